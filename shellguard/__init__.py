@@ -1,0 +1,1 @@
+"""Checks a shell command before it runs: `shellguard.check("rm -rf ~")`."""

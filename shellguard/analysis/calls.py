@@ -1,0 +1,49 @@
+"""What analysis finds: the commands that a line would run, and their effects."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from shellguard.programs.invocation import Invocation
+from shellguard.programs.schema import Action
+
+Host = Literal["here", "remote", "container"]
+
+
+class Effect(Struct, frozen=True):
+    """Paths hold marks, and are joined to the command's folder but not normalised: `link/` is not `link`.
+
+    An unknown folder gives a path that starts with UNKNOWN. Elsewhere than "here", the home folder is
+    `/home/<UNKNOWN>`, and a container's bind mounts have already become the host's paths.
+    """
+
+    action: Action
+    path: str
+    word: str  # the value that named it, for messages and safer commands
+    source: str | None = None  # for a copy, move or mirror; one effect for each source
+    host: Host = "here"
+
+
+class Origin(Struct, frozen=True):
+    file: str
+    line: int
+
+
+class Call(Struct):
+    """One command that would run. Its redirects are a call of their own, just before it, to program ">"."""
+
+    invocation: Invocation
+    cwd: str
+    source: str  # the text that it came from
+    via: tuple[str, ...] = ()  # how it was reached, outermost first: ("sudo", "bash -c", "$( )")
+    host: Host = "here"
+    origin: Origin | None = None  # set inside a script or task file, where only definite findings count
+    assignments: dict[str, str] = {}  # what the line has put into its environment
+    stdin: str | None = None  # None: nothing on the line feeds it
+    effects: list[Effect] = []
+    statements: list[str] = []  # given to it in another language: "sql:drop table", "redis:read"
+    signs: set[str] = set()  # what analysis noticed, by detector name: "fork-bomb", "runs-download"
+    transparent: bool = False  # does nothing but run the calls that follow it, or change the shell's state
+    certain: bool = True  # False: in a branch, or after `||`, that may not be taken
+    # Indexes of the calls that have succeeded whenever this one runs, through `&&` or `set -e`.
+    after: frozenset[int] = frozenset()

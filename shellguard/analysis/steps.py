@@ -1,0 +1,26 @@
+"""What code in another language, or a task file, hands back to be analysed in its turn."""
+
+from msgspec import Struct
+
+
+class ShellText(Struct, frozen=True):
+    text: str  # may hold marks
+    line: int = 1
+    file: str | None = None  # set by a task file
+    cwd: str | None = None
+    variables: dict[str, str] = {}  # exported to it
+
+
+class Words(Struct, frozen=True):
+    """A program that is started without a shell. A deleted tree is `rm -r -- PATH`."""
+
+    argv: tuple[str, ...]
+    line: int = 1
+
+
+class Statement(Struct, frozen=True):
+    kind: str  # the language, a colon and lower-case keywords: "sql:drop table"; "sql:read" only reads
+    line: int = 1
+
+
+Step = ShellText | Words | Statement

@@ -1,0 +1,38 @@
+"""Where shellguard's own files are."""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+
+SHIPPED = Path(__file__).parent / "shipped"
+RULES = SHIPPED / "rules"
+HOOKS = SHIPPED / "shell"
+PROJECT_CONFIG_NAME = ".shellguard.toml"
+
+
+def home(environment: Mapping[str, str] = os.environ) -> str:
+    return environment.get("HOME") or os.path.expanduser("~")
+
+
+def _xdg_folder(variable: str, default: str, environment: Mapping[str, str]) -> Path:
+    base = environment.get(variable, "")
+    # The XDG specification has a relative value ignored.
+    return Path(base if os.path.isabs(base) else os.path.join(home(environment), default), "shellguard")
+
+
+def config_folder(environment: Mapping[str, str] = os.environ) -> Path:
+    return _xdg_folder("XDG_CONFIG_HOME", ".config", environment)
+
+
+def data_folder(environment: Mapping[str, str] = os.environ) -> Path:
+    return _xdg_folder("XDG_DATA_HOME", ".local/share", environment)
+
+
+def state_folder(environment: Mapping[str, str] = os.environ) -> Path:
+    return _xdg_folder("XDG_STATE_HOME", ".local/state", environment)
+
+
+def runtime_folder(environment: Mapping[str, str] = os.environ) -> Path:
+    """The daemon's folder. The hooks in shell/ work out the same path."""
+    base = environment.get("XDG_RUNTIME_DIR", "")
+    return Path(base, "shellguard") if os.path.isabs(base) else Path(f"/tmp/shellguard-{os.getuid()}")

@@ -1,0 +1,56 @@
+"""Characters that stand, inside a value, for what analysis cannot spell out.
+
+A value is a plain string, so it survives joining, splitting and being parsed again by a nested shell.
+The marks are Unicode noncharacters, which `scrub` takes out of all outside text.
+"""
+
+import re
+
+# Text that cannot be known, by where it came from.
+UNKNOWN = "\ufdd0"
+UNSET = "\ufdd1"  # a variable that is not in the environment: empty, unless the calling shell has its own
+DOWNLOADED = "\ufdd2"
+SECRET = "\ufdd3"  # what a secret file holds, or a token that a program prints
+DERIVED = "\ufdd4"  # made from a secret or an environment dump: may not be sent, but may be printed
+CREDENTIAL = "\ufdd5"  # one variable that is named like a secret: may be sent, but not printed
+GENERATED = "\ufdd6"  # what an undescribed local program prints, as in `eval "$(tool init)"`
+
+# Parts of a path that stands for several files.
+STAR = "\ufde0"  # an unquoted *
+ONE = "\ufde1"  # an unquoted ?
+BRACKET = "\ufde2"  # the unquoted [ that opens a set
+DESCEND = "\ufde3"  # a whole component: any number of folders, hidden ones too, as `find` walks them
+SOME = "\ufde4"  # a whole component: the names that pass a test which is not modelled, such as -mtime
+EMPTY = "\ufde5"  # a whole component: empty files and folders
+FRESH = "\ufde6"  # the random part of a name that `mktemp` has just made
+
+OPAQUE = UNKNOWN + UNSET + DOWNLOADED + SECRET + DERIVED + CREDENTIAL + GENERATED
+WILDCARDS = STAR + ONE + BRACKET + DESCEND + SOME + EMPTY
+
+has_mark = re.compile("[\ufdd0-\ufdef]").search
+has_opaque = re.compile(f"[{OPAQUE}]").search
+has_wildcard = re.compile(f"[{WILDCARDS}]").search
+
+_SPELLED = {STAR: "*", ONE: "?", BRACKET: "[", DESCEND: "**", SOME: "*", EMPTY: "*", FRESH: "XXXXXX"}
+_SHOWN = str.maketrans(dict.fromkeys(OPAQUE, "<unknown>") | _SPELLED)
+_AS_PATTERN = str.maketrans(dict.fromkeys(OPAQUE, "*") | _SPELLED | {"*": "[*]", "?": "[?]", "[": "[[]"})
+_FROM_PATTERN = str.maketrans({"*": STAR, "?": ONE, "[": BRACKET})
+_SCRUBBED = dict.fromkeys(range(0xFDD0, 0xFDF0), "\ufffd")
+
+
+def scrub(text: str) -> str:
+    return text.translate(_SCRUBBED) if has_mark(text) else text
+
+
+def shown(value: str) -> str:
+    """The value for a person or a judge to read."""
+    return value if value.isascii() else value.translate(_SHOWN)
+
+
+def as_pattern(value: str) -> str:
+    """An `fnmatch` pattern in which only the marks are special."""
+    return value.translate(_AS_PATTERN)
+
+
+def from_pattern(pattern: str) -> str:
+    return pattern.translate(_FROM_PATTERN)
