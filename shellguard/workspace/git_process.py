@@ -1,0 +1,67 @@
+"""Runs git so that it writes nothing and starts nothing that a repository names."""
+
+import os
+import shutil
+import subprocess
+from collections.abc import Mapping, Sequence
+from functools import cache, cached_property
+
+TIMEOUT_SECONDS = 1.0
+
+_INERT_SETTINGS = ("core.fsmonitor=", f"core.hooksPath={os.devnull}", "log.showSignature=false")
+_INERT_ENVIRONMENT = {
+    "GIT_OPTIONAL_LOCKS": "0",
+    # A partial clone fetches missing objects, through whatever transport its config names.
+    "GIT_NO_LAZY_FETCH": "1",
+    "GIT_ALLOW_PROTOCOL": "none",
+    "LC_ALL": "C",
+}
+_USER_CONFIG_VARIABLES = ("HOME", "XDG_CONFIG_HOME")
+
+
+class GitUnreadable(Exception):
+    """Git is missing, failed or took too long, so what it would have said is not known."""
+
+
+@cache
+def _program() -> str | None:
+    folders = [folder for folder in os.get_exec_path() if os.path.isabs(folder)]
+    return shutil.which("git", path=os.pathsep.join(folders))
+
+
+class GitProcess:
+    def __init__(self, folder: str, environment: Mapping[str, str]) -> None:
+        self._folder = folder
+        inherited = {name: environment[name] for name in _USER_CONFIG_VARIABLES if name in environment}
+        self._environment = inherited | _INERT_ENVIRONMENT
+
+    def read(self, *arguments: str, settings: Sequence[str] = ()) -> str:
+        program = _program()
+        if program is None:
+            raise GitUnreadable("git is not installed")
+        overrides = [word for setting in (*_INERT_SETTINGS, *settings) for word in ("-c", setting)]
+        try:
+            done = subprocess.run(
+                [program, "-C", self._folder, "--no-pager", *overrides, *arguments],
+                env=self._environment,
+                stdin=subprocess.DEVNULL,
+                capture_output=True,
+                timeout=TIMEOUT_SECONDS,
+                check=True,
+            )
+        except (OSError, ValueError, subprocess.SubprocessError) as error:
+            raise GitUnreadable(str(error)) from error
+        return os.fsdecode(done.stdout)
+
+    def read_comparing_files(self, *arguments: str) -> str:
+        """For commands that compare the work tree with the index, which would run clean filters."""
+        drivers = {key.rpartition(".")[0] for key in self.config if key.startswith("filter.")}
+        if any("=" in driver for driver in drivers):
+            raise GitUnreadable("a filter's name cannot be given to `git -c`")
+        switches = ("clean=", "smudge=", "process=", "required=false")
+        return self.read(*arguments, settings=[f"{driver}.{off}" for driver in drivers for off in switches])
+
+    @cached_property
+    def config(self) -> dict[str, str]:
+        records = (record.partition("\n") for record in self.read("config", "--list", "-z").split("\0"))
+        return {key: value for key, _, value in records}

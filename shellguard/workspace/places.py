@@ -1,0 +1,78 @@
+"""The shipped lists of paths in rules/places.toml, which judge a path by its name alone."""
+
+import re
+from collections.abc import Iterable
+from fnmatch import fnmatchcase
+from functools import cache, cached_property
+
+import rtoml
+
+from shellguard import locations, marks
+
+_SYNTAX = {"**": ".*", "*": "[^/]*", "?": "[^/]", "{": "(?:", ",": "|", "}": ")"}
+_TOKEN = re.compile(r"\*\*|\[[^]]+]|.", re.DOTALL)
+_CHOICE = re.compile(r"\{([^{}]*)}")
+# `id_*` is aimed at keys, while `*` and `.*` are aimed at nothing in particular.
+_has_telling_start = re.compile("[^\ufdd0-\ufdef]{3}").match
+_WITHOUT_STARS = str.maketrans("", "", marks.STAR)
+
+
+def _spelled_out(pattern: str) -> list[str]:
+    choice = _CHOICE.search(pattern)
+    if not choice:
+        return [pattern]
+    start, end = pattern[: choice.start()], pattern[choice.end() :]
+    return [whole for option in choice[1].split(",") for whole in _spelled_out(start + option + end)]
+
+
+def _translate(pattern: str) -> str:
+    return "".join(
+        _SYNTAX.get(token) or (token if len(token) > 1 else re.escape(token))
+        for token in _TOKEN.findall(pattern)
+    )
+
+
+class Names:
+    """One list of patterns. `path in names` wants an absolute, normalised path."""
+
+    def __init__(self, patterns: Iterable[str]) -> None:
+        self.patterns = tuple(patterns)
+
+    def __contains__(self, path: str) -> bool:
+        return self._expression.search(path) is not None
+
+    @cached_property
+    def _expression(self) -> re.Pattern[str]:
+        whole, endings = ["(?!)"], ["(?!)"]
+        for pattern in self.patterns:
+            (whole if _spelled_out(pattern)[0].startswith("/") else endings).append(_translate(pattern))
+        return re.compile(rf"^(?:{'|'.join(whole)})\Z|/(?:{'|'.join(endings)})\Z", re.IGNORECASE | re.DOTALL)
+
+    @cached_property
+    def plain(self) -> list[str]:
+        """The entries that have no wildcard."""
+        return [name for pattern in self.patterns for name in _spelled_out(pattern) if "*" not in name]
+
+    def aimed_at_by(self, path: str) -> bool:
+        """Whether a path with wildcards singles out an entry, as `.env*` and `/etc/shad*` do."""
+        if path in self or path.translate(_WITHOUT_STARS) in self:
+            return True
+        if not _has_telling_start(path.rpartition("/")[2]):
+            return False
+        parts = marks.as_pattern(path).split("/")
+        return any(fnmatchcase(name, "/".join(parts[-1 - name.count("/") :])) for name in self.plain)
+
+
+@cache
+def _lists() -> dict[str, Names]:
+    return {name: Names(patterns) for name, patterns in rtoml.load(locations.RULES / "places.toml").items()}
+
+
+def listed(name: str) -> Names:
+    return _lists()[name]
+
+
+def is_secret(path: str) -> bool:
+    secrets = listed("secrets")
+    named = secrets.aimed_at_by(path) if marks.has_wildcard(path) else path in secrets
+    return named and path not in listed("not_secrets")
