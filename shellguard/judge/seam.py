@@ -1,9 +1,9 @@
 """What the pipeline gives the judge, and what it gets back."""
 
 from collections.abc import Callable, Mapping
-from typing import Literal
+from typing import Annotated, Literal
 
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from shellguard.programs.schema import Format
 
@@ -12,6 +12,7 @@ from shellguard.programs.schema import Format
 Shown = tuple[str, ...]
 # Called about twice a second during a slow call, with a line for the person. May raise, to give up.
 Waiting = Callable[[str], None]
+Probability = Annotated[float, Meta(ge=0, le=1)]
 
 
 class RouteConfig(Format):
@@ -20,8 +21,9 @@ class RouteConfig(Format):
     kind: Literal["ollama", "openai", "systemone"]
     url: str
     model: str
-    threshold: float = 0.5
+    threshold: Probability = 0.5
     key_variable: str | None = None
+    window: Annotated[int, Meta(ge=1024)] = 4096  # the model's context, in tokens
 
 
 class JudgeConfig(Format):
@@ -29,6 +31,8 @@ class JudgeConfig(Format):
 
     use: tuple[str, ...] = ("builtin",)  # failover order; empty: no judge
     allow_remote: bool = False
+    timeout: Annotated[float, Meta(gt=0, le=600)] = 10  # seconds for one answer from a loaded model
+    thresholds: dict[str, Probability] = {}  # by route name, in place of the route's own
     route: dict[str, RouteConfig] = {}
 
 
@@ -45,5 +49,5 @@ class Estimate(Struct, frozen=True):
     risky: bool = False
     index: int = 0
     route: str = ""
-    too_long: bool = False  # for every named route
+    too_long: bool = False  # for every named route that could be asked
     notices: tuple[str, ...] = ()

@@ -1,0 +1,141 @@
+"""Which routes are named, and what each name stands for."""
+
+import functools
+import os
+import shlex
+from collections.abc import Mapping
+from typing import Literal
+
+from msgspec import Struct
+
+from shellguard import locations
+from shellguard.judge.scorer import RouteError
+from shellguard.judge.seam import JudgeConfig
+
+BUILTIN = "builtin"
+GGUF = "gguf"
+OFF = "off"
+DEFAULT_URL = "http://localhost:11434"
+SELENE_REPOSITORY = "AtlaAI/Selene-1-Mini-Llama-3.1-8B-Q4_K_M-GGUF"
+
+Kind = Literal["builtin", "gguf", "ollama", "openai", "systemone"]
+
+# The routes to the Ollama server at SHELLGUARD_JUDGE_URL: kind, model and window.
+_SHARED: dict[str, tuple[Kind, str, int]] = {
+    "selene": ("ollama", f"hf.co/{SELENE_REPOSITORY}", 4096),
+    "tev1": ("systemone", "tev1:0.8b", 2048),
+    "nimble": ("systemone", "nimble", 2048),
+}
+
+
+class Endpoint(Struct, frozen=True):
+    """A model and the way to it. Routes with equal endpoints share one loaded model and one cache."""
+
+    kind: Kind
+    model: str  # a name on the server, or a path: the GGUF file, or where a taught model would be
+    url: str = ""
+    window: int = 4096
+    key: str = ""
+    allow_remote: bool = False
+
+
+class Route(Struct, frozen=True):
+    name: str
+    endpoint: Endpoint
+    threshold: float | None  # None: the model's own
+    timeout: float
+
+
+def split_names(text: str) -> tuple[str, ...]:
+    """The failover order that "selene,builtin" or "off" spells."""
+    names = tuple(dict.fromkeys(text.replace(",", " ").split()))
+    return () if [name.lower() for name in names] == [OFF] else names
+
+
+def named_routes(config: JudgeConfig, environment: Mapping[str, str]) -> tuple[str, ...]:
+    """The failover order in force: the calling shell's, else the config's."""
+    chosen = environment.get("SHELLGUARD_JUDGE", "").strip()
+    if chosen:
+        return split_names(chosen)
+    return () if config.use == (OFF,) else config.use
+
+
+def known_routes(config: JudgeConfig) -> tuple[str, ...]:
+    return tuple(dict.fromkeys((BUILTIN, *_SHARED, GGUF, *config.route)))
+
+
+def key_variables(config: JudgeConfig, environment: Mapping[str, str]) -> frozenset[str]:
+    """The variables that hold the named routes' keys."""
+    declared = (config.route[name] for name in named_routes(config, environment) if name in config.route)
+    return frozenset(route.key_variable for route in declared if route.key_variable)
+
+
+def resolve(name: str, config: JudgeConfig, environment: Mapping[str, str]) -> Route:
+    """A declared route takes the place of a built-in one of the same name."""
+    if declared := config.route.get(name):
+        key = _key(declared.key_variable, environment)
+        endpoint = Endpoint(
+            declared.kind, declared.model, declared.url, declared.window, key, config.allow_remote
+        )
+        return Route(name, endpoint, config.thresholds.get(name, declared.threshold), config.timeout)
+    name = name.lower()
+    return Route(name, _endpoint(name, config, environment), config.thresholds.get(name), config.timeout)
+
+
+def taught_model_path(environment: Mapping[str, str]) -> str:
+    return _data_path("taught.model", environment)
+
+
+def _endpoint(name: str, config: JudgeConfig, environment: Mapping[str, str]) -> Endpoint:
+    if name == BUILTIN:
+        return Endpoint("builtin", taught_model_path(environment))
+    if name == GGUF:
+        return Endpoint("gguf", _gguf_path(environment))
+    if name in _SHARED:
+        kind, model, window = _SHARED[name]
+        url = environment.get("SHELLGUARD_JUDGE_URL") or DEFAULT_URL
+        return Endpoint(kind, model, url, window, allow_remote=config.allow_remote)
+    raise RouteError(f"no route has that name; the routes are {', '.join(known_routes(config))}")
+
+
+def _key(variable: str | None, environment: Mapping[str, str]) -> str:
+    if not variable:
+        return ""
+    key = environment.get(variable, "").strip()
+    if not key:
+        raise RouteError(f"its key is not set in ${variable}", fix=f"export {variable}=KEY")
+    if not (key.isascii() and key.isprintable()):
+        raise RouteError(f"${variable} holds characters that a key cannot have")
+    return key
+
+
+def _gguf_path(environment: Mapping[str, str]) -> str:
+    if chosen := environment.get("SHELLGUARD_GGUF"):
+        if chosen.startswith("~/"):
+            return os.path.join(locations.home(environment), chosen[2:])
+        if not os.path.isabs(chosen):  # one daemon serves shells in many folders
+            raise RouteError(f"SHELLGUARD_GGUF must be an absolute path, not {chosen}")
+        return chosen
+    folder = _data_path("models", environment)
+    names = os.listdir(folder) if os.path.isdir(folder) else []
+    found = [name for name in names if name.lower().endswith(".gguf")]
+    if not found:
+        raise RouteError(
+            f"there is no .gguf file in {folder}",
+            fix=f"hf download {SELENE_REPOSITORY} --local-dir {shlex.quote(folder)}",
+        )
+    if len(found) > 1:
+        raise RouteError(f"{folder} holds several .gguf files", fix="export SHELLGUARD_GGUF=FILE")
+    return os.path.join(folder, found[0])
+
+
+def _data_path(name: str, environment: Mapping[str, str]) -> str:
+    # XDG_DATA_HOME does not travel with a request, so the daemon's own stands in.
+    base = environment.get("XDG_DATA_HOME") or os.environ.get("XDG_DATA_HOME", "")
+    return _path_under(locations.home(environment), base, name)
+
+
+@functools.lru_cache(maxsize=16)
+def _path_under(home: str, base: str, name: str) -> str:
+    """Cached because pathlib costs as much as the built-in model does."""
+    return str(locations.data_folder({"HOME": home, "XDG_DATA_HOME": base}) / name)

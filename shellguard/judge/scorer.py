@@ -1,0 +1,47 @@
+"""What every kind of route offers, and how it fails."""
+
+from typing import Protocol
+
+from msgspec import Struct
+
+from shellguard.judge.seam import Shown, Waiting
+
+
+class RouteError(Exception):
+    """A route cannot answer. The same fault always has the same words, so that it is said only once."""
+
+    def __init__(self, cause: str, fix: str = "") -> None:
+        super().__init__(f"{cause} (run: {fix})" if fix else cause)
+        self.cause = cause
+        self.fix = fix
+
+
+class TooLongError(RouteError):
+    def __init__(self) -> None:
+        super().__init__("the command does not fit the model's window")
+
+
+class Call(Struct):
+    """A scorer's link to the one who asks."""
+
+    timeout: float
+    waiting: Waiting | None
+    notices: list[str]
+
+
+class Scorer(Protocol):
+    """One model. Its methods may be called from several threads."""
+
+    def score(self, command: Shown, call: Call) -> float:
+        """The chance, from 0 to 1, that the command is risky."""
+
+    def threshold(self) -> float:
+        """The score from which the model calls a command risky."""
+
+    def describe(self) -> str:
+        """The model, its place and its size. Loads no language model; raises RouteError if it is missing."""
+
+    def warm(self) -> None:
+        """Starts loading the model."""
+
+    def close(self) -> None: ...
