@@ -47,3 +47,6 @@ class Call(Struct):
     certain: bool = True  # False: in a branch, or after `||`, that may not be taken
     # Indexes of the calls that have succeeded whenever this one runs, through `&&` or `set -e`.
     after: frozenset[int] = frozenset()
+    inert: bool = False  # asks for help or a version, or is a dry run
+    wrapped: int = 0  # how many of its last words are another call
+    contains: range | None = None  # the calls of the script that it runs, if that was read in full

@@ -33,3 +33,5 @@ class RuleFile(Format):
     program: dict[str, Description] = {}
     rule: tuple[Rule, ...] = ()
     allow: tuple[Allowed, ...] = ()
+    # Variables that change what a program is or does: a command that is given one is not allowlisted.
+    steering_variables: tuple[str, ...] = ()

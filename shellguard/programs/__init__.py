@@ -1,0 +1,1 @@
+"""What each program's options mean, what it wraps, and what it deletes, writes, sends or runs."""

@@ -18,5 +18,9 @@ class Invocation(Struct, frozen=True):
         return self.path[0]
 
     @property
+    def typed_program(self) -> str:
+        return self.argv[0].rpartition("/")[2]
+
+    @property
     def words(self) -> tuple[str, ...]:
         return self.path + self.operands

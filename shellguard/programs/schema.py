@@ -14,7 +14,7 @@ from msgspec import Struct
 Patterns = str | tuple[str, ...]
 
 
-class Format(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
+class Format(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True, cache_hash=True):
     """Anything that is read from TOML."""
 
 
@@ -66,7 +66,7 @@ class EffectSpec(Format):
     on: str  # a selector
     source: str = ""  # a selector, for copy, move and mirror
     extract: str = ""  # a regular expression; only values that match count, and group 1 is the path
-    default: str = ""  # the path when the selector picks nothing
+    default: str = ""  # the path when the selector picks nothing; "-" is standard input or output
     when: Condition | None = None
 
 
@@ -93,7 +93,11 @@ class RunSpec(Format):
 class Flow(Format):
     """What the program prints, where that is not simply made from what it reads."""
 
-    prints: Literal["download", "secret", "environment", "summary", "nothing"]
+    # "input": what it reads, unchanged. "lines": those lines, reordered. "some-lines": a part of them.
+    # "summary": nothing of what it reads can be told from it.
+    prints: Literal[
+        "download", "secret", "environment", "summary", "nothing", "input", "lines", "some-lines"
+    ]
     when: Condition | None = None
 
 
@@ -104,6 +108,8 @@ class Description(Format):
     # "-f|--force -o|--output= --color=? --arg==": `|` joins spellings; `=` takes a value, `==` two, and
     # `=?` one that must be attached. An option that is not listed is a flag.
     options: str = ""
+    # Options that count only before a subcommand, as git's -C does. Elsewhere they are named ^-C.
+    leading_options: str = ""
     # "words": one dash starts a whole name, as in `-auto-approve`. "tar": the first word needs no dash.
     style: Literal["gnu", "words", "tar"] | None = None
     abbreviations: bool | None = None  # a unique prefix names a long option

@@ -1,0 +1,89 @@
+"""The one option parser, driven by a program's description."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from shellguard.programs.schema import Description
+
+_SPECIFICATION = re.compile(r"(.+?)(=\?|==|=)?")
+_FOLLOWING_WORDS = {"=": 1, "==": 2}
+
+
+class Option(NamedTuple):
+    spellings: tuple[str, ...]
+    takes: str = ""  # "", "=", "==" or "=?"
+
+
+def option_table(specification: str, prefix: str = "") -> dict[str, Option]:
+    table = {}
+    for entry in specification.split():
+        pieces = [match.groups("") for match in map(_SPECIFICATION.fullmatch, entry.split("|")) if match]
+        names = [name for name, _ in pieces]
+        for name, takes in pieces:
+            table[name] = Option(tuple(prefix + name for name in names), takes or pieces[-1][1])
+    return table
+
+
+class OptionReader:
+    """Takes the options of one command from its words."""
+
+    def __init__(self, words: tuple[str, ...]) -> None:
+        self.words = words
+        self.position = 1
+        self.given: dict[str, list[str]] = {}
+
+    def read(self, word: str, table: dict[str, Option], description: Description | None) -> None:
+        """Record the option or cluster in `word`, which has just been taken, with its values."""
+        style = description.style if description else None
+        if word in table or word.startswith("--") or style == "words" or word[1:].isdigit():
+            self._read_whole(word, table, description)
+        elif "=" in word and len(name := word.partition("=")[0]) > 2 and name in table:
+            self._read_whole(word, table, description)
+        else:
+            self._read_cluster(word, table, description)
+            if description is None:  # with no description, `-force` may as well be one option
+                self.given.setdefault(word.partition("=")[0], [""])
+
+    def read_bundle(self, letters: str, table: dict[str, Option]) -> None:
+        """tar's `czf FILE`: each letter's value is one of the next words."""
+        for letter in letters:
+            self._record(table.get(f"-{letter}") or Option((f"-{letter}",)), None)
+
+    def _read_whole(self, word: str, table: dict[str, Option], description: Description | None) -> None:
+        name, equals, value = word.partition("=")
+        option = table.get(name) or next(self._meanings(name, table, description))
+        self._record(option, value if equals else None)
+
+    def _meanings(self, name: str, table: dict[str, Option], style: Description | None) -> Iterator[Option]:
+        """What an unlisted name may stand for, best first."""
+        spellings: tuple[str, ...] = (name,)
+        if style and style.style == "words":  # Go's flags take one dash or two
+            spellings = ("-" + name.lstrip("-"), "--" + name.lstrip("-"))
+            yield from (table[spelling] for spelling in spellings if spelling in table)
+        if style and style.abbreviations and len(name) > 2:
+            yield from (table[full] for full in sorted(table, key=len) if full.startswith(name))
+        yield Option(spellings, self._unlisted_takes(style))
+
+    def _unlisted_takes(self, description: Description | None) -> str:
+        following = self.words[self.position : self.position + 1]
+        takes = description and description.unlisted_take_values and following
+        return "=" if takes and not following[0].startswith("-") else ""
+
+    def _read_cluster(self, word: str, table: dict[str, Option], description: Description | None) -> None:
+        for after, letter in enumerate(word[1:], 2):
+            name = f"-{letter}"
+            option = table.get(name) or Option((name,), self._unlisted_takes(description) * (len(word) == 2))
+            if option.takes:
+                self._record(option, word[after:] or None)
+                return
+            self._record(option, None)
+
+    def _record(self, option: Option, attached: str | None) -> None:
+        count = _FOLLOWING_WORDS.get(option.takes, 0) if attached is None else 0
+        taken = self.words[self.position : self.position + count]
+        self.position += len(taken)
+        values = self.given.setdefault(option.spellings[0], [])
+        values.append(taken[-1] if taken else attached or "")
+        for spelling in option.spellings[1:]:
+            self.given[spelling] = values
