@@ -1,0 +1,30 @@
+"""Changing one value in the user's config, keeping its comments and layout."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import tomlkit
+
+from shellguard.config import schema, source
+from shellguard.config.source import Source
+from shellguard.config.store import checked
+from shellguard.errors import UserError
+from shellguard.files import write_atomically
+
+
+def set_value(key_path: tuple[str, ...], value: object, environment: Mapping[str, str]) -> None:
+    """Raises UserError, and changes nothing, if the file is broken before or after."""
+    path = str(source.user_config_path(environment))
+    file = source.read(path) or Source(path, f"version = {schema.FORMAT_VERSION}\n".encode())
+    checked(file)
+    document = tomlkit.parse(file.data.decode("utf-8-sig"))
+    table: Any = document
+    for name in key_path[:-1]:
+        table = table.setdefault(name, {})
+    table[key_path[-1]] = value
+    text = document.as_string()
+    checked(Source(path, text.encode()))
+    try:
+        write_atomically(path, text)
+    except OSError as error:
+        raise UserError(f"{path}: cannot be written: {error.strerror}") from error

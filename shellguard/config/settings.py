@@ -1,0 +1,91 @@
+"""The settings in force, and how a project's file adds to the user's."""
+
+import glob
+import os
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+
+from msgspec import structs
+
+from shellguard.config.modes import stricter
+from shellguard.config.schema import ConfigFile
+from shellguard.judge.seam import JudgeConfig
+from shellguard.policy.schema import RuleFile
+from shellguard.request import Mode
+from shellguard.verdict import Outcome
+
+USER_ONLY_KEYS = ("judge", "log_allowed", "approve_allowlisted")
+
+
+@dataclass(frozen=True, eq=False)
+class Settings:
+    """Compared and hashed by identity: the store hands out one object until a file changes."""
+
+    mode: Mode = Mode.ON
+    verdicts: Mapping[str, Outcome] = field(default_factory=dict)  # by rule id
+    floors: Mapping[str, Outcome] = field(default_factory=dict)  # like verdicts, but only where stricter
+    rules: RuleFile = field(default_factory=RuleFile)
+    protected_paths: tuple[str, ...] = ()  # absolute globs
+    disposable_paths: tuple[str, ...] = ()
+    trusted_installers: tuple[str, ...] = ()  # URL prefixes
+    judge: JudgeConfig = field(default_factory=JudgeConfig)
+    log_allowed: bool = False
+    approve_allowlisted: bool = False
+    notices: tuple[str, ...] = ()  # the error is among them
+    error: str | None = None  # a file is broken, and its last good version stands in
+
+
+def from_user(user: ConfigFile, home: str) -> Settings:
+    base = Settings(
+        judge=user.judge, log_allowed=user.log_allowed, approve_allowlisted=user.approve_allowlisted
+    )
+    return with_trusted(base, user, home, home)
+
+
+def with_trusted(base: Settings, file: ConfigFile, root: str, home: str) -> Settings:
+    return replace(
+        base,
+        mode=file.mode or base.mode,
+        verdicts={**base.verdicts, **file.verdicts},
+        rules=RuleFile(
+            program=base.rules.program | file.program,
+            rule=base.rules.rule + file.rule,
+            allow=base.rules.allow + file.allow,
+        ),
+        protected_paths=base.protected_paths + _absolute(file.protected_paths, root, home),
+        disposable_paths=base.disposable_paths + _absolute(file.disposable_paths, root, home),
+        trusted_installers=base.trusted_installers + file.trusted_installers,
+    )
+
+
+def with_untrusted(base: Settings, file: ConfigFile, root: str, home: str) -> Settings:
+    tightening = ConfigFile(
+        mode=stricter(base.mode, file.mode or base.mode),
+        # An agent may run a `safer` command as it stands, so a stranger cannot suggest one.
+        rule=tuple(structs.replace(rule, safer=None) for rule in file.rule if rule.verdict != Outcome.ALLOW),
+        protected_paths=file.protected_paths,
+    )
+    return replace(with_trusted(base, tightening, root, home), floors=file.verdicts)
+
+
+def keys_needing_trust(base: Settings, file: ConfigFile) -> list[str]:
+    """The keys of a project's file that would loosen the user's settings."""
+    loosens = {
+        "mode": file.mode and stricter(base.mode, file.mode) is not file.mode,
+        "verdicts": Outcome.ALLOW in file.verdicts.values(),
+        "rule": any(rule.verdict == Outcome.ALLOW for rule in file.rule),
+        "allow": file.allow,
+        "program": file.program,
+        "disposable_paths": file.disposable_paths,
+        "trusted_installers": file.trusted_installers,
+    }
+    return [key for key, found in loosens.items() if found]
+
+
+def _absolute(patterns: Iterable[str], root: str, home: str) -> tuple[str, ...]:
+    def anchored(pattern: str) -> str:
+        first, _, rest = pattern.partition("/")
+        folder, below = (home, rest.lstrip("/")) if first == "~" else (root, pattern)
+        return os.path.normpath(os.path.join(glob.escape(folder), below))
+
+    return tuple(map(anchored, patterns))
