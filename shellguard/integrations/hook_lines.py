@@ -1,0 +1,72 @@
+"""How shells and agents are pointed at the hooks in shell/."""
+
+import os
+import shlex
+import shutil
+import sys
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from shellguard import locations
+from shellguard.errors import UserError
+
+SHELLS = ("bash", "zsh")
+AGENT_CLIENT = locations.HOOKS / "agent.bash"
+# `shellguard run` points ZDOTDIR here, and keeps the user's own in SHELLGUARD_ZDOTDIR.
+RUN_ZDOTDIR = locations.HOOKS / "run"
+# The hooks find their other files and the checker by these.
+HOOK_VARIABLES = {"SHELLGUARD_PYTHON": sys.executable, "SHELLGUARD_HOOKS": str(locations.HOOKS)}
+
+
+class StartupEdit(NamedTuple):
+    """One file can get an edit at its top and another at its bottom."""
+
+    path: Path
+    position: Literal["top", "bottom"]
+    lines: str  # ends in a newline
+
+
+def init_lines(shell: str) -> str:
+    """Safe to run twice, in any kind of shell, and after shellguard has been removed."""
+    return _load_if(shell, "")
+
+
+def startup_edits(shell: str, environment: Mapping[str, str]) -> list[StartupEdit]:
+    """Prompt hooks load last, so that the user's own settings do not replace them."""
+    lines = init_lines(shell)
+    if shell == "zsh":
+        folder = Path(own_zdotdir(environment) or locations.home(environment))
+        return [StartupEdit(folder / name, "bottom", lines) for name in (".zshenv", ".zshrc")]
+    home = Path(locations.home(environment))
+    # A login shell reads only the first of these that exists, and it need not source .bashrc.
+    profiles = [home / name for name in (".bash_profile", ".bash_login", ".profile")]
+    profile = next((path for path in profiles if path.exists()), profiles[-1])
+    return [
+        # With a socket for standard input, `bash -c` reads .bashrc, most of which return early.
+        StartupEdit(home / ".bashrc", "top", _load_if(shell, '[ -z "${PS1-}" ] && ')),
+        StartupEdit(home / ".bashrc", "bottom", lines),
+        StartupEdit(profile, "bottom", _load_if(shell, '[ -n "${BASH_VERSION-}" ] && ')),
+    ]
+
+
+def agent_command(agent: str) -> list[str]:
+    """The program that an agent's hook runs: the event goes to its standard input."""
+    bash = shutil.which("bash", path=os.defpath) or shutil.which("bash")
+    if bash is None:
+        raise UserError("The agent hook needs bash, which is not installed.")
+    # With -p, bash reads no BASH_ENV and takes no functions or options from the environment.
+    return [bash, "-p", str(AGENT_CLIENT), sys.executable, agent]
+
+
+def own_zdotdir(environment: Mapping[str, str]) -> str:
+    """The user's ZDOTDIR, also under `shellguard run`; empty if they have none."""
+    folder = environment.get("ZDOTDIR", "")
+    return environment.get("SHELLGUARD_ZDOTDIR", "") if folder == str(RUN_ZDOTDIR) else folder
+
+
+def _load_if(shell: str, condition: str) -> str:
+    """Plain POSIX, since other shells read .profile too; the semicolons survive an unquoted `eval`."""
+    hook = shlex.quote(str(locations.HOOKS / f"hook.{shell}"))
+    variables = " ".join(f"{name}={shlex.quote(value)}" for name, value in HOOK_VARIABLES.items())
+    return f"if {condition}[ -r {hook} ]; then\n  export {variables};\n  . {hook};\nfi\n"

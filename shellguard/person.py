@@ -1,0 +1,46 @@
+"""Steps that only a person at a terminal may take."""
+
+import os
+import sys
+import termios
+
+from shellguard.errors import UserError
+
+# Coding agents set these for the commands that they run, some of which get a terminal of their own.
+AGENT_VARIABLES = (
+    "CLAUDECODE",
+    "CODEX_SANDBOX",
+    "CODEX_SANDBOX_NETWORK_DISABLED",
+    "CODEX_THREAD_ID",
+    "COPILOT_CLI",
+    "CURSOR_AGENT",
+    "GEMINI_CLI",
+    "OMPCODE",
+    "OPENCODE",
+)
+# While this is on, a terminal wraps pasted text in escape sequences, so that it equals no answer.
+_MARK_PASTES, _STOP_MARKING_PASTES = "\x1b[?2004h", "\x1b[?2004l"
+
+
+def require_person(action: str) -> None:
+    """`action` is the subject of the message, such as "`shellguard trust`"."""
+    if not os.isatty(0):
+        raise UserError(f"{action} needs a person at a terminal.")
+    for name in AGENT_VARIABLES:
+        if os.environ.get(name):
+            raise UserError(f"{action} needs a person, and this is a coding agent's shell ({name} is set).")
+
+
+def prompt(question: str) -> str:
+    """One line of answer, in lower case. Keys typed before the question are thrown away."""
+    termios.tcflush(0, termios.TCIFLUSH)
+    print(_MARK_PASTES + question, end=" ", file=sys.stderr, flush=True)
+    try:
+        return os.read(0, 1024).decode(errors="replace").strip().lower()
+    finally:
+        print(_STOP_MARKING_PASTES, end="", file=sys.stderr, flush=True)
+
+
+def confirm(question: str) -> bool:
+    """The default is no."""
+    return prompt(f"{question} [y/N]") in ("y", "yes")
