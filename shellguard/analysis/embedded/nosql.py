@@ -1,0 +1,61 @@
+"""Names the commands given to a Redis or MongoDB client."""
+
+import re
+
+from shellguard import marks
+from shellguard.analysis.embedded.script_values import is_sign
+from shellguard.analysis.embedded.tokens import Token, tokenize
+from shellguard.analysis.steps import Statement, Step
+
+_REDIS_GROUPS = {"acl", "client", "cluster", "config", "function", "memory", "object", "script", "slowlog"}
+_REDIS_READS = re.compile(
+    r"ping|echo|info|time|dbsize|lastsave|role|select|auth|monitor|keys|[hsz]?scan|exists|type|p?ttl|strlen"
+    r"|[mh]?get|getrange|hmget|hgetall|hkeys|hvals|hexists|[hlx]len|[lxz]range|[xz]revrange|lindex|xinfo"
+    r"|smembers|sismember|[sz]card|zscore|zrank|zcount|zrangebyscore|randomkey|quit|exit"
+    r"|(?:client|cluster|memory|object|slowlog) (?:list|info|nodes|slots|usage|stats|encoding|get|len)"
+)
+_LUA_FLUSH = re.compile(r"""call\(\s*\\?['"](flushall|flushdb)""")
+
+_MONGO_READS = re.compile(
+    r"find|findOne|count|countDocuments|estimatedDocumentCount|distinct|aggregate|explain|stats|status"
+    r"|serverStatus|version|hello|limit|skip|sort|pretty|toArray|forEach|map|print|printjson|log|stringify"
+    r"|get(?:Collection|CollectionNames|CollectionInfos|Indexes|SiblingDB|Name|Mongo|DBs)|ObjectId|ISODate"
+)
+_MONGO_FILTERED = {"deleteMany", "remove", "updateMany"}
+_MONGO_WRITING_KEYS = {"$out", "$merge", "dropDatabase", "drop", "shutdown"}
+
+
+def read_redis(text: str) -> list[Step]:
+    """One command a line: "redis:read", or its name, as in "redis:flushall" and "redis:config set"."""
+    steps: list[Step] = []
+    for number, line in enumerate(text.lower().split("\n"), 1):
+        if words := [word.strip("'\";") for word in line.split(maxsplit=2)]:
+            name = " ".join(words[: 2 if words[0] in _REDIS_GROUPS else 1])
+            if name == "eval" and (flush := _LUA_FLUSH.search(line)):
+                name = flush[1]
+            steps.append(Statement("redis:read" if _REDIS_READS.fullmatch(name) else f"redis:{name}", number))
+    return steps
+
+
+def read_mongo(text: str) -> list[Step]:
+    """ "mongo:read", or each method that may write; "mongo:deletemany all" has an empty filter."""
+    tokens = list(tokenize("javascript", text))
+    steps: list[Step] = [
+        Statement(f"mongo:{kind.lower()}", token.line)
+        for index, token in enumerate(tokens)
+        if (kind := _mongo_write(token, tokens[index + 1 : index + 4]))
+    ]
+    return steps or [Statement("mongo:unread" if marks.has_opaque(text) else "mongo:read")]
+
+
+def _mongo_write(token: Token, following: list[Token]) -> str | None:
+    if not following:
+        return None
+    if is_sign(following[0], ":") and token.text in _MONGO_WRITING_KEYS:
+        return token.text
+    if not is_sign(following[0], "(") or _MONGO_READS.fullmatch(token.text):
+        return None
+    if token.kind != "name":
+        return "unread" if is_sign(token, "]", ")") else None
+    unfiltered = "".join(part.text for part in following).startswith(("()", "({}"))
+    return f"{token.text} all" if token.text in _MONGO_FILTERED and unfiltered else token.text

@@ -1,0 +1,196 @@
+"""Finds the calls in Python code that delete files, run commands or run more code."""
+
+import ast
+import re
+import warnings
+from collections import deque
+
+from shellguard.analysis.embedded.python_values import Values
+from shellguard.analysis.embedded.recorder import Recorder, Value, as_text, is_spelled_out
+from shellguard.analysis.embedded.sql import read_sql
+from shellguard.analysis.steps import Statement, Step
+from shellguard.marks import UNKNOWN
+
+_DELETES = {"shutil.rmtree": True, "os.remove": False, "os.unlink": False}  # whether recursively
+_SHELLS = {"os.system", "os.popen", "subprocess.getoutput", "subprocess.getstatusoutput"}
+_STARTERS = {f"subprocess.{name}" for name in ("run", "call", "check_call", "check_output", "Popen")}
+_EVALUATORS = {"exec", "eval"}
+_STAR_IMPORTS = (*_DELETES, *_SHELLS, *_STARTERS, "os.chdir", "pathlib.Path")
+
+# Parsing costs a hundred times as much as looking for these. Each starts with a literal, which `re` finds
+# quickly.
+_HINTS = [
+    re.compile(hint).search
+    for hint in (
+        r"rmtree",
+        r"subprocess",
+        r"system(?:\s*\(|\s+as\b)",
+        r"popen",
+        r"unlink",
+        r"os\.remove",
+        r"from os import",
+        r"exec(?<![\w.]exec)\s*\(",
+        r"eval(?<![\w.]eval)\s*\(",
+        r"execute(?:script)?\(\s*\w?['\"\s]+(?i:drop|delete|truncate)",
+    )
+]
+_is_database_server = re.compile(r"psycopg|mysql|MySQLdb|pyodbc|asyncpg|django\.db").search
+_MAX_REPEATED_NODES = 20_000
+_MAX_NESTED_CODE = 8
+
+_Function = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
+
+
+def read_python(text: str, home: str, arguments: tuple[str, ...]) -> list[Step]:
+    if not any(hint(text) for hint in _HINTS):
+        return []
+    reader = _Reader(Recorder("python", home), arguments, reads_sql=bool(_is_database_server(text)))
+    reader.read(text)
+    return reader.recorder.steps
+
+
+class _Reader(ast.NodeVisitor):
+    """Follows assignments in the order written. A function is read once, with unknown parameters."""
+
+    def __init__(self, recorder: Recorder, arguments: tuple[str, ...], *, reads_sql: bool) -> None:
+        self.recorder = recorder
+        self._values = Values(recorder, arguments)
+        self._reads_sql = reads_sql  # SQLite is left out: programs drop tables in scratch databases all day
+        self._functions: deque[_Function] = deque()
+        self._seen_functions: set[_Function] = set()
+        self._repeats_left = _MAX_REPEATED_NODES
+        self._nested_code_left = _MAX_NESTED_CODE
+
+    def read(self, text: str) -> None:
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                module = ast.parse(text)
+            self.visit(module)
+            self._read_functions()
+        except (SyntaxError, ValueError, RecursionError, MemoryError):
+            self.recorder.steps.append(Statement("python:unread"))
+
+    def _read_functions(self) -> None:
+        module_scope, folder = self._values.variables, self.recorder.folder
+        while self._functions:
+            self._values.variables = module_scope.new_child()
+            self.generic_visit(self._functions.popleft())
+            self._values.variables, self.recorder.folder = module_scope, folder
+
+    def _defer(self, node: _Function) -> None:
+        if node not in self._seen_functions:
+            self._seen_functions.add(node)
+            self._functions.append(node)
+
+    visit_FunctionDef = visit_AsyncFunctionDef = visit_Lambda = _defer
+
+    def visit_Constant(self, node: ast.Constant) -> None:
+        """Nothing to find, and the inherited method is slow."""
+
+    def visit_arg(self, node: ast.arg) -> None:
+        self._values.variables[node.arg] = UNKNOWN
+
+    def visit_Global(self, node: ast.Global) -> None:
+        self._values.variables.maps[-1].update(dict.fromkeys(node.names, UNKNOWN))
+
+    def visit_Name(self, node: ast.Name) -> None:
+        if isinstance(node.ctx, ast.Store):
+            self._values.variables[node.id] = UNKNOWN
+
+    def visit_Import(self, node: ast.Import) -> None:
+        self._values.imported |= {alias.asname: alias.name for alias in node.names if alias.asname}
+
+    def visit_ImportFrom(self, node: ast.ImportFrom) -> None:
+        for alias in node.names:
+            if alias.name == "*":
+                exported = (name for name in _STAR_IMPORTS if name.startswith(f"{node.module}."))
+                self._values.imported |= {name.rpartition(".")[2]: name for name in exported}
+            else:
+                self._values.imported[alias.asname or alias.name] = f"{node.module}.{alias.name}"
+
+    def visit_Assign(self, node: ast.Assign) -> None:
+        self._assign(node.targets, node.value)
+
+    def visit_AnnAssign(self, node: ast.AnnAssign) -> None:
+        if node.value:
+            self._assign([node.target], node.value)
+
+    def visit_AugAssign(self, node: ast.AugAssign) -> None:
+        self._assign([node.target], ast.BinOp(node.target, node.op, node.value), effects=node.value)
+
+    def visit_withitem(self, node: ast.withitem) -> None:
+        self._assign([node.optional_vars] if node.optional_vars else [], node.context_expr)
+
+    def _assign(self, targets: list[ast.expr], source: ast.expr, effects: ast.expr | None = None) -> None:
+        self.visit(effects or source)
+        value = self._values.of(source)
+        for target in targets:
+            self._bind(target, value)
+
+    def _bind(self, target: ast.expr, value: Value) -> None:
+        if isinstance(target, ast.Name):
+            self._values.variables[target.id] = value
+        else:
+            self.visit(target)
+
+    def visit_For(self, node: ast.For) -> None:
+        self._loop(node.target, node.iter, [*node.body, *node.orelse])
+
+    def visit_ListComp(self, node: ast.ListComp) -> None:
+        first, *others = node.generators
+        self._loop(first.target, first.iter, [*first.ifs, *others, node.elt])
+
+    def _loop(self, target: ast.expr, source: ast.expr, body: list[ast.AST]) -> None:
+        self.visit(source)
+        items = self._values.of(source)
+        if isinstance(items, list) and self._repeats_left > 0:
+            nodes = [node for part in body for node in ast.walk(part)]
+            self._repeats_left -= len(items) * len(nodes)
+            if any(isinstance(node, ast.If | ast.Compare) for node in nodes):
+                items = [item if is_spelled_out(item) else UNKNOWN for item in items]  # a narrowed listing
+        for item in items if isinstance(items, list) and self._repeats_left > 0 else [UNKNOWN]:
+            self._bind(target, item)
+            for part in body:
+                self.visit(part)
+
+    def visit_Call(self, node: ast.Call) -> None:
+        self.generic_visit(node)
+        name = self._values.name_of(node.func)
+        keywords = {keyword.arg: keyword.value for keyword in node.keywords}
+        subject = node.args[0] if node.args else keywords.get("path") or keywords.get("args")
+        if subject is not None:
+            self._call(name, subject, keywords, node.lineno)
+        elif isinstance(node.func, ast.Attribute) and node.func.attr == "unlink":
+            self.recorder.delete(self._values.text(node.func.value), node.lineno, recursive=False)
+
+    def _call(self, name: str, subject: ast.expr, keywords: dict[str | None, ast.expr], line: int) -> None:
+        if name in _DELETES:
+            self.recorder.delete(self._values.text(subject), line, recursive=_DELETES[name])
+        elif name in _SHELLS:
+            self.recorder.run_shell(self._values.text(subject), line)
+        elif name in _STARTERS:
+            self._start(self._values.of(subject), keywords, line)
+        elif name in _EVALUATORS:
+            self._evaluate(self._values.text(subject), line)
+        elif name == "os.chdir":
+            self.recorder.change_folder(self._values.text(subject))
+        elif self._reads_sql and name.endswith(".execute"):
+            found = read_sql(self._values.text(subject))
+            self.recorder.steps += [
+                Statement(step.kind, line) for step in found if isinstance(step, Statement)
+            ]
+
+    def _start(self, command: Value, keywords: dict[str | None, ast.expr], line: int) -> None:
+        folder = self._values.text(keywords["cwd"]) if "cwd" in keywords else ""
+        words = command if isinstance(command, list) else [command]
+        match keywords.get("shell"):
+            case None | ast.Constant(value=False):
+                self.recorder.start(words, line, folder)
+            case _ if words:
+                self.recorder.run_shell(as_text(words[0]), line, folder)
+
+    def _evaluate(self, code: str, line: int) -> None:
+        self.recorder.evaluate(code, line)
+        if is_spelled_out(code) and self._nested_code_left:
+            self._nested_code_left -= 1
+            self.read("\n" * (line - 1) + code)

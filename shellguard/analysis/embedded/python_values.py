@@ -1,0 +1,189 @@
+"""Works out the strings and paths that Python expressions stand for."""
+
+import ast
+import base64
+import re
+import shlex
+from collections import ChainMap
+from collections.abc import Callable
+
+from shellguard import marks
+from shellguard.analysis.embedded.recorder import (
+    STDIN,
+    TEMPORARY,
+    Recorder,
+    Value,
+    as_text,
+    is_spelled_out,
+    join_paths,
+    literal,
+    parent_of,
+)
+from shellguard.marks import DOWNLOADED, UNKNOWN
+
+_MAX_ITEMS = 64
+_PLACEHOLDER = re.compile(r"%[sd]|\{\}")
+
+_CONSTANTS = {
+    **dict.fromkeys(("os.getcwd", "os.curdir", "pathlib.Path.cwd"), "."),
+    **dict.fromkeys(("tempfile.mkdtemp", "tempfile.TemporaryDirectory"), TEMPORARY),
+    **dict.fromkeys(("sys.stdin", "input", "fileinput.input"), STDIN),
+    **dict.fromkeys(("urllib.request.urlopen", "urllib2.urlopen", "urllib.urlopen"), DOWNLOADED),
+    **dict.fromkeys(("requests.get", "requests.post", "httpx.get", "httpx.post"), DOWNLOADED),
+    "os.pardir": "..",
+    "os.sep": "/",
+    "os.path.sep": "/",
+    "sys.executable": "python",
+    "tempfile.gettempdir": "/tmp",
+}
+_PATH_BUILDERS = {"os.path.join", "pathlib.Path", "pathlib.PosixPath", "pathlib.PurePath"}
+_UNCHANGED_BY_FUNCTION = {"str", "compile", "os.fspath", "os.path.abspath", "os.path.normpath"}
+_UNCHANGED_BY_FUNCTION |= {"os.path.realpath", "shlex.quote", "textwrap.dedent"}
+_UNCHANGED_BY_MEMBER = {"resolve", "absolute", "as_posix", "strip", "encode", "decode"}
+_STREAM_MEMBERS = {"read", "readline", "buffer", "text", "content"}
+
+
+def _split(text: str) -> Value:
+    try:
+        return shlex.split(text)
+    except ValueError:
+        return UNKNOWN
+
+
+def _decode(text: str) -> str:
+    if text in (DOWNLOADED, STDIN):
+        return text
+    try:
+        return literal(marks.scrub(base64.b64decode(text).decode()))
+    except ValueError:
+        return UNKNOWN
+
+
+def _fill(template: str, values: Value) -> str:
+    remaining = iter([values] if isinstance(values, str) else values)
+    filled = _PLACEHOLDER.sub(lambda _: next(remaining, UNKNOWN), template)
+    return filled if _PLACEHOLDER.search(template) else UNKNOWN
+
+
+class Values:
+    def __init__(self, recorder: Recorder, arguments: tuple[str, ...]) -> None:
+        self.variables: ChainMap[str, Value] = ChainMap()
+        self.imported: dict[str, str] = {}
+        self._recorder = recorder
+        self._argv = [UNKNOWN, *arguments]
+        self._of_first_argument: dict[str, Callable[[str], Value]] = {
+            "os.path.expanduser": recorder.expand_user,
+            "os.path.dirname": parent_of,
+            "glob.glob": lambda pattern: [marks.from_pattern(pattern)],
+            "shlex.split": _split,
+            "base64.b64decode": _decode,
+        }
+
+    def name_of(self, node: ast.expr) -> str:
+        """The dotted name, by the module that it comes from."""
+        match node:
+            case ast.Name(id=name):
+                return self.imported.get(name, name)
+            case ast.Attribute(value=owner, attr=member):
+                return f"{self.name_of(owner)}.{member}"
+            case ast.Call(func=ast.Name(id="__import__"), args=[ast.Constant(value=str(module)), *_]):
+                return module.partition(".")[0]
+        return ""
+
+    def text(self, node: ast.expr) -> str:
+        return as_text(self.of(node))
+
+    def of(self, node: ast.expr) -> Value:
+        match node:
+            case ast.Constant(value=str(text)):
+                return literal(text)
+            case ast.Constant(value=bytes(data)):
+                return literal(data.decode(errors="replace"))
+            case ast.Name(id=name) if name in self.variables:
+                return self.variables[name]
+            case ast.Name() | ast.Attribute():
+                return self._named(node)
+            case ast.JoinedStr(values=parts):
+                return "".join(map(self.text, parts))
+            case ast.FormattedValue(value=inner):
+                return self.text(inner)
+            case ast.List(elts=items) | ast.Tuple(elts=items):
+                return [self.text(item) for item in items[:_MAX_ITEMS]]
+            case ast.BinOp(left=left, op=operator, right=right):
+                return self._combine(self.of(left), operator, self.of(right))
+            case ast.Subscript(value=owner, slice=index):
+                return self._item(owner, index)
+            case ast.Call():
+                return self._result(node)
+        return UNKNOWN
+
+    def _named(self, node: ast.Name | ast.Attribute) -> Value:
+        name = self.name_of(node)
+        if name == "sys.argv":
+            return self._argv
+        if name in _CONSTANTS or isinstance(node, ast.Name):
+            return _CONSTANTS.get(name, UNKNOWN)
+        return self._member(self.text(node.value), node.attr, [])
+
+    def _combine(self, left: Value, operator: ast.operator, right: Value) -> Value:
+        match left, operator:
+            case list(), ast.Add():
+                return [*left, *(right if isinstance(right, list) else [UNKNOWN])][:_MAX_ITEMS]
+            case str(), ast.Add():
+                return as_text(left + as_text(right))
+            case str(), ast.Div():
+                return join_paths([left, right])
+            case str(), ast.Mod():
+                return _fill(left, right)
+        return UNKNOWN
+
+    def _item(self, owner: ast.expr, index: ast.expr) -> Value:
+        if self.name_of(owner) == "os.environ":
+            return self._recorder.environment(self.text(index))
+        match self.of(owner), index:
+            case list(items), ast.Constant(value=int(position)) if position < len(items):
+                return items[position]
+            case list(items), ast.Slice(lower=ast.Constant(value=int(start)), upper=None):
+                return items[start:]
+        return UNKNOWN
+
+    def _result(self, call: ast.Call) -> Value:
+        name = self.name_of(call.func)
+        arguments = [self.of(argument) for argument in call.args]
+        if name in _CONSTANTS:
+            return _CONSTANTS[name]
+        if name == "pathlib.Path.home":
+            return self._recorder.home
+        if name in _PATH_BUILDERS:
+            return join_paths(arguments or ["."])
+        if arguments and name in _UNCHANGED_BY_FUNCTION:
+            return arguments[0]
+        if arguments and name in self._of_first_argument:
+            return self._of_first_argument[name](as_text(arguments[0]))
+        if arguments and name in ("os.getenv", "os.environ.get"):
+            return self._recorder.environment(*map(as_text, arguments[:2]))
+        if isinstance(call.func, ast.Attribute):
+            return self._member(self.text(call.func.value), call.func.attr, arguments)
+        return UNKNOWN
+
+    def _member(self, owner: str, member: str, arguments: list[Value]) -> Value:
+        if member in _UNCHANGED_BY_MEMBER or (member in _STREAM_MEMBERS and owner in (DOWNLOADED, STDIN)):
+            return owner
+        match member, arguments:
+            case "expanduser", []:
+                return self._recorder.expand_user(owner)
+            case "parent", []:
+                return parent_of(owner)
+            case "joinpath", _:
+                return join_paths([owner, *arguments])
+            case "iterdir", []:
+                return [join_paths([owner, marks.STAR])]
+            case "glob", [str(pattern)]:
+                return [join_paths([owner, marks.from_pattern(pattern)])]
+            case "split", [] if is_spelled_out(owner):
+                return owner.split()
+            case "join", [list(items)]:
+                return as_text(owner.join(items))
+            case "format", _:
+                return _fill(owner, [as_text(argument) for argument in arguments])
+        return UNKNOWN

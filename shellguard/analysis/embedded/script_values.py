@@ -1,0 +1,194 @@
+"""Works out the strings and paths that simple JavaScript, Perl, Ruby and PHP expressions stand for."""
+
+import re
+from collections.abc import Sequence
+
+from shellguard import marks
+from shellguard.analysis.embedded.recorder import (
+    STDIN,
+    TEMPORARY,
+    Recorder,
+    Value,
+    as_text,
+    join_paths,
+    literal,
+    parent_of,
+)
+from shellguard.analysis.embedded.tokens import Token, tokenize
+from shellguard.marks import DOWNLOADED, UNKNOWN
+
+Tokens = Sequence[Token]
+
+_CLOSERS = {"(": ")", "[": "]", "{": "}"}
+_MEMBER_SIGNS = {"javascript": (".",), "ruby": (".", "::"), "perl": ("::", "->"), "php": ("::", "->")}
+_CONCATENATION = {"javascript": "+", "ruby": "+", "perl": ".", "php": "."}
+_INTERPOLATION = {
+    "javascript": r"\$\{([^{}]*)\}",
+    "ruby": r"#\{([^{}]*)\}",
+    "perl": r"([$@]\w+(?:\{[^{}]*\}|\[\d+\])?)|[$@]\{[^{}]*\}",
+    "php": r"\{(\$[^{}]*)\}|(\$\w+(?:\[\w+\])?)",
+}
+_ESCAPES = {"n": "\n", "t": "\t"}
+_RAW_ESCAPE = re.compile(r"\\(['\"\\])")
+
+# Matched against the end of a dotted name.
+_HOME = ("homedir", "Dir.home")
+_CONSTANTS = {
+    **dict.fromkeys(("cwd", "getcwd", "Dir.pwd"), "."),
+    **dict.fromkeys(("tmpdir", "sys_get_temp_dir"), "/tmp"),
+    **dict.fromkeys(("mkdtempSync", "mktmpdir", "tempdir"), TEMPORARY),
+    **dict.fromkeys(("STDIN", "$stdin", "ARGF"), STDIN),
+    **dict.fromkeys(("fetch", "HTTP.get", "URI.open"), DOWNLOADED),
+}
+_ENVIRONMENTS = ("env", "ENV", "$ENV", "$_ENV", "$_SERVER", "getenv", "ENV.fetch", "env.get")
+_UNCHANGED = ("text", "read", "toString", "trim", "to_s", "chomp", "realpath", "String", "escapeshellarg")
+_READERS = ("readFileSync", "file_get_contents", "stream_get_contents", "open", "get")
+_STDIN_NAMES = (STDIN, "0", "/dev/stdin", "php://stdin")
+_PLACES_BEFORE_ARGUMENTS = {"process.argv": 1, "$argv": 1, "ARGV": 0, "$ARGV": 0, "@ARGV": 0}
+
+
+def is_sign(token: Token, *signs: str) -> bool:
+    return token.kind == "sign" and token.text in signs
+
+
+def expression_end(tokens: Tokens, start: int, stops: tuple[str, ...] = ()) -> int:
+    """The index of the first of `stops`, or of an unopened closing bracket, outside all brackets."""
+    depth = 0
+    for index in range(start, len(tokens)):
+        kind, text, _ = tokens[index]
+        if kind == "sign":
+            depth += (text in _CLOSERS) - (text in _CLOSERS.values())
+        if depth < 0 or (depth == 0 and text in stops and kind in ("sign", "name")):
+            return index
+    return len(tokens)
+
+
+def split(tokens: Tokens, separator: str) -> list[Tokens]:
+    parts, start = [], 0
+    while start < len(tokens):
+        end = expression_end(tokens, start, (separator,))
+        parts.append(tokens[start:end])
+        start = end + 1
+    return parts
+
+
+class Values:
+    def __init__(self, recorder: Recorder, arguments: tuple[str, ...]) -> None:
+        self.variables: dict[str, Value] = {}
+        self.member_signs = _MEMBER_SIGNS[recorder.language]
+        self._recorder = recorder
+        self._language = recorder.language
+        self._arguments = arguments
+        self._template_part = re.compile(rf"\\(.)|{_INTERPOLATION[self._language]}", re.DOTALL)
+        # Perl, Ruby and PHP put an unset variable into a string as nothing; JavaScript writes "undefined".
+        self._unset = UNKNOWN if self._language == "javascript" else ""
+
+    def of(self, tokens: Tokens) -> Value:
+        terms = [self._term(term) for term in split(tokens, _CONCATENATION[self._language])]
+        return terms[0] if len(terms) == 1 else "".join(map(as_text, terms)) or UNKNOWN
+
+    def listed(self, tokens: Tokens) -> list[Value]:
+        return [self.of(item) for item in split(tokens, ",")]
+
+    def interpolate(self, template: str) -> str:
+        return self._template_part.sub(self._fill, literal(template))
+
+    def _fill(self, match: re.Match[str]) -> str:
+        if match[1]:
+            return _ESCAPES.get(match[1], match[1])
+        return as_text(self.of(list(tokenize(self._language, match[match.lastindex or 0][:200]))))
+
+    def _term(self, tokens: Tokens) -> Value:
+        """A first value, followed by any number of members, calls and subscripts."""
+        if tokens and tokens[0].kind == "name" and tokens[0].text in ("await", "new"):
+            return self._term(tokens[1:])
+        if [token.text for token in tokens] == ["<", "STDIN", ">"]:
+            return STDIN
+        name, index = "", 0
+        value: Value = UNKNOWN
+        while index < len(tokens):
+            token = tokens[index]
+            if is_sign(token, *_CLOSERS):
+                end = expression_end(tokens, index + 1)
+                value = self._bracket(name, value, tokens[index:end]) if index else self._group(tokens[:end])
+                name = as_text(value) if name == "require" else ""
+                index = end
+            elif index == 0:
+                name, value = token.text if token.kind == "name" else "", self._single(token)
+            elif is_sign(token, *self.member_signs) and index + 1 < len(tokens):
+                index += 1
+                name, value = self._member(name, value, tokens[index].text)
+            else:
+                return UNKNOWN
+            index += 1
+        return value
+
+    def _single(self, token: Token) -> Value:
+        match token.kind:
+            case "raw":
+                return literal(_RAW_ESCAPE.sub(r"\1", token.text))
+            case "template":
+                return self.interpolate(token.text)
+            case "words":
+                return literal(token.text).split()
+            case "name":
+                return self.variables.get(token.text) or self._named(token.text)
+        return token.text if token.text.isdecimal() else UNKNOWN
+
+    def _group(self, tokens: Tokens) -> Value:
+        items = self.listed(tokens[1:])
+        if tokens[0].text == "(" and len(items) == 1:
+            return items[0]
+        return UNKNOWN if tokens[0].text == "{" else [as_text(item) for item in items]
+
+    def _named(self, name: str) -> Value:
+        if name in _PLACES_BEFORE_ARGUMENTS:
+            return [UNKNOWN] * _PLACES_BEFORE_ARGUMENTS[name] + list(self._arguments)
+        if _ends_in(name, _HOME):
+            return self._recorder.home
+        return _CONSTANTS.get(name.rpartition(".")[2]) or _CONSTANTS.get(_last_two(name), UNKNOWN)
+
+    def _member(self, owner: str, value: Value, member: str) -> tuple[str, Value]:
+        name = f"{owner}.{member}"
+        if _ends_in(owner, _ENVIRONMENTS) and not _ends_in(name, _ENVIRONMENTS):
+            return "", self._recorder.environment(member, self._unset)
+        return name, value if member in _UNCHANGED else self._named(name)
+
+    def _bracket(self, name: str, value: Value, tokens: Tokens) -> Value:
+        inside = tokens[1:]
+        if _ends_in(name, _ENVIRONMENTS) and inside:
+            return self._recorder.environment(inside[0].text, self._unset if len(inside) == 1 else UNKNOWN)
+        arguments = [as_text(item) for item in self.listed(inside)]
+        if tokens[0].text == "(":
+            return self._result(name, arguments) if arguments and value == UNKNOWN else value
+        positions = (
+            dict(zip(map(str, range(len(value))), value, strict=True)) if isinstance(value, list) else {}
+        )
+        return positions.get("".join(arguments), UNKNOWN)
+
+    def _result(self, name: str, arguments: list[str]) -> str:
+        first = arguments[0]
+        if name == "require":
+            return first.removeprefix("node:")
+        if _ends_in(name, ("path.join", "File.join", "catdir", "catfile")) or name == "join":
+            return "/".join(arguments)
+        if _ends_in(name, ("path.resolve",)):
+            return join_paths(arguments)
+        if _ends_in(name, ("expand_path", "glob")) and len(arguments) == 1:
+            path = self._recorder.expand_user(first)
+            return marks.from_pattern(path) if name.endswith("glob") else path
+        if _ends_in(name, ("dirname",)):
+            return parent_of(first)
+        if _ends_in(name, _READERS) and first in _STDIN_NAMES:
+            return STDIN
+        if _ends_in(name, _READERS) and first.startswith(("http://", "https://")):
+            return DOWNLOADED
+        return first if _ends_in(name, _UNCHANGED) and "." not in name else UNKNOWN
+
+
+def _last_two(name: str) -> str:
+    return ".".join(name.split(".")[-2:])
+
+
+def _ends_in(name: str, endings: tuple[str, ...]) -> bool:
+    return name.rpartition(".")[2] in endings or _last_two(name) in endings

@@ -1,0 +1,115 @@
+"""The recipes that make would run for its goals, taking every target to be out of date."""
+
+import posixpath
+import re
+from contextlib import suppress
+
+from shellguard.analysis.steps import ShellText
+from shellguard.analysis.tasks.make_variables import Stopped, plain, stem_of
+from shellguard.analysis.tasks.makefile import ASSIGNMENT, Makefile, RecipeLine, Rule
+from shellguard.analysis.tasks.surroundings import Surroundings, Unreadable
+from shellguard.programs.invocation import Invocation
+
+_DEFAULT_NAMES = ("GNUmakefile", "makefile", "Makefile")
+_LINE_BREAK = re.compile(r"(?<!\\)\n")
+
+
+def find_make_steps(invocation: Invocation, surroundings: Surroundings) -> list[ShellText]:
+    makefile = Makefile(surroundings)
+    goals = []
+    with suppress(Stopped):
+        for operand in invocation.operands:
+            if assignment := ASSIGNMENT.match(operand):
+                makefile.apply(assignment)
+                makefile.variables.fixed.add(assignment["name"])
+                makefile.exported.add(assignment["name"])
+            elif not operand.isdecimal():  # the number after -j or -l
+                goals.append(operand)
+        makefile.variables.assign("MAKECMDGOALS", "=", " ".join(goals))
+        for names in [[name] for name in invocation.options.get("--file", [])] or [list(_DEFAULT_NAMES)]:
+            makefile.read(*surroundings.first_of(names))
+        build = _Build(makefile, surroundings)
+        for goal in goals or [_default_goal(makefile)]:
+            if not build.rules_for(goal)[0]:
+                raise Unreadable
+            build.make(goal)
+    return list({(step.text, step.line): step for step in makefile.steps}.values())
+
+
+def _default_goal(makefile: Makefile) -> str:
+    if ".DEFAULT_GOAL" in makefile.variables.defined:
+        return plain(makefile.variables.value(".DEFAULT_GOAL"))
+    return makefile.first_target or ""
+
+
+class _Build:
+    def __init__(self, makefile: Makefile, surroundings: Surroundings) -> None:
+        self._makefile = makefile
+        self._variables = makefile.variables
+        self._surroundings = surroundings
+        self._patterns = [target for target in makefile.rules if "%" in target]
+        self._made: set[str] = set()
+        self._patterns_used: set[str] = set()
+
+    def rules_for(self, target: str) -> tuple[list[Rule], str]:
+        """With the stem, where a pattern gives the recipe. A pattern is followed for one target only."""
+        rules = self._makefile.rules.get(target, [])
+        if not any(rule.recipe for rule in rules):
+            self._surroundings.spend(len(self._patterns) // 10)
+            for pattern in self._patterns:
+                if pattern not in self._patterns_used and (stem := stem_of(pattern, target)):
+                    return [*self._makefile.rules[pattern][-1:], *rules], stem
+        return rules, ""
+
+    def make(self, target: str) -> None:
+        self._surroundings.spend()
+        if target in self._made:
+            return
+        self._made.add(target)
+        outer = self._variables.defined
+        if target in self._makefile.target_assignments:
+            self._variables.defined = outer.new_child()
+            for assignment in self._makefile.target_assignments[target]:
+                self._makefile.apply(assignment)
+        rules, stem = self.rules_for(target)
+        if stem and rules[0].prerequisites:
+            self._patterns_used.update(p for p in self._patterns if self._makefile.rules[p][-1] is rules[0])
+        prerequisites = [name.replace("%", stem, 1) for rule in rules for name in rule.prerequisites]
+        for prerequisite in prerequisites:
+            self.make(prerequisite)
+        automatic = {"@": target, "@D": posixpath.dirname(target) or ".", "@F": posixpath.basename(target)}
+        if prerequisites:
+            automatic |= {"<": prerequisites[0], "^": " ".join(prerequisites)}
+        self._run(_recipe(rules), automatic | ({"*": stem} if stem else {}))
+        self._variables.defined = outer
+
+    def _run(self, recipe: list[RecipeLine], automatic: dict[str, str]) -> None:
+        commands = []
+        for line in recipe:
+            text = self._variables.expand_with(line.text, automatic)
+            self._makefile.collect_shell_commands(line.file, line.line)
+            commands += [line._replace(text=part.lstrip("@-+ \t")) for part in _LINE_BREAK.split(text)]
+        if commands and ".ONESHELL" in self._makefile.rules:
+            commands = [commands[0]._replace(text="\n".join(command.text for command in commands))]
+        self._makefile.steps += [
+            ShellText(text, line, file, self._surroundings.cwd, self._exported(text))
+            for text, file, line in commands
+            if plain(text)
+        ]
+
+    def _exported(self, command: str) -> dict[str, str]:
+        """Make hands its command line on to the makes below it; of the rest, only what is named matters."""
+        everything = self._makefile.exports_all or ".EXPORT_ALL_VARIABLES" in self._makefile.rules
+        names = set(self._variables.defined) if everything else self._makefile.exported
+        self._surroundings.spend(len(names) // 20)
+        runs_more = "make" in command or ".sh" in command
+        wanted = [name for name in names if name.isidentifier() and (runs_more or name in command)]
+        return {name: self._variables.value(name) for name in sorted(wanted)}
+
+
+def _recipe(rules: list[Rule]) -> list[RecipeLine]:
+    recipe: list[RecipeLine] = []
+    for rule in rules:
+        if rule.recipe:
+            recipe = rule.recipe if rule.replaces else recipe + rule.recipe
+    return recipe

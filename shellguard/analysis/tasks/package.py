@@ -1,0 +1,69 @@
+"""The scripts in package.json that npm, pnpm, Yarn or Bun would run."""
+
+import posixpath
+import shlex
+
+import msgspec
+
+from shellguard.analysis.steps import ShellText
+from shellguard.analysis.tasks.surroundings import Surroundings, Unreadable, line_of
+from shellguard.programs.invocation import Invocation
+
+_INSTALL_SCRIPTS = ("preinstall", "install", "postinstall", "prepare")
+_OTHER_PACKAGES = ("--workspace", "--workspaces", "--filter", "--recursive")
+
+
+class _Package(msgspec.Struct):
+    scripts: dict[str, object] = {}
+
+
+def find_package_steps(invocation: Invocation, surroundings: Surroundings) -> list[ShellText]:
+    subcommand = invocation.path[1] if len(invocation.path) > 1 else "run"
+    words = invocation.operands if subcommand == "run" else (subcommand, *invocation.operands)
+    installs = subcommand in ("install", "ci") or (not words and invocation.path == ("yarn",))
+    # All but npm run an installed program where no script has the name.
+    runs_programs = subcommand == "run" and invocation.program != "npm"
+    if not words and not installs:
+        return []
+    try:
+        path, text, scripts = _read_package(invocation, surroundings)
+    except Unreadable:
+        if not installs and not runs_programs:
+            raise
+        path, text, scripts = "", "", {}
+
+    hooks = "--ignore-scripts" not in invocation.options
+    if installs:
+        names = _INSTALL_SCRIPTS if hooks and not invocation.operands else ()
+    elif words[0] in scripts:
+        scripts[words[0]] = " ".join([scripts[words[0]], *_passed_on(invocation, words[1:])])
+        names = (f"pre{words[0]}", words[0], f"post{words[0]}") if hooks else (words[0],)
+    elif runs_programs:
+        return [ShellText(shlex.join(words))]
+    else:
+        raise Unreadable
+    return [
+        ShellText(scripts[name], line_of(text, '"scripts"', f'"{name}"'), path, posixpath.dirname(path))
+        for name in names
+        if name in scripts
+    ]
+
+
+def _passed_on(invocation: Invocation, arguments: tuple[str, ...]) -> list[str]:
+    if invocation.program != "npm" and arguments[:1] == ("--",):
+        arguments = arguments[1:]
+    return [shlex.quote(argument) for argument in arguments]
+
+
+def _read_package(invocation: Invocation, surroundings: Surroundings) -> tuple[str, str, dict[str, str]]:
+    if any(option in invocation.options for option in _OTHER_PACKAGES):
+        # A workspace is found only where it is named by its folder.
+        folders = invocation.options.get("--workspace") or invocation.options.get("--filter") or []
+        path, text = surroundings.first_of([f"{folder}/package.json" for folder in folders])
+    else:
+        path, text = surroundings.first_of(["package.json"], upwards=True)
+    try:
+        scripts = msgspec.json.decode(text, type=_Package).scripts
+    except (msgspec.DecodeError, UnicodeError) as error:
+        raise Unreadable from error
+    return path, text, {name: script for name, script in scripts.items() if isinstance(script, str)}
