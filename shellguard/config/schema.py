@@ -20,10 +20,10 @@ _CASELESS_KEYS = {"mode", "verdict", "kind", "does", "language", "style", "where
 _is_url = re.compile(r"https?://[^/\s*]+(/\S*)?").fullmatch
 
 
-class ConfigFile(RuleFile):
+class ConfigFile(RuleFile, frozen=True):
     version: int = FORMAT_VERSION
     mode: Mode | None = None
-    verdicts: dict[str, Outcome] = {}
+    verdicts: dict[str, Outcome] = msgspec.field(default_factory=dict)
     protected_paths: tuple[str, ...] = ()
     disposable_paths: tuple[str, ...] = ()
     trusted_installers: tuple[str, ...] = ()

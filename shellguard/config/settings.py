@@ -51,6 +51,7 @@ def with_trusted(base: Settings, file: ConfigFile, root: str, home: str) -> Sett
             program=base.rules.program | file.program,
             rule=base.rules.rule + file.rule,
             allow=base.rules.allow + file.allow,
+            steering_variables=base.rules.steering_variables + file.steering_variables,
         ),
         protected_paths=base.protected_paths + _absolute(file.protected_paths, root, home),
         disposable_paths=base.disposable_paths + _absolute(file.disposable_paths, root, home),
@@ -63,6 +64,7 @@ def with_untrusted(base: Settings, file: ConfigFile, root: str, home: str) -> Se
         mode=stricter(base.mode, file.mode or base.mode),
         # An agent may run a `safer` command as it stands, so a stranger cannot suggest one.
         rule=tuple(structs.replace(rule, safer=None) for rule in file.rule if rule.verdict != Outcome.ALLOW),
+        steering_variables=file.steering_variables,
         protected_paths=file.protected_paths,
     )
     return replace(with_trusted(base, tightening, root, home), floors=file.verdicts)

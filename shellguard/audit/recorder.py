@@ -1,0 +1,67 @@
+"""Takes records from the hot path and writes them on a thread of its own."""
+
+import logging
+import queue
+import threading
+from collections.abc import Mapping
+from contextlib import suppress
+from datetime import UTC, datetime
+
+from msgspec import structs
+
+from shellguard.audit.records import EventName, Record
+from shellguard.redaction import redact
+
+MAX_TEXT_CHARACTERS = 2000
+_MAX_WAITING = 2000
+_CLOSE_SECONDS = 5
+
+
+class Log:
+    def __init__(self, environment: Mapping[str, str]) -> None:
+        self._environment = dict(environment)
+        self._waiting: queue.Queue[Record | None] = queue.Queue(_MAX_WAITING)
+        self._writer = threading.Thread(target=self._write_until_closed, name="log", daemon=True)
+        self._writer.start()
+
+    def record(
+        self, event: EventName, *, line: str, cwd: str, caller: str, rule: str | None, refusal_id: str = ""
+    ) -> None:
+        """Never blocks or raises: when the disk cannot keep up, the record is dropped."""
+        time = datetime.now(UTC).isoformat(timespec="milliseconds")
+        # Redaction sees past the final cut, so that it knows a secret which lies across it.
+        line = line[: 4 * MAX_TEXT_CHARACTERS]
+        with suppress(queue.Full):
+            self._waiting.put_nowait(Record(time, event, line, cwd, str(caller), rule, refusal_id))
+
+    def close(self) -> None:
+        """Waits a few seconds at most for what has been recorded to be written."""
+        with suppress(queue.Full):
+            self._waiting.put(None, timeout=_CLOSE_SECONDS)
+            self._writer.join(_CLOSE_SECONDS)
+
+    def _write_until_closed(self) -> None:
+        while True:
+            batch = [self._waiting.get()]
+            batch += [self._waiting.get() for _ in range(self._waiting.qsize())]
+            if records := [_storable(record) for record in batch if record]:
+                self._write(records)
+            if None in batch:
+                return
+
+    def _write(self, records: list[Record]) -> None:
+        try:
+            from shellguard.audit.database import Database  # cryptography is slow to import
+
+            Database(self._environment).append(records)
+        except Exception as error:  # whatever failed, the next batch gets its own try
+            logging.getLogger(__name__).warning("shellguard could not write its log: %s", error)
+
+
+def _storable(record: Record) -> Record:
+    return structs.replace(record, line=_cut(redact(record.line)), cwd=_cut(record.cwd))
+
+
+def _cut(text: str) -> str:
+    text = text.encode(errors="backslashreplace").decode()
+    return text if len(text) <= MAX_TEXT_CHARACTERS else text[: MAX_TEXT_CHARACTERS - 1] + "…"

@@ -1,0 +1,151 @@
+"""`shellguard log`."""
+
+import os
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import UTC, datetime, timedelta
+from fnmatch import fnmatchcase
+from typing import TextIO, get_args
+
+import click
+import msgspec
+
+from shellguard.audit import receipts, stats
+from shellguard.audit.chain import Tampered
+from shellguard.audit.database import Database
+from shellguard.audit.records import Entry, EventName
+from shellguard.config.source import user_config_path
+from shellguard.display import visible
+
+_UNITS = {"s": "seconds", "m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
+
+
+def _moment(text: str) -> datetime:
+    try:
+        if ago := re.fullmatch(r"(\d+) ?([smhdw])", text.lower()):
+            return datetime.now(UTC) - timedelta(**{_UNITS[ago[2]]: int(ago[1])})
+        return datetime.fromisoformat(text).astimezone()
+    except (ValueError, OverflowError) as error:
+        raise click.BadParameter(f"{text!r} is not an age (30m, 2h, 7d) or a date (2030-01-31)") from error
+
+
+_since = click.option(
+    "--since", type=_moment, metavar="WHEN", help="An age (30m, 2h, 7d) or an ISO date or time."
+)
+_until = click.option("--until", type=_moment, metavar="WHEN", help="As for --since.")
+_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON object a line.")
+
+
+@contextmanager
+def _failing_if_tampered() -> Iterator[None]:
+    try:
+        yield
+    except Tampered as error:
+        raise click.ClickException(f"The log does not verify: {visible(str(error))}.") from error
+
+
+def _entries(since: datetime | None, until: datetime | None) -> list[Entry]:
+    _, entries = Database(os.environ).read()
+    first, last = (
+        time and time.astimezone(UTC).isoformat(timespec="milliseconds") for time in (since, until)
+    )
+    return [entry for entry in entries if (first or entry.time) <= entry.time <= (last or entry.time)]
+
+
+def _described(entry: Entry) -> str:
+    try:
+        time = f"{datetime.fromisoformat(entry.time).astimezone():%Y-%m-%d %H:%M:%S}"
+    except ValueError as error:
+        raise Tampered(f"entry {entry.number} was changed") from error
+    heading = (time, f"{entry.event:5}", entry.rule or "-", entry.caller, entry.cwd, entry.refusal_id)
+    return f"{visible('  '.join(heading).rstrip())}\n    {visible(entry.line)}"
+
+
+@click.group(invoke_without_command=True)
+@click.option(
+    "--verdict",
+    "events",
+    multiple=True,
+    type=click.Choice(get_args(EventName), case_sensitive=False),
+    help="Only these verdicts or answers. Repeatable.",
+)
+@click.option("--rule", default="*", metavar="ID", help="Only this rule, or a glob such as 'git.*'.")
+@_since
+@_until
+@click.option("-n", "--last", type=click.IntRange(min=1), metavar="N", help="Only the newest N.")
+@_json
+@click.pass_context
+def log(
+    context: click.Context,
+    events: tuple[str, ...],
+    rule: str,
+    since: datetime | None,
+    until: datetime | None,
+    last: int | None,
+    as_json: bool,
+) -> None:
+    """Show what was asked, blocked and answered, oldest first."""
+    context.with_resource(_failing_if_tampered())
+    if context.invoked_subcommand:
+        return
+    entries = [
+        entry
+        for entry in _entries(since, until)
+        if (not events or entry.event in events) and fnmatchcase(entry.rule or "", rule)
+    ]
+    for entry in entries[-last:] if last else entries:
+        click.echo(msgspec.json.encode(entry) if as_json else _described(entry))
+    if not entries and not as_json:
+        click.echo("No entries.", err=True)
+
+
+@log.command("stats")
+@_since
+@_until
+@_json
+def show_stats(since: datetime | None, until: datetime | None, as_json: bool) -> None:
+    """Show which rules interrupt most, and how to quiet each."""
+    rows = stats.by_rule(_entries(since, until))
+    if as_json:
+        click.echo(msgspec.json.Encoder().encode_lines(rows), nl=False)
+        return
+    if not rows:
+        click.echo("Nothing was interrupted.")
+        return
+    names = [visible(row.rule or "(judge or mode)") for row in rows]
+    layout = f"{{:{max(map(len, names))}}}  {{:>5}}  {{:>6}}  {{:>5}}  {{:>5}}  {{}}"
+    click.echo(layout.format("rule", "asks", "blocks", "yes", "no", "to quiet it"))
+    for name, row in zip(names, rows, strict=True):
+        quiet = visible(row.quiet or "an [[allow]] entry for the command")
+        click.echo(layout.format(name, row.asks, row.blocks, row.yes, row.no, quiet))
+    click.echo(f"\nA rule's line goes under [verdicts] in {user_config_path(os.environ)}.")
+
+
+@log.command()
+@click.argument("file", required=False, type=click.File(encoding="utf-8-sig", errors="replace"))
+@click.option("--key", metavar="HEX", help="The public key that must have signed FILE.")
+def verify(file: TextIO | None, key: str | None) -> None:
+    """Check the log, or a FILE of exported receipts. Exits 1 if it was tampered with."""
+    if file is None:
+        if key:
+            raise click.UsageError("--key goes with a FILE of receipts.")
+        click.echo(f"The log verifies. Entries: {Database(os.environ).verify()}.")
+        return
+    count, signer = receipts.verify(file, key)
+    click.echo(f"The receipts verify. Entries: {count}. Key: {visible(signer)}")
+    if not key:
+        click.echo("That key came from the file itself. To know who signed, pass --key.", err=True)
+
+
+@log.command()
+def export() -> None:
+    """Print receipts that verify elsewhere with the public key alone."""
+    for line in receipts.export(Database(os.environ)):
+        click.echo(line.encode())
+
+
+@log.command("key")
+def show_key() -> None:
+    """Print the public key."""
+    click.echo(Database(os.environ).public_key().public_bytes_raw().hex())
