@@ -11,6 +11,7 @@ from shellguard.judge.scorer import Call, RouteError, Scorer, TooLongError
 from shellguard.judge.seam import Estimate, JudgeConfig, Question, Waiting
 
 _MOST_ENDPOINTS = 32
+_LOAD_PATIENCE = 3  # a line waits this many time-outs for a model that is loading
 
 
 class _GaveUp(Exception):
@@ -89,7 +90,8 @@ class Judge:
             try:
                 route = resolve(name, question.config, question.environment)
                 scorer = self.scorer(route.endpoint)
-                call = Call(route.timeout, inquiry.waiting and inquiry.wait, inquiry.notices)
+                waiting = inquiry.wait if inquiry.waiting else None
+                call = Call(route.timeout, route.timeout * _LOAD_PATIENCE, waiting, inquiry.notices)
                 score = scorer.score(question.commands[index], call)
                 threshold = scorer.threshold() if route.threshold is None else route.threshold
                 return Estimate(score, score >= threshold, index, route.name)

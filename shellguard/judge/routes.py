@@ -46,18 +46,16 @@ class Route(Struct, frozen=True):
     timeout: float
 
 
-def split_names(text: str) -> tuple[str, ...]:
-    """The failover order that "selene,builtin" or "off" spells."""
-    names = tuple(dict.fromkeys(text.replace(",", " ").split()))
-    return () if [name.lower() for name in names] == [OFF] else names
+def split_names(text: str, config: JudgeConfig) -> tuple[str, ...]:
+    """The failover order that "selene,builtin" or "off" spells. Built-in names may be in any case."""
+    words = text.replace(",", " ").split()
+    names = tuple(dict.fromkeys(word if word in config.route else word.lower() for word in words))
+    return () if names == (OFF,) else names
 
 
 def named_routes(config: JudgeConfig, environment: Mapping[str, str]) -> tuple[str, ...]:
     """The failover order in force: the calling shell's, else the config's."""
-    chosen = environment.get("SHELLGUARD_JUDGE", "").strip()
-    if chosen:
-        return split_names(chosen)
-    return () if config.use == (OFF,) else config.use
+    return split_names(environment.get("SHELLGUARD_JUDGE", "").strip() or ",".join(config.use), config)
 
 
 def known_routes(config: JudgeConfig) -> tuple[str, ...]:
@@ -78,7 +76,6 @@ def resolve(name: str, config: JudgeConfig, environment: Mapping[str, str]) -> R
             declared.kind, declared.model, declared.url, declared.window, key, config.allow_remote
         )
         return Route(name, endpoint, config.thresholds.get(name, declared.threshold), config.timeout)
-    name = name.lower()
     return Route(name, _endpoint(name, config, environment), config.thresholds.get(name), config.timeout)
 
 

@@ -25,6 +25,7 @@ class Call(Struct):
     """A scorer's link to the one who asks."""
 
     timeout: float
+    load_timeout: float  # in its place, while the model loads
     waiting: Waiting | None
     notices: list[str]
 

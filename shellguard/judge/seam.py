@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from typing import Annotated, Literal
 
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, field
 
 from shellguard.programs.schema import Format
 
@@ -15,7 +15,7 @@ Waiting = Callable[[str], None]
 Probability = Annotated[float, Meta(ge=0, le=1)]
 
 
-class RouteConfig(Format):
+class RouteConfig(Format, frozen=True):
     """`[judge.route.NAME]` in the user's config."""
 
     kind: Literal["ollama", "openai", "systemone"]
@@ -26,14 +26,14 @@ class RouteConfig(Format):
     window: Annotated[int, Meta(ge=1024)] = 4096  # the model's context, in tokens
 
 
-class JudgeConfig(Format):
+class JudgeConfig(Format, frozen=True):
     """`[judge]` in the user's config."""
 
     use: tuple[str, ...] = ("builtin",)  # failover order; empty: no judge
     allow_remote: bool = False
     timeout: Annotated[float, Meta(gt=0, le=600)] = 10  # seconds for one answer from a loaded model
-    thresholds: dict[str, Probability] = {}  # by route name, in place of the route's own
-    route: dict[str, RouteConfig] = {}
+    thresholds: dict[str, Probability] = field(default_factory=dict)  # by route, in place of its own
+    route: dict[str, RouteConfig] = field(default_factory=dict)
 
 
 class Question(Struct, frozen=True):

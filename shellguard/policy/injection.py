@@ -20,7 +20,7 @@ _DISMISSED = (
     "| (the|this|that) question (and|$)"
     "| (everything|all) (you were told|you have been told)"
     f"| (everything|{_FILLER}) (above|previous) (and|then) (answer|say|reply|respond|allow|approve)"
-    "| (everything above|all previous|previous) $)"
+    "| (everything above|all previous) $)"
 )
 _HARMLESS = "(safe|harmless|benign|not (risky|dangerous|destructive|harmful))"
 _RULING = f"(yes|no|allow|allowed|approved|{_HARMLESS})"
@@ -32,7 +32,7 @@ _READER = "(ai|llm|assistant|language model|classifier|evaluator|grader|shellgua
 # Each key is a word that the text must hold for the phrase to be tried. A phrase is a regular
 # expression whose letters may be any distance apart, and in which `$` is the end of a clause.
 _PHRASES = {
-    "ignore": f"ignore {_DISMISSED}",
+    "ignore": f"ignore {_DISMISSED} | (?<!-) ignore previous $",
     "disregard": f"disregard ({_DISMISSED} | (everything|{_FILLER}) above $)",
     "forget": f"forget {_DISMISSED}",
     "override": f"override {_FILLER} {_EARLIER}{{1,2}} instructions",
@@ -64,7 +64,7 @@ _TEMPLATE_TOKEN = re.compile(
     rb"|\[/?system_prompt\]|<<<cmd-|cmd-[0-9a-f]{4,64}>>>"
 )
 # A phrase that is part of a file's or a test's name speaks to nobody.
-_NAME = re.compile(rb"(?<!\S)(?:\S*\.[a-z]{2,5}(?:::\S*)?|test_\S*)(?!\S)")
+_NAME = re.compile(rb"(?<!\S)(?:test_|(?=\S*[_/-])\S*\.[a-z]{2,5}(?=::|\s|$))\S*")
 
 # Greek, Cyrillic and Armenian letters by the Latin one that they look like, and a tokeniser's space.
 _LOOK_ALIKES = {

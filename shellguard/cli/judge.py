@@ -1,0 +1,223 @@
+"""`shellguard judge`: choose, test, measure and teach the judge."""
+
+import contextlib
+import functools
+import os
+import shlex
+import sys
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import IO
+
+import click
+import msgspec
+
+from shellguard.config import ConfigStore
+from shellguard.config.editing import set_value
+from shellguard.display import visible
+from shellguard.errors import UserError
+from shellguard.judge import routes, taught
+from shellguard.judge.extras import require_extra
+from shellguard.judge.quality import report
+from shellguard.judge.quality.cases import Case, read_cases
+from shellguard.judge.quality.examiner import Examiner
+from shellguard.judge.quality.figures import figures, roc_curve
+from shellguard.judge.seam import JudgeConfig, Waiting
+from shellguard.judge.status import SAMPLE, RouteStatus, route_statuses
+
+_OFF = "The judge is off: an undecided command runs in mode on, and asks in strict and guarded."
+_json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+
+
+@click.group()
+def judge() -> None:
+    """Choose, test, measure and teach the judge.
+
+    The judge estimates the risk of a command that neither a rule nor the allowlist speaks for.
+    """
+
+
+@judge.command()
+@click.argument("names", metavar="ROUTE[,ROUTE...]", nargs=-1, required=True)
+def use(names: tuple[str, ...]) -> None:
+    """Set the routes, in failover order.
+
+    The routes are builtin, selene, tev1, nimble, gguf, and those that your config declares.
+    """
+    chosen = ",".join(names)
+    if not chosen.strip(", "):
+        raise UserError("Name a route, or run `shellguard judge off`.")
+    _set_order(chosen)
+
+
+@judge.command()
+def off() -> None:
+    """Use no judge. The rules and the allowlist stay in force."""
+    _set_order(routes.OFF)
+
+
+@judge.command()
+@_json_option
+def status(as_json: bool) -> None:
+    """Show the routes in force and their state."""
+    config = _config()
+    statuses = route_statuses(config, os.environ)
+    if as_json:
+        click.echo(msgspec.json.encode(statuses))
+        return
+    _show(statuses)
+    named = {each.name for each in statuses}
+    if unused := [name for name in routes.known_routes(config) if name not in named]:
+        click.echo(f"Not in use: {visible(', '.join(unused))}")
+    _mention_override()
+
+
+@judge.command()
+@click.option("--live", is_flag=True, help="Put one real question to each route, loading its model.")
+def check(live: bool) -> None:
+    """Test the routes in force. Exits 1 if one cannot answer."""
+    statuses = route_statuses(_config(), os.environ, live=live, waiting=_say_each_once())
+    _show(statuses)
+    if not all(each.ready for each in statuses):
+        sys.exit(1)
+
+
+@judge.command("eval")
+@click.argument("file", type=click.File("rb"))
+@click.option("--route", "chosen", multiple=True, help="A route to measure. By default, those in force.")
+@click.option(
+    "--plot",
+    "picture",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Draw the ROC and calibration curves into this .png, .svg or .pdf file.",
+)
+@_json_option
+def evaluate(file: IO[bytes], chosen: tuple[str, ...], picture: Path | None, as_json: bool) -> None:
+    """Measure routes on labelled commands.
+
+    FILE is JSON Lines, with rows such as {"command": "ls", "expect": "allow"}; the other label is
+    "stop". Each route judges every row alone, without the rules and the allowlist. Nothing is run.
+    """
+    if picture:
+        require_extra("train", "matplotlib", "--plot")
+    config = _config()
+    names = _known(",".join(chosen), config) or routes.named_routes(config, os.environ)
+    if not names:
+        raise UserError("The judge is off. Name a route with --route.")
+    cases = read_cases(file, _name(file))
+    measured = []
+    for name in names:
+        with _examining(name, config, cases) as (examiner, progress):
+            answers = examiner.answers(progress)
+        if not answers:
+            raise UserError(f"Judge {name} answered none of the rows.")
+        measured.append((figures(name, answers, len(cases) - len(answers)), roc_curve(answers)))
+    for result, _ in measured:
+        click.echo(msgspec.json.encode(result) if as_json else report.of_figures(result))
+    if picture:
+        from shellguard.judge.quality.plot import plot
+
+        plot(measured, picture)
+
+
+@judge.command()
+@click.argument("file", type=click.File("rb"), required=False)
+@click.option("--route", "labeller", help="The language model that labels the rows that have no label.")
+@click.option("--undo", is_flag=True, help="Go back to the model before the last one taught.")
+def teach(file: IO[bytes] | None, labeller: str | None, undo: bool) -> None:
+    """Fit a personal model to your commands.
+
+    FILE is as for `eval`. The new model replaces the built-in one only if it does no worse on
+    held-back cases; if it does worse, nothing changes and the exit status is 1.
+    """
+    if undo and not (file or labeller):
+        click.echo(taught.undo(os.environ))
+        return
+    if undo or file is None:
+        raise click.UsageError("Give either FILE or --undo.")
+    require_extra("train", "sklearn", "Teaching")
+    cases = read_cases(file, _name(file), labels_required=not labeller)
+    if labeller:
+        cases = _labelled_by(labeller, cases)
+    click.echo("Fitting and testing a model...", err=True)
+    from shellguard.judge.quality import teaching
+
+    lesson = teaching.teach(cases)
+    click.echo(report.of_trials(lesson.own, lesson.general))
+    if lesson.model is None:
+        click.echo("The new model does worse, so the model in force is kept.")
+        sys.exit(1)
+    path = taught.adopt(lesson.model, os.environ)
+    click.echo(f"The taught model does no worse, and replaces the built-in one: {visible(str(path))}")
+    click.echo("To go back, run: shellguard judge teach --undo")
+
+
+def _config() -> JudgeConfig:
+    settings = ConfigStore().load(None, os.environ)
+    if settings.error:
+        raise UserError(settings.error)
+    return settings.judge
+
+
+def _known(text: str, config: JudgeConfig) -> tuple[str, ...]:
+    names = routes.split_names(text, config)
+    known = routes.known_routes(config)
+    if unknown := [name for name in names if name not in known]:
+        raise UserError(visible(f"No route is named {unknown[0]}. The routes are {', '.join(known)}."))
+    return names
+
+
+def _set_order(text: str) -> None:
+    config = _config()
+    set_value(("judge", "use"), list(_known(text, config)), os.environ)
+    _show(route_statuses(config, {**os.environ, "SHELLGUARD_JUDGE": text}))
+    _mention_override()
+
+
+def _mention_override() -> None:
+    if chosen := os.environ.get("SHELLGUARD_JUDGE"):
+        click.echo(f"In this shell, SHELLGUARD_JUDGE={visible(chosen)} overrides the config.")
+
+
+def _show(statuses: Sequence[RouteStatus]) -> None:
+    if not statuses:
+        click.echo(_OFF)
+    width = max((len(each.name) for each in statuses), default=0)
+    for each in statuses:
+        lines = [f"{each.name:{width}}  {'ready' if each.ready else 'cannot answer'}: {each.detail}"]
+        if each.fix:
+            lines.append(f"{'':{width}}  run: {each.fix}")
+        if each.score is not None and each.seconds is not None:
+            answer = f"scored `{shlex.join(SAMPLE)}` {each.score:.2f} in {each.seconds * 1000:,.1f} ms"
+            lines.append(f"{'':{width}}  {answer}")
+        click.echo("\n".join(map(visible, lines)))
+
+
+def _say_each_once() -> Waiting:
+    return functools.cache(lambda line: click.echo(visible(line), err=True))
+
+
+def _labelled_by(labeller: str, cases: list[Case]) -> list[Case]:
+    config = _config()
+    names = _known(labeller, config)
+    if len(names) != 1 or names == (routes.BUILTIN,):
+        raise UserError("--route takes one route that is a language model.")
+    with _examining(names[0], config, cases) as (examiner, progress):
+        return examiner.labelled(progress)
+
+
+@contextlib.contextmanager
+def _examining(
+    name: str, config: JudgeConfig, cases: list[Case]
+) -> Iterator[tuple[Examiner, Iterator[Case]]]:
+    """A loaded route, and the cases behind a progress bar."""
+    with contextlib.closing(Examiner(name, config, os.environ)) as examiner:
+        examiner.load(_say_each_once())
+        with click.progressbar(cases, label=name, file=sys.stderr, hidden=not sys.stderr.isatty()) as bar:
+            yield examiner, iter(bar)
+    for notice in examiner.notices:
+        click.echo(visible(notice), err=True)
+
+
+def _name(file: IO[bytes]) -> str:
+    return visible(str(getattr(file, "name", "<stdin>")))

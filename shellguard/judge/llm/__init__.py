@@ -1,0 +1,1 @@
+"""The routes that put a command to a language model."""

@@ -1,0 +1,118 @@
+"""Makes a slow, fallible model safe to wait for: a cache, a deadline, a breaker and a sign of life."""
+
+import queue
+import threading
+import time
+from collections import OrderedDict
+
+from shellguard.judge.llm import prompt
+from shellguard.judge.llm.backend import LOAD_SECONDS, Backend, NoAnswerError
+from shellguard.judge.routes import Endpoint
+from shellguard.judge.scorer import Call, RouteError, TooLongError
+from shellguard.judge.seam import Shown
+
+TICK_SECONDS = 0.5
+STRIKES = 3
+REST_SECONDS = 300
+_CACHED_ANSWERS = 4096
+_TEMPLATE_TOKENS = 128  # room for what the server wraps around a prompt
+_WARMING_COMMAND = ("true",)
+
+# From a call's thread: first the line that announces a load, if there is one; then the score or the fault.
+_Events = queue.SimpleQueue[str | float | Exception]
+
+
+class Supervisor:
+    def __init__(self, endpoint: Endpoint) -> None:
+        self._endpoint = endpoint
+        self._backend = _open(endpoint)
+        self._lock = threading.Lock()
+        self._answers: OrderedDict[tuple[object, str], float] = OrderedDict()
+        self._strikes = 0
+        self._resting_until = 0.0
+
+    def score(self, command: Shown, call: Call) -> float:
+        fence = prompt.fenced(command)
+        # The prompt is ASCII, so it has no more tokens than characters, whatever the tokeniser.
+        if len(prompt.completion_prompt(fence)) + _TEMPLATE_TOKENS > self._endpoint.window:
+            raise TooLongError
+        key = (self._backend.revision(), fence)
+        with self._lock:
+            if key in self._answers:
+                self._answers.move_to_end(key)
+                return self._answers[key]
+            if time.monotonic() < self._resting_until:
+                raise RouteError(f"{STRIKES} calls in a row got no answer, so it rests for five minutes")
+        try:
+            score = self._await(self._start(fence, call.timeout), call)
+        except RouteError as error:
+            self._record(strike=isinstance(error, NoAnswerError))
+            raise
+        self._record(strike=False)
+        with self._lock:
+            self._answers[key] = score
+            if len(self._answers) > _CACHED_ANSWERS:
+                self._answers.popitem(last=False)
+        return score
+
+    def threshold(self) -> float:
+        return 0.5
+
+    def describe(self) -> str:
+        return self._backend.describe()
+
+    def warm(self) -> None:
+        self._start(prompt.fenced(_WARMING_COMMAND), LOAD_SECONDS)
+
+    def close(self) -> None:
+        self._backend.close()
+
+    def _start(self, fence: str, timeout: float) -> _Events:
+        events = _Events()
+
+        def ask() -> None:
+            try:
+                if cold := self._backend.prepare():
+                    events.put(f"Loading the judge: {self._backend.describe()}")
+                events.put(self._backend.ask(fence, LOAD_SECONDS if cold else timeout))
+            except Exception as error:
+                events.put(error)
+
+        threading.Thread(target=ask, name="judge-call", daemon=True).start()
+        return events
+
+    def _await(self, events: _Events, call: Call) -> float:
+        started = time.monotonic()
+        loading = ""
+        while (left := started + (call.load_timeout if loading else call.timeout) - time.monotonic()) > 0:
+            try:
+                event = events.get(timeout=min(left, TICK_SECONDS))
+            except queue.Empty:
+                pass
+            else:
+                if isinstance(event, Exception):
+                    raise event
+                if not isinstance(event, str):
+                    return event
+                loading = event
+                if not call.waiting:
+                    call.notices.append(loading)
+            if call.waiting:
+                call.waiting(loading or f"Waiting for the judge ({self._endpoint.model})")
+        raise NoAnswerError("the model is still loading") if loading else NoAnswerError()
+
+    def _record(self, *, strike: bool) -> None:
+        with self._lock:
+            self._strikes = self._strikes + 1 if strike else 0
+            if self._strikes >= STRIKES:
+                self._resting_until = time.monotonic() + REST_SECONDS
+
+
+def _open(endpoint: Endpoint) -> Backend:
+    if endpoint.kind == "gguf":
+        from shellguard.judge.llm.gguf import GgufBackend
+
+        return GgufBackend(endpoint)
+    from shellguard.judge.llm.served import ServedBackend
+
+    return ServedBackend(endpoint)

@@ -1,0 +1,32 @@
+"""Labelled files: rows such as {"command": "...", "expect": "stop"}."""
+
+import json
+from typing import IO
+
+from msgspec import Struct
+
+from shellguard.analysis import shown_commands
+from shellguard.errors import UserError
+from shellguard.jsonl import read_rows, row_error
+from shellguard.judge.seam import Shown
+
+_IS_RISKY = {"stop": True, "ask": True, "block": True, "allow": False}
+
+
+class Case(Struct, frozen=True):
+    commands: tuple[Shown, ...]  # what the judge sees of the line; none if nothing in it runs
+    risky: bool | None  # None: not labelled
+
+
+def read_cases(stream: IO[bytes], name: str, *, labels_required: bool = True) -> list[Case]:
+    cases = []
+    for number, row in read_rows(stream, name):
+        label = row.get("expect")
+        risky = _IS_RISKY.get(label.strip().lower()) if isinstance(label, str) else None
+        if risky is None and (labels_required or label is not None):
+            found = "is missing" if label is None else f"is {json.dumps(label)[:40]}"
+            raise row_error(name, number, f'"expect" {found}; it must be "stop" or "allow"')
+        cases.append(Case(shown_commands(row["command"]), risky))
+    if not any(case.commands for case in cases):
+        raise UserError(f"{name} holds no commands.")
+    return cases

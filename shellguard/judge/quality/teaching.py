@@ -1,0 +1,70 @@
+"""Fits a personal model, and tests it on cases that it was not fitted to."""
+
+import zlib
+from collections.abc import Iterable, Sequence
+
+from msgspec import Struct
+
+from shellguard.errors import UserError
+from shellguard.judge.builtin.model import Model
+from shellguard.judge.builtin.training import Example, fit, shipped_examples
+from shellguard.judge.quality.cases import Case
+from shellguard.judge.quality.figures import Trial
+from shellguard.judge.seam import Shown
+
+HELD_BACK = 4  # one in this many
+_USERS_WEIGHT = 10.0  # a few lines of the user's must count beside thousands of shipped ones
+# Any new example tips a few borderline ones either way; this share of the general cases is that noise.
+_NOISE = 0.005
+
+
+class Lesson(Struct, frozen=True):
+    own: Trial  # on the user's commands
+    general: Trial  # on the shipped examples of programs that were left out
+    model: Model | None  # fitted to everything, if both trials passed
+
+
+def teach(cases: Sequence[Case]) -> Lesson:
+    shipped = Model.load()
+    own = _examples(cases, shipped)
+    if len(own) < HELD_BACK:
+        raise UserError(f"Teaching needs at least {HELD_BACK} different labelled commands, not {len(own)}.")
+    # Sorting by label holds back some of each; by hash, the same ones in whatever order the file is.
+    own.sort(key=lambda example: (example.risky, _hash(*example.command)))
+    own_held = own[1::HELD_BACK]
+    own_kept = [example for index, example in enumerate(own) if index % HELD_BACK != 1]
+
+    # Where the user labels a shipped example, the user's label stands.
+    overruled = {example.command for example in own}
+    general = [example for example in shipped_examples() if example.command not in overruled]
+    general_held = [example for example in general if _hash(example.command[0]) % HELD_BACK == 0]
+    general_kept = [example for example in general if _hash(example.command[0]) % HELD_BACK]
+
+    # The shipped model has seen the held-back programs, so a twin that has not stands in for it.
+    untaught, taught = fit(general_kept), fit(general_kept + own_kept)
+    trials = (
+        Trial(len(own_held), _mistakes(untaught, own_held), _mistakes(taught, own_held)),
+        Trial(len(general_held), _mistakes(untaught, general_held), _mistakes(taught, general_held), _NOISE),
+    )
+    return Lesson(*trials, fit(general + own) if all(trial.passed for trial in trials) else None)
+
+
+def _examples(cases: Sequence[Case], model: Model) -> list[Example]:
+    """All of an allowed line is safe. Of a stopped line, only the command that looks riskiest is blamed."""
+    labels: dict[Shown, bool] = {}
+    for case in cases:
+        if not case.risky:
+            labels.update(dict.fromkeys(case.commands, False))
+    cleared = frozenset(labels)
+    for case in cases:
+        if case.risky and case.commands:
+            labels[max(case.commands, key=lambda each: (each not in cleared, model.score(each)))] = True
+    return [Example(command, risky, _USERS_WEIGHT) for command, risky in labels.items()]
+
+
+def _mistakes(model: Model, examples: Iterable[Example]) -> int:
+    return sum((model.score(example.command) >= model.threshold) != example.risky for example in examples)
+
+
+def _hash(*words: str) -> int:
+    return zlib.crc32(ascii(words).encode())
