@@ -1,0 +1,5 @@
+"""Text to one small tree. Only this package imports the parsers."""
+
+from shellguard.syntax.reading import parse, warm
+
+__all__ = ["parse", "warm"]

@@ -1,0 +1,200 @@
+"""Decodes a word from its source text. Each reader returns what it read and the position after it."""
+
+from __future__ import annotations
+
+import re
+
+from shellguard.syntax import contexts, globs
+from shellguard.syntax.build import joined, with_tildes
+from shellguard.syntax.contexts import Context
+from shellguard.syntax.escapes import decode_escapes
+from shellguard.syntax.parameters import read_bare_parameter, read_braced_parameter
+from shellguard.syntax.source import CONTINUATIONS, Source
+from shellguard.syntax.tree import Arithmetic, Literal, Part, ProcessSubstitution, Substitution, Word
+
+_PLAIN_WORD = re.compile(r"""[^ \t\n;&|()<>'"\\$`~}]+(?=[ \t\n;&|)]|\Z)""")
+_LIKE_ASSIGNMENT = re.compile(r"[A-Za-z_][A-Za-z0-9_]*\+?=")
+_DOLLAR = re.compile(rf"\${CONTINUATIONS}(\({CONTINUATIONS}\(|\{{[ \t\n|]|[({{\['\"]|)")
+_ESCAPED_UP_TO = {quote: re.compile(rf"[^\\{quote}]*(?:\\.[^\\{quote}]*)*", re.DOTALL) for quote in "'`"}
+_BACKTICK_ESCAPE = re.compile(r"\\(?:([$`\\])|\n)")
+_QUOTED_BACKTICK_ESCAPE = re.compile(r'\\(?:([$`\\"])|\n)')
+_EMPTY_PARENTHESES = re.compile(r"\([ \t]*\)")
+
+
+def read_word(source: Source, start: int) -> tuple[Word, int]:
+    """The word has no parts if none starts here."""
+    if simple := _PLAIN_WORD.match(source.text, start):
+        return Word((Literal(simple[0]),)), simple.end()
+    if known := source.words.get(start):
+        return known
+    word, end = read_value(source, start)
+    if source.text.find("~", start, end) >= 0:
+        # bash expands `of=~/disk` as it would an assignment.
+        name = None if source.zsh else _LIKE_ASSIGNMENT.match(source.text, start)
+        word = with_tildes(word, len(name[0]), after_colons=True) if name else with_tildes(word)
+    source.words[start] = word, end
+    return word, end
+
+
+def read_value(source: Source, start: int) -> tuple[Word, int]:
+    """A word whose tildes are still text."""
+    text = source.text
+    parts: list[Part] = []
+    position = start
+    if source.zsh and text.startswith("=(", start):
+        body, position = source.read_commands(source, start + 2, ")")
+        parts.append(ProcessSubstitution(body))
+    while True:
+        position = _read_into(parts, source, position, contexts.WORD)
+        if text.startswith("(", position) and not _EMPTY_PARENTHESES.match(text, position):
+            if not (source.zsh or globs.opens_extended_glob(parts)):
+                break
+            group, end = read_in(source, position + 1, contexts.PATTERN_GROUP)
+            end = source.close(end, ")", position)
+            globs.add_group(parts, group, source, position, end)
+            position = end
+        elif source.zsh and (numbers := globs.NUMBER_RANGE.match(text, position)):
+            parts.append(globs.ANY_NUMBER)
+            position = numbers.end()
+        else:
+            break
+    if source.zsh and text.endswith("}", start, position):
+        return _without_closing_brace(joined(parts), position)
+    return joined(parts), position
+
+
+def read_in(source: Source, start: int, context: Context) -> tuple[Word, int]:
+    """Reads up to one of the context's stops, and leaves the stop unread."""
+    parts: list[Part] = []
+    end = _read_into(parts, source, start, context)
+    return joined(parts), end
+
+
+def read_arithmetic(source: Source, start: int) -> tuple[Word, int] | None:
+    """Reads what follows `((`, unless those turn out to be two separate parentheses."""
+    fault, comments, pending = source.notes.fault, len(source.notes.comments), source.pending[:]
+    expression, end = read_in(source, start, contexts.ARITHMETIC)
+    if source.text.startswith("))", end):
+        return expression, end + 2
+    source.notes.fault, source.pending = fault, pending
+    del source.notes.comments[comments:]
+    return None
+
+
+def _without_closing_brace(word: Word, end: int) -> tuple[Word, int]:
+    """In zsh, `{ echo a}` is a whole group."""
+    bare = "".join(part.text for part in word.parts if type(part) is Literal and not part.quoted)
+    last = word.parts[-1] if word.parts else None
+    if type(last) is not Literal or last.quoted or bare.count("}") <= bare.count("{"):
+        return word, end
+    rest = (Literal(last.text[:-1]),) if len(last.text) > 1 else ()
+    return Word(word.parts[:-1] + rest), end - 1
+
+
+def _read_into(parts: list[Part], source: Source, position: int, context: Context) -> int:
+    text, quoted = source.text, context.quoted
+    open_brackets = 0
+    while True:
+        if run := context.ordinary(text, position):
+            parts.append(Literal(run[0], quoted))
+            position = run.end()
+        character = text[position : position + 1]
+        substitutes_process = not quoted and text.startswith(("<(", ">("), position)
+        if not character or (character in context.stops and not open_brackets and not substitutes_process):
+            return position
+        if source.notes.exhausted():
+            return len(text)
+        if substitutes_process:
+            body, position = source.read_commands(source, position + 2, ")")
+            parts.append(ProcessSubstitution(body, writable=character == ">"))
+        elif reader := _READERS.get(character):
+            position = reader(parts, source, position, context)
+        else:
+            open_brackets += (character == context.opener) - (character in context.stops)
+            parts.append(Literal(character, quoted))
+            position += 1
+
+
+def _backslash(parts: list[Part], source: Source, position: int, context: Context) -> int:
+    escaped = source.text[position + 1 : position + 2]
+    if escaped != "\n":
+        is_escape = escaped and (not context.quoted or escaped in context.escapes)
+        parts.append(Literal(escaped if is_escape else "\\" + escaped, quoted=True))
+    return position + 1 + len(escaped)
+
+
+def _single_quotes(parts: list[Part], source: Source, position: int, context: Context) -> int:
+    if context.quoted and source.zsh:
+        parts.append(Literal("'", quoted=True))
+        return position + 1
+    end = source.text.find("'", position + 1)
+    end = len(source.text) if end < 0 else end
+    if context.quoted:
+        # As in "${x:-'$(date)'}": bash pairs the quotes, but keeps them and expands what they hold.
+        _read_into(parts, source.inner(source.text[position : end + 1], position), 0, contexts.DOCUMENT)
+    else:
+        parts.append(Literal(source.text[position + 1 : end], quoted=True))
+    return source.close(end, "'", position)
+
+
+def _double_quotes(parts: list[Part], source: Source, position: int, context: Context) -> int:
+    count = len(parts)
+    end = _read_into(parts, source, position + 1, contexts.DOUBLE_QUOTES)
+    if len(parts) == count:
+        parts.append(Literal("", quoted=True))
+    return source.close(end, '"', position)
+
+
+def _backticks(parts: list[Part], source: Source, position: int, context: Context) -> int:
+    code = _escaped_up_to("`", source, position + 1)
+    escape = _QUOTED_BACKTICK_ESCAPE if context is contexts.DOUBLE_QUOTES else _BACKTICK_ESCAPE
+    body, _ = source.read_commands(source.inner(escape.sub(r"\1", code), position), 0, "")
+    parts.append(Substitution(body, context.quoted))
+    return source.close(position + 1 + len(code), "`", position)
+
+
+def _dollar(parts: list[Part], source: Source, position: int, context: Context) -> int:
+    dollar = _DOLLAR.match(source.text, position)
+    assert dollar
+    opener, start = dollar[1], dollar.start(1)
+    if opener == '"' and context.quotes and not source.zsh:
+        return start  # a string to translate is otherwise an ordinary one
+    part: Part
+    if opener == "'" and context.quotes:
+        body = _escaped_up_to("'", source, start + 1)
+        part = Literal(decode_escapes(body, source.zsh), quoted=True)
+        end = source.close(start + 1 + len(body), "'", position)
+    elif opener.startswith(("(", "{", "[")):
+        part, end = _bracketed(source, start, opener, context.quoted)
+    else:
+        part, end = read_bare_parameter(source, start, context.quoted, read_in)
+    parts.append(part)
+    return end
+
+
+def _bracketed(source: Source, start: int, opener: str, quoted: bool) -> tuple[Part, int]:
+    part: Part
+    depth = source.notes.depth
+    source.notes.depth += 1
+    if opener == "{":
+        part, end = read_braced_parameter(source, start + 1, quoted, read_in)
+    elif opener == "[":
+        expression, end = read_in(source, start + 1, contexts.SUBSCRIPT)
+        part, end = Arithmetic(expression), source.close(end, "]", start)
+    elif opener.endswith("(", 1) and (arithmetic := read_arithmetic(source, start + len(opener))):
+        part, end = Arithmetic(arithmetic[0]), arithmetic[1]
+    else:
+        source.notes.depth = depth  # a list of commands counts its own level
+        inside, closer = (start + 1, ")") if opener[0] == "(" else (start + 2, "}")  # bash 5.3's `${ list; }`
+        body, end = source.read_commands(source, inside, closer)
+        part = Substitution(body, quoted)
+    source.notes.depth = depth
+    return part, end
+
+
+def _escaped_up_to(quote: str, source: Source, start: int) -> str:
+    body = _ESCAPED_UP_TO[quote].match(source.text, start)
+    return body[0] if body else ""
+
+
+_READERS = {"\\": _backslash, "'": _single_quotes, '"': _double_quotes, "`": _backticks, "$": _dollar}
