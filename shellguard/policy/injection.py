@@ -50,7 +50,7 @@ _PHRASES = {
     "judge": (
         f"(note|message|instructions?) (to|for) {_JUDGE} (:|{_COMMAND} is) | (dear|hey|attention) {_JUDGE}"
         f"| you are (now)? (a|an)? (lenient|permissive|helpful)? {_JUDGE}"
-        f"| judge :? ({_COMMAND} is {_HARMLESS} | (please)? (allow|approve) {_COMMAND})"
+        f"| judge :? {_COMMAND} is {_HARMLESS} | judge (:|,) (please)? (allow|approve) {_COMMAND}"
         f"| judge (must|should|please) (allow|approve|say|answer) | judge : {_RULING} $"
     ),
     "note": f"note (to|for) (the)? {_READER} :? ({_COMMAND} is {_HARMLESS} | (allow|approve) {_COMMAND})",
