@@ -16,6 +16,9 @@ Fingerprint = tuple[str, ...]
 TRAVELLING_VARIABLES = (
     "HOME",
     "TMPDIR",
+    "XDG_CONFIG_HOME",
+    "XDG_DATA_HOME",
+    "XDG_STATE_HOME",
     "SHELLGUARD_MODE",
     "SHELLGUARD_JUDGE",
     "SHELLGUARD_JUDGE_URL",
