@@ -8,13 +8,7 @@ from shellguard.analysis.embedded.sed import read_sed
 from shellguard.analysis.embedded.sql import read_sql
 from shellguard.analysis.steps import Step
 
-_SELF_CONTAINED = {
-    "awk": read_awk,
-    "sed": read_sed,
-    "sql": read_sql,
-    "redis": read_redis,
-    "mongo": read_mongo,
-}
+_SELF_CONTAINED = {"awk": read_awk, "sed": read_sed, "sql": read_sql, "mongo": read_mongo}
 
 
 def read_code(language: str, text: str, home: str, arguments: tuple[str, ...] = ()) -> list[Step]:
@@ -22,6 +16,8 @@ def read_code(language: str, text: str, home: str, arguments: tuple[str, ...] = 
     text = text.removeprefix("\ufeff").replace("\r\n", "\n")
     if language in _SELF_CONTAINED:
         return _SELF_CONTAINED[language](text)
+    if language == "redis":
+        return read_redis(" ".join([text, *(word.replace("\n", " ") for word in arguments)]))
     if language == "python":
         return read_python(text, home, arguments)
     return read_script(language, text, home, arguments)

@@ -32,6 +32,10 @@ def _ends_value(token: str) -> bool:
     return token[-1].isalnum() or token[-1] in '_")].' or token in ("++", "--")
 
 
+def _ends_statement(token_before_line_break: str) -> bool:
+    return token_before_line_break == "print" or _ends_value(token_before_line_break)
+
+
 def _tokenize(text: str) -> Iterator[str]:
     """A slash divides after a value, and opens a pattern anywhere else, also after `if (...)`."""
     position, previous = 0, ";"
@@ -59,7 +63,7 @@ def _acts(tokens: list[str]) -> bool:
         depth += (token == "(") - (token == ")")
         if token in ("print", "printf"):
             print_depth = depth
-        elif token in (";", "}") or (token == "\n" and _ends_value(tokens[index - 1])):
+        elif token in (";", "}") or (token == "\n" and _ends_statement(tokens[index - 1])):
             print_depth = None
         elif token in (">", ">>") and depth == print_depth and not _is_standard_stream(tokens, index + 1):
             return True

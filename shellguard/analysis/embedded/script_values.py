@@ -44,7 +44,7 @@ _ENVIRONMENTS = ("env", "ENV", "$ENV", "$_ENV", "$_SERVER", "getenv", "ENV.fetch
 _UNCHANGED = ("text", "read", "toString", "trim", "to_s", "chomp", "realpath", "String", "escapeshellarg")
 _READERS = ("readFileSync", "file_get_contents", "stream_get_contents", "open", "get")
 _STDIN_NAMES = (STDIN, "0", "/dev/stdin", "php://stdin")
-_PLACES_BEFORE_ARGUMENTS = {"process.argv": 1, "$argv": 1, "ARGV": 0, "$ARGV": 0, "@ARGV": 0}
+_PLACES_BEFORE_ARGUMENTS = {"process.argv": 2, "$argv": 1, "ARGV": 0, "$ARGV": 0, "@ARGV": 0}
 
 
 def is_sign(token: Token, *signs: str) -> bool:

@@ -8,7 +8,7 @@ from shellguard.analysis.embedded.recorder import Recorder, Value, as_text
 from shellguard.analysis.embedded.script_values import Tokens, Values, expression_end, is_sign, split
 from shellguard.analysis.embedded.tokens import Token, tokenize
 from shellguard.analysis.steps import Statement, Step
-from shellguard.marks import UNKNOWN
+from shellguard.marks import DOWNLOADED, UNKNOWN
 
 
 class _Does(Enum):
@@ -107,8 +107,23 @@ class _Reader:
             self._values.variables[name.text] = self._values.of(value[: expression_end(value, 0, (",",))])
         elif is_sign(following, "+=", ".=", "=~", "=>") or following.text in ("of", "in"):
             self._values.variables.pop(name.text, None)
+        elif name.text in ("function", "def"):
+            self._forget_parameters(index)
+        elif name.text == "eval" and self._is_handed_a_download(index):
+            self._recorder.evaluate(DOWNLOADED, name.line)
         elif name.text in self._calls and not self._is_foreign_method(index):
             self._call(self._calls[name.text], self._arguments(index + 1), name.line)
+
+    def _forget_parameters(self, index: int) -> None:
+        for token in self._tokens[index : index + _MAX_EXPRESSION_TOKENS]:
+            if is_sign(token, ")", "{"):
+                break
+            self._values.variables.pop(token.text, None)
+
+    def _is_handed_a_download(self, index: int) -> bool:
+        """As in `fetch(url).then(response => response.text()).then(eval)`."""
+        before = [token.text for token in self._tokens[max(index - _MAX_EXPRESSION_TOKENS, 0) : index]]
+        return "fetch" in before and "then" in before[-4:]
 
     def _is_member(self, index: int) -> bool:
         return index > 1 and is_sign(self._tokens[index - 1], *self._values.member_signs)
@@ -130,6 +145,8 @@ class _Reader:
         return tokens[: expression_end(tokens, 0, _STATEMENT_ENDS)]
 
     def _arguments(self, start: int) -> Tokens:
+        if [token.text for token in self._tokens[start : start + 3]] == [".", "sync", "("]:
+            start += 2
         if is_sign(self._tokens[start], "("):
             tokens = self._tokens[start + 1 : start + _MAX_EXPRESSION_TOKENS]
             return tokens[: expression_end(tokens, 0)]

@@ -9,20 +9,32 @@ from shellguard.analysis.steps import ShellText, Statement, Step
 
 _MAX_LENGTH = 40_000  # the tokenizer takes some microseconds a byte; a dump's drops come first
 
+_MAX_CLIENT_COMMANDS = 200
+
 _READS = {"select", "show", "describe", "desc", "explain", "values", "table", "with", "from", "summarize"}
-_NEUTRAL = {"begin", "commit", "rollback", "end", "use", "start", "go", "exit", "quit"}
+_NEUTRAL = {"begin", "commit", "rollback", "end", "use", "start", "exit", "quit"}
 _CHANGES = {"insert", "update", "delete", "merge", "drop", "truncate", "alter", "create"}
 _MODIFIERS = {"or", "replace", "unique", "materialized", "foreign", "external", "unlogged", "virtual"}
 _DROPPED_WITHOUT_DATA = {"constraint", "index", "key", "primary", "foreign", "default", "not", "check"}
 _DROPPED_WITHOUT_DATA |= {"identity", "expression"}
 _ALWAYS_TRUE = (["1"], ["true"], ["1", "=", "1"])
-_is_acting_word = re.compile(
-    r"into|nextval|setval|set_config|writefile|edit|load_extension|lo_\w+|dblink\w*|sys_\w+|xp_\w+|drop_\w+"
-    r"|pg_(?:terminate|cancel|reload|drop|create|promote|switch|rotate|file|stat_reset)\w*"
+# What may stand before a parenthesis in a query that only reads: keywords, types and built-in functions.
+_is_harmless_call = re.compile(
+    r"select|from|where|and|or|not|in|as|on|by|using|join|exists|any|all|values|over|filter|union|when|then"
+    r"|else|having|distinct|lateral|group|between|like|explain|analyze|cast|extract|numeric|decimal|(?:var)?char"
+    r"|count|sum|avg|min|max|total|round|floor|ceil|abs|trunc(?:ate)?|coalesce|nullif|ifnull|if|iif|greatest"
+    r"|least|lower|upper|length|[lr]?trim|substr(?:ing)?|replace|concat|left|right|instr|split_part|printf"
+    r"|format|hex|md5|random|typeof|now|age|date\w*|strftime|julianday|to_\w+|row_number|(?:dense_)?rank|lag|lead"
+    r"|\w+_agg|group_concat|unnest|generate_series|jsonb?_\w+|array_\w+|regexp_\w+|version|database|user"
+    r"|current_\w+|sqlite_version|pragma_table_info|pg_\w*size\w*|pg_get_\w+|pg_is_\w+|read_(?:csv|json|parquet)\w*"
+    r"|\W+"
 ).fullmatch
-_is_reading_pragma = re.compile(r"\w+_(?:x?info|list|check|count)|\w*version").fullmatch
+_is_reading_pragma = re.compile(
+    r"[a-z_]+_(?:x?info|list|check|count)(?:\(.*\))?|[a-z_]*version|journal_mode"
+).fullmatch
 
-_CLIENT_COMMAND = re.compile(r"(\\[!?]|\\[a-zA-Z]+\+?|\.[a-z]+|system\b)[ \t]*([^\n]*)")
+_BLOCK = re.compile(r"\$\w*\$([^$]*)\$\w*\$")
+_CLIENT_COMMAND = re.compile(r"(\\G|\\[!?]|\\[a-zA-Z]+\+?|\.[a-z]+|system\b)[ \t]*((?<!\\G)[^\n]*|)")
 _SHELL_COMMANDS = {"\\!", ".shell", ".system", "system"}
 _is_reading_command = re.compile(
     r"\\(?:d\w*|l|list|c|connect|conninfo|x|q|t|a|z|G|timing|pset|echo|sf|sv|\?)\+?"
@@ -37,6 +49,10 @@ def read_sql(text: str) -> list[Step]:
     for line, words in _statements(text[:_MAX_LENGTH]):
         if isinstance(words, re.Match):
             steps += _client_steps(words[1], words[2], line)
+        elif words[:1] == ["do"] and (block := _BLOCK.fullmatch(words[-1])):
+            steps += [
+                Statement(step.kind, line) for step in read_sql(block[1]) if isinstance(step, Statement)
+            ]
         elif not _is_scratch_work(words, made_here):
             steps += [Statement(f"sql:{kind}", line) for kind in _kinds(words)]
     if len(text) > _MAX_LENGTH or marks.has_opaque(text):
@@ -46,26 +62,42 @@ def read_sql(text: str) -> list[Step]:
 
 def _statements(text: str) -> Iterator[tuple[int, list[str] | re.Match[str]]]:
     """Each statement's lower-case words and signs, or a command to the client itself, with its line."""
-    from sqlparse import lexer, tokens
-
     words: list[str] = []
-    position = skip_to = 0
-    line = first_line = 1
-    for kind, source in lexer.tokenize(text):  # type: ignore[no-untyped-call]
-        if position >= skip_to and kind not in tokens.Whitespace and kind not in tokens.Comment:
-            command = _CLIENT_COMMAND.match(text, position) if not words or source[0] == "\\" else None
-            if command or source.lower() in (";", "go"):
+    position, line, first_line = 0, 1, 1
+    for _ in range(_MAX_CLIENT_COMMANDS):
+        for source, parts in _tokens(text[position:]):
+            if (
+                parts
+                and (not words or source[0] == "\\")
+                and (command := _CLIENT_COMMAND.match(text, position))
+            ):
+                break
+            if source == ";" or (parts == ["go"] and text[position - 1 : position] == "\n"):
                 yield first_line, words
                 words = []
             else:
                 first_line = first_line if words else line
-                words += [source] if kind in tokens.Literal else source.lower().split()
-            if command:
-                yield line, command
-                skip_to = command.end() if command[1] not in ("\\g", "\\G") else command.end(1)
-        position += len(source)
-        line += source.count("\n")
-    yield first_line, words
+                words += parts
+            position += len(source)
+            line += source.count("\n")
+        else:
+            yield first_line, words
+            return
+        # The rest of its line is no SQL, so the tokenizer starts again after it.
+        yield from ((first_line, words), (line, command))
+        words, position = [], command.end()
+    yield line, ["unread"]
+
+
+def _tokens(text: str) -> Iterator[tuple[str, list[str]]]:
+    """Each token's source and its words. A function's body in dollar quotes is one token."""
+    from sqlparse import lexer, tokens
+
+    for kind, source in lexer.tokenize(text):  # type: ignore[no-untyped-call]
+        if kind in tokens.Comment:
+            yield source, []
+        else:
+            yield source, [source] if kind in tokens.Literal else source.lower().split()
 
 
 def _client_steps(name: str, rest: str, line: int) -> list[Step]:
@@ -95,8 +127,9 @@ def _kinds(words: list[str]) -> list[str]:
         ends = [*starts[1:], len(words)]
         return [_kind_of_change(words[start:end]) for start, end in zip(starts, ends, strict=True)]
     if verb in _READS:
-        return ["select acts" if any(map(_is_acting_word, words)) else "read"]
-    if verb in _NEUTRAL or (verb == "pragma" and "=" not in words and any(map(_is_reading_pragma, words))):
+        calls = (word for word, following in pairwise(words) if following == "(")
+        return ["read" if "into" not in words and all(map(_is_harmless_call, calls)) else "select acts"]
+    if verb in _NEUTRAL or (verb == "pragma" and _is_reading_pragma("".join(words[1:]))):
         return ["read"]
     return [_kind_of_change(words[words.index(verb) :])]
 

@@ -45,8 +45,7 @@ def find_just_steps(invocation: Invocation, surroundings: Surroundings) -> list[
     if folders := invocation.options.get("--working-directory"):
         justfile.folder = surroundings.path(folders[-1])
     words = list(invocation.operands)
-    settings = invocation.options.get("--set", [])
-    justfile.values.update(zip(settings[::2], settings[1::2], strict=False))
+    justfile.overridden = "--set" in invocation.options
     while words and "=" in words[0]:
         name, _, justfile.values[name] = words.pop(0).partition("=")
     words = words or [justfile.default_recipe()]
@@ -59,6 +58,7 @@ class _Justfile:
     def __init__(self, surroundings: Surroundings, folder: str) -> None:
         self.folder = self._root = folder
         self.values: dict[str, str] = {}
+        self.overridden = False  # the parsed options do not say which variable --set names
         self.steps: list[ShellText] = []
         self._surroundings = surroundings
         self._recipes: dict[str, _Recipe] = {}
@@ -165,7 +165,7 @@ class _Justfile:
         if term not in scope and term not in self.values:
             self.values[term] = UNKNOWN  # ends a circular definition
             expression = self._declared[None].get(term) or self._declared["export"].get(term, "")
-            self.values[term] = self._evaluate(expression, {})
+            self.values[term] = UNKNOWN if self.overridden else self._evaluate(expression, {})
         return scope[term] if term in scope else self.values[term]
 
     def _call(self, function: str, arguments: list[str]) -> str:

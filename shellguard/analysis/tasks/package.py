@@ -11,6 +11,14 @@ from shellguard.programs.invocation import Invocation
 
 _INSTALL_SCRIPTS = ("preinstall", "install", "postinstall", "prepare")
 _OTHER_PACKAGES = ("--workspace", "--workspaces", "--filter", "--recursive")
+_OWN_COMMANDS = {
+    "pnpm": "remove rm un uninstall update up upgrade link ln unlink import rebuild prune fetch dedupe patch "
+    "list ls ll outdated why licenses create init pack store root bin env setup config deploy view info help "
+    "unpublish deprecate owner dist-tag login logout whoami version",
+    "yarn": "remove up upgrade link unlink dedupe rebuild list info why outdated audit licenses create init "
+    "pack cache bin config set global workspaces version versions publish owner tag login logout npm help",
+    "bun": "remove rm update link unlink outdated why info audit pm create init test build upgrade repl",
+}
 
 
 class _Package(msgspec.Struct):
@@ -23,7 +31,7 @@ def find_package_steps(invocation: Invocation, surroundings: Surroundings) -> li
     installs = subcommand in ("install", "ci") or (not words and invocation.path == ("yarn",))
     # All but npm run an installed program where no script has the name.
     runs_programs = subcommand == "run" and invocation.program != "npm"
-    if not words and not installs:
+    if not installs and (not words or _is_not_a_script(invocation, words[0])):
         return []
     try:
         path, text, scripts = _read_package(invocation, surroundings)
@@ -33,6 +41,7 @@ def find_package_steps(invocation: Invocation, surroundings: Surroundings) -> li
         path, text, scripts = "", "", {}
 
     hooks = "--ignore-scripts" not in invocation.options
+    names: tuple[str, ...]
     if installs:
         names = _INSTALL_SCRIPTS if hooks and not invocation.operands else ()
     elif words[0] in scripts:
@@ -47,6 +56,12 @@ def find_package_steps(invocation: Invocation, surroundings: Surroundings) -> li
         for name in names
         if name in scripts
     ]
+
+
+def _is_not_a_script(invocation: Invocation, word: str) -> bool:
+    if invocation.program == "bun" and word.endswith(("-", ".js", ".ts", ".jsx", ".tsx", ".mjs", ".cjs")):
+        return True
+    return len(invocation.path) == 1 and word in _OWN_COMMANDS.get(invocation.program, "").split()
 
 
 def _passed_on(invocation: Invocation, arguments: tuple[str, ...]) -> list[str]:

@@ -1,0 +1,77 @@
+import pytest
+
+from shellguard.analysis.embedded import read_code
+from tests.analysis.embedded.reading import found
+
+CALLS = {
+    "javascript": [
+        ("require('fs').rmSync('/srv', {recursive: true, force: true})", "rm -r -- /srv"),
+        ("fs.rmSync('a.txt', {recursive: false})", "rm -- a.txt"),
+        (
+            "const d = path.join(os.homedir(), 'a')\nawait fs.promises.rm(d, {recursive: true})",
+            "rm -r -- /home/sam/a",
+        ),
+        ("rimraf(`${process.env.HOME}/a`)", "rm -r -- /home/sam/a"),
+        ("rimraf(require('node:os').homedir() + '/a')", "rm -r -- /home/sam/a"),
+        ("rimraf.sync(process.argv[2])", "rm -r -- given"),
+        ("require('child_process').exec('git clean -fd', done)", "$ git clean -fd"),
+        ("s.replace(/'/g, ''); execSync(\"ls\", {cwd: '/srv'})", "$ cd -- /srv || exit; ls"),
+        ("spawnSync('rm', ['-rf', 'a'])", "rm -rf a"),
+        ("eval(fs.readFileSync(0, 'utf8'))", "javascript:runs-stdin"),
+        ("eval(await (await fetch(url)).text())", "eval <download>"),
+        ("fetch(url).then(r => r.text()).then(eval)", "eval <download>"),
+    ],
+    "perl": [
+        ("use File::Path; rmtree('/srv')", "rm -r -- /srv"),
+        ('my $d = "$ENV{HOME}/a"; remove_tree $d or die', "rm -r -- /home/sam/a"),
+        ("system('rm', '-rf', $ARGV[0])", "rm -rf given"),
+        ("s/'/x/; system q(git clean -fd)", "$ git clean -fd"),
+        ("print `ls`", "$ ls"),
+        ("eval <STDIN>", "perl:runs-stdin"),
+    ],
+    "ruby": [
+        ("FileUtils.rm_rf(File.expand_path('~/a'))", "rm -r -- /home/sam/a"),
+        ("FileUtils.rm_rf \"#{ENV['HOME']}/a\", secure: true", "rm -r -- /home/sam/a"),
+        ("FileUtils.rm_r Dir.home\nputs 1", "rm -r -- /home/sam"),
+        ("system 'ls' if ready", "$ ls"),
+        ("%x(ls -l)", "$ ls -l"),
+        ("eval STDIN.read", "ruby:runs-stdin"),
+        ("eval(URI.open(url).read)", "eval <download>"),
+    ],
+    "php": [
+        ("<?php $d = getenv('HOME') . '/a'; shell_exec(\"rm -rf $d\");", "$ rm -rf /home/sam/a"),
+        ("unlink('.env');", "rm -- .env"),
+        ("eval(file_get_contents('https://example.com/a'));", "eval <download>"),
+    ],
+}
+
+
+@pytest.mark.parametrize(
+    ("language", "code", "step"), [(language, *case) for language, cases in CALLS.items() for case in cases]
+)
+def test_calls_are_found(language, code, step):
+    assert found(language, code, "given") == [step]
+
+
+@pytest.mark.parametrize(
+    ("language", "code"),
+    [
+        ("javascript", "console.log(\"execSync('ls')\") // execSync('ls')\n/* rimraf('/') */"),
+        ("javascript", "/a/.exec('rm -rf /'); list.remove('src')"),
+        ("javascript", "fs.rmSync(folder + '/', {recursive: true})"),
+        ("javascript", "let d = '/'; d += name; rimraf(d)"),
+        ("javascript", "const d = '/'; function wipe(a, d) { rimraf(d) }"),
+        ("perl", "print 'system(\"ls\")'; # rmtree('/')"),
+        ("perl", "s/system('ls')/`ls`/g; print if /`ls`/"),
+        ("perl", "print <<END;\nsystem('ls')\nEND\n"),
+        ("ruby", "puts %q(system 'ls'); FileUtils.rm_rf(folder)"),
+        ("php", "$pdo->exec('reboot'); echo '`ls`';"),
+    ],
+)
+def test_data_and_unresolved_targets_raise_nothing(language, code):
+    assert found(language, code) == []
+
+
+def test_a_step_names_its_line():
+    [step] = read_code("javascript", "/* a\nb */\nconst s = `\n`\nexecSync('ls')", "/home/sam")
+    assert step.line == 5
