@@ -1,4 +1,4 @@
-"""Arithmetic on absolute paths, and globs matched against the disk."""
+"""Arithmetic on absolute paths, which may hold marks."""
 
 import os
 from collections.abc import Iterator
@@ -24,33 +24,19 @@ def lineage(path: str) -> Iterator[str]:
         yield (path := parent)
 
 
-def entries(folder: str) -> Iterator[os.DirEntry[str]]:
-    """What a folder holds; nothing if it cannot be listed."""
-    try:
-        with os.scandir(folder) as found:
-            yield from found
-    except (OSError, ValueError):
-        return
+def rebase(path: str, old: str, new: str) -> str:
+    """Where a path at or below `old` lies once `old` is at `new`."""
+    return normalise(f"{new}/{path[len(old) :]}")
 
 
-def name_matches(name: str, component: str, *, hidden_too: bool = False) -> bool:
-    """Whether one component of a marked path stands for this name. A shell's `*` skips dot files."""
-    if name.startswith(".") and not hidden_too and not component.startswith("."):
-        return False
-    return fnmatchcase(name, marks.as_pattern(component))
+def split_at_marks(path: str) -> tuple[str, list[str]]:
+    """The leading folders that are spelled out in full, and the components that follow."""
+    components = path.split("/")
+    vague = (at for at, name in enumerate(components) if marks.has_wildcard(name) or marks.has_opaque(name))
+    first = next(vague, len(components))
+    return "/".join(components[:first]) or "/", components[first:]
 
 
-def glob(path: str, limit: int) -> list[str] | None:
-    """What a shell would expand the path to, in order; None if that is more than `limit` paths."""
-    found = ["/"]
-    for component in path.lstrip("/").split("/"):
-        if not marks.has_wildcard(component):
-            found = [os.path.join(folder, component) for folder in found]
-            continue
-        folders, found = found, []
-        for entry in (entry for folder in folders for entry in entries(folder)):
-            if name_matches(entry.name, component):
-                found.append(entry.path)
-            if len(found) > limit:
-                return None
-    return sorted(filter(os.path.lexists, found))
+def may_stand_for(pattern: str, path: str) -> bool:
+    """Whether a marked path can name this one. It errs towards yes: a star also crosses folders."""
+    return fnmatchcase(path, marks.as_pattern(pattern.replace(f"/{marks.DESCEND}/", f"/{marks.STAR}")))

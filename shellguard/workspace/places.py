@@ -13,7 +13,7 @@ _SYNTAX = {"**": ".*", "*": "[^/]*", "?": "[^/]", "{": "(?:", ",": "|", "}": ")"
 _TOKEN = re.compile(r"\*\*|\[[^]]+]|.", re.DOTALL)
 _CHOICE = re.compile(r"\{([^{}]*)}")
 # `id_*` is aimed at keys, while `*` and `.*` are aimed at nothing in particular.
-_has_telling_start = re.compile("[^\ufdd0-\ufdef]{3}").match
+_has_telling_start = re.compile(f"[^{marks.WILDCARDS}{marks.OPAQUE}]{{3}}").match
 _WITHOUT_STARS = str.maketrans("", "", marks.STAR)
 
 
@@ -76,3 +76,7 @@ def is_secret(path: str) -> bool:
     secrets = listed("secrets")
     named = secrets.aimed_at_by(path) if marks.has_wildcard(path) else path in secrets
     return named and path not in listed("not_secrets")
+
+
+def is_protected(path: str) -> bool:
+    return is_secret(path) or path in listed("protected") or path in listed("system_files")

@@ -4,12 +4,19 @@ import os
 import stat
 from collections.abc import Mapping, Sequence
 from functools import cached_property
+from itertools import islice
 
 from shellguard import locations, marks
 from shellguard.workspace import paths, places
 from shellguard.workspace.git_process import GitProcess, GitUnreadable
+from shellguard.workspace.repository import Repository
+from shellguard.workspace.walk import Budget, Walk
 
 MAX_TEXT_BYTES = 512 * 1024
+
+
+def _is_work_tree(folder: str) -> bool:
+    return os.path.isfile(f"{folder}/.git/HEAD") or os.path.isfile(f"{folder}/.git")
 
 
 class Workspace:
@@ -26,8 +33,10 @@ class Workspace:
         self.cwd = cwd
         self.environment = environment
         self.cwd_is_certain = cwd_is_certain
-        self._protected = protected
-        self._disposable = disposable
+        self.protected = protected
+        self.disposable = disposable
+        self._git_roots: dict[str, str | None] = {}
+        self._repositories: dict[str, Repository] = {}
 
     @cached_property
     def home(self) -> str:
@@ -53,13 +62,24 @@ class Workspace:
     def git_root(self, folder: str) -> str | None:
         if marks.has_mark(folder) or "\0" in folder:
             return None
-        above = paths.lineage(os.path.realpath(self._absolute(folder)))
-        return next((root for root in above if os.path.exists(os.path.join(root, ".git"))), None)
+        if folder not in self._git_roots:
+            above = paths.lineage(os.path.realpath(self._absolute(folder)))
+            self._git_roots[folder] = next(filter(_is_work_tree, above), None)
+        return self._git_roots[folder]
+
+    def repository(self, folder: str) -> Repository | None:
+        root = self.git_root(folder)
+        if root is None:
+            return None
+        if root not in self._repositories:
+            self._repositories[root] = Repository(root, self.environment)
+        return self._repositories[root]
 
     def git_alias(self, folder: str, name: str) -> str | None:
+        repository = self.repository(folder)
+        git = repository.git if repository else GitProcess("/", self.environment)
         try:
-            process = GitProcess(self.git_root(folder) or "/", self.environment)
-            return process.config.get(f"alias.{name.lower()}")
+            return git.config.get(f"alias.{name.lower()}")
         except GitUnreadable:
             return None
 
@@ -86,9 +106,11 @@ class Workspace:
 
     def matches(self, path: str, limit: int) -> list[str] | None:
         """The paths that a glob stands for; None if they are over the limit or cannot be known."""
-        if marks.has_opaque(path) or marks.DESCEND in path:
+        if marks.has_opaque(path):
             return None
-        return paths.glob(self._absolute(path), limit)
+        walk = Walk(Budget())
+        found = list(islice(walk.select(self._absolute(path)), limit + 1))
+        return sorted(found) if walk.complete and len(found) <= limit else None
 
     def is_secret(self, path: str) -> bool:
         """By name alone."""

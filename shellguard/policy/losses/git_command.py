@@ -1,0 +1,52 @@
+"""One git command on a line, with what it would find when it runs."""
+
+import os
+from functools import cached_property
+
+from shellguard import marks
+from shellguard.policy.losses.git_replay import GitScene, is_redirected, repository_of
+from shellguard.policy.losses.replay import Moment, Scene
+from shellguard.policy.losses.site import Site
+from shellguard.workspace.git_process import GitUnreadable
+from shellguard.workspace.repository import Repository
+
+_MAKING_WORK_TREES = (("git", "clone"), ("git", "worktree", "add"), ("git", "init"))
+
+
+class NoRepository(Exception):
+    """The command finds no repository, or only one that its line has just made, so it loses nothing."""
+
+
+class GitCommand:
+    def __init__(self, site: Site, index: int) -> None:
+        self.site = site
+        self.index = index
+        self.call = site.calls[index]
+        self.invocation = self.call.invocation
+
+    @cached_property
+    def repository(self) -> Repository:
+        call, workspace = self.call, self.site.workspace
+        if repository := repository_of(workspace, call):
+            return repository
+        if call.host == "here" and not marks.has_opaque(call.cwd) and not is_redirected(call):
+            is_new = any(each.invocation.path in _MAKING_WORK_TREES for each in self.site.calls[: self.index])
+            if workspace.cwd_is_certain if os.path.isdir(call.cwd) else is_new:
+                raise NoRepository
+        raise GitUnreadable("its repository is not to be seen from here")
+
+    @cached_property
+    def git(self) -> GitScene:
+        return self.site.git_before(self.index, self.repository)
+
+    @cached_property
+    def files(self) -> Scene:
+        return self.site.replay.before(Moment(self.index, 0))
+
+    def exists(self, path: str) -> bool:
+        return self.call.host == "here" and os.path.lexists(os.path.join(self.call.cwd, path))
+
+    def names_commit(self, word: str) -> bool:
+        if marks.has_mark(word):
+            return bool(marks.has_opaque(word)) and len(self.invocation.operands) > 1
+        return self.repository.has_commit(word)

@@ -1,0 +1,102 @@
+"""The commits that a git command would leave on no branch. Each check gives its stake, or None."""
+
+from contextlib import suppress
+
+from shellguard import marks
+from shellguard.policy.losses import wording
+from shellguard.policy.losses.git_command import GitCommand, NoRepository
+from shellguard.policy.losses.git_work import discards_all_edits
+from shellguard.workspace.git_process import GitUnreadable
+
+MOST_COMMITS_COUNTED = 1000
+_USUAL_DEFAULTS = ("main", "master", "trunk")  # for a remote whose HEAD has never been fetched
+
+
+def deletes_unmerged_branch(command: GitCommand) -> str | None:
+    names = command.invocation.operands
+    if any(map(marks.has_mark, names)):
+        return ""
+    earlier = command.git.succeeded("merge", "push", "branch", "tag")
+    kept = {word for each in earlier if "--delete" not in each.options for word in each.operands}
+    doomed = [name for name in names if f"refs/heads/{name}" in command.repository.refs and name not in kept]
+    if not doomed:
+        return None
+    others = [*(f"--exclude={name}" for name in names), "--branches", "--tags", "--remotes"]
+    return _commits_stake(command, *(f"refs/heads/{name}" for name in doomed), "--not", *others)
+
+
+def hard_reset_stake(command: GitCommand) -> str:
+    clauses = [discards_all_edits(command)]
+    for revision in command.invocation.operands[:1]:
+        with suppress(GitUnreadable):
+            clauses.append(_commits_stake(command, "HEAD", f"^{marks.shown(revision)}"))
+    return "; ".join(filter(None, clauses))
+
+
+def force_push_stake(command: GitCommand) -> str:
+    """As of the last fetch."""
+    remote, refs = _remote(command), command.repository.refs
+    clauses = (
+        _commits_stake(command, tracking, f"^{marks.shown(source)}", place=f" from {remote}/{branch}")
+        for source, branch in _pushed(command)
+        if source and (tracking := f"refs/remotes/{remote}/{branch}") in refs
+    )
+    return "; ".join(filter(None, clauses))
+
+
+def pushes_default_branch(command: GitCommand) -> str | None:
+    try:
+        head = f"refs/remotes/{_remote(command)}/HEAD"
+        recorded = command.repository.refs.get(head, "").removeprefix(head.removesuffix("HEAD"))
+    except (GitUnreadable, NoRepository):
+        recorded = ""
+    defaults = (recorded,) if recorded else _USUAL_DEFAULTS
+    if "--all" not in command.invocation.options and not any(
+        branch in defaults or "*" in marks.shown(branch) for _, branch in _pushed(command)
+    ):
+        return None
+    with suppress(GitUnreadable, NoRepository):
+        return force_push_stake(command)
+    return ""
+
+
+def _remote(command: GitCommand) -> str:
+    if command.invocation.operands:
+        return command.invocation.operands[0]
+    return command.repository.git.config.get(f"branch.{_current_branch(command)}.remote", "origin")
+
+
+def _pushed(command: GitCommand) -> list[tuple[str, str]]:
+    """Each local revision, with the remote branch that it goes to."""
+    pairs = []
+    for refspec in command.invocation.operands[1:] or ("HEAD",):
+        source, colon, branch = refspec.removeprefix("+").partition(":")
+        branch = branch if colon else source
+        if branch in ("HEAD", "@") or not branch.strip(marks.OPAQUE):
+            source, branch = "HEAD", _push_destination(command)
+        pairs.append((source, branch.removeprefix("refs/heads/")))
+    return pairs
+
+
+def _push_destination(command: GitCommand) -> str:
+    branch, config = _current_branch(command), command.repository.git.config
+    if config.get("push.default") in ("upstream", "tracking") and len(command.invocation.operands) < 2:
+        return config.get(f"branch.{branch}.merge", branch)
+    return branch
+
+
+def _current_branch(command: GitCommand) -> str:
+    for switch in reversed(command.git.succeeded("checkout", "switch")):
+        created = [name for option in ("-b", "-B", "-c", "-C") for name in switch.options.get(option, ())]
+        names = created or [name for name in switch.operands[:1] if not command.exists(name)]
+        if names and switch.dashes_at is None:
+            return names[0]
+    return command.repository.branch
+
+
+def _commits_stake(command: GitCommand, *revisions: str, place: str = "") -> str | None:
+    commits = command.repository.commits(f"--max-count={MOST_COMMITS_COUNTED}", *revisions)
+    if not commits:
+        return None
+    at_least = "at least " if len(commits) == MOST_COMMITS_COUNTED else ""
+    return f"drops {at_least}{wording.counted(len(commits), 'commit')}{place}: {wording.first_few(commits)}"

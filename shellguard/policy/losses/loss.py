@@ -1,0 +1,130 @@
+"""Sorts the files that a command destroys by whether anything could bring them back."""
+
+import os
+import stat
+from collections import defaultdict
+from contextlib import suppress
+from functools import cached_property
+
+from shellguard.policy.losses import wording
+from shellguard.policy.losses.replay import Scene
+from shellguard.policy.losses.site import Site
+from shellguard.workspace import paths, places
+from shellguard.workspace.git_process import GitUnreadable
+from shellguard.workspace.places import listed
+from shellguard.workspace.repository import Repository
+from shellguard.workspace.walk import Walk, is_real_folder
+
+# After a walk that ran out of time the verdict is settled, and git is asked only to name a few files.
+SAMPLE_AFTER_CUT_WALK = 100
+
+
+class Loss:
+    """Filled with `add`, and then questioned. Files go by their present paths on the disk."""
+
+    def __init__(self, site: Site, scene: Scene) -> None:
+        self._site = site
+        self._scene = scene
+        self.walk = Walk(site.budget, self._skips)
+        self.unseen = ""  # why there may be more than was found
+        self._sizes: dict[str, int] = {}
+        self._doomed: set[str] = set()  # where those files are when the command runs
+        self._histories: list[str] = []  # .git folders
+        self._has_uncounted = False
+
+    def add(self, place: str, origin: str) -> None:
+        """Count what is at or below `origin` on the disk, and at `place` when the command runs."""
+        for file in self.walk.files(origin):
+            if place != origin or not self._scene.has_left(file):
+                self.add_file(paths.rebase(file, origin, place) if place != origin else file, file)
+
+    def add_file(self, place: str, origin: str) -> None:
+        with suppress(OSError):
+            status = os.lstat(origin)
+            # A link, a socket, and the .git file of a submodule, hold nothing.
+            if stat.S_ISREG(status.st_mode) and not origin.endswith("/.git"):
+                self._sizes[origin] = status.st_size
+                self._doomed.add(place)
+
+    def _skips(self, folder: str) -> bool:
+        if folder.endswith("/.git"):
+            self._histories.append(folder)
+        elif not self._site.zones.is_expendable_folder(folder):
+            return False
+        self._has_uncounted = True
+        return True
+
+    @property
+    def is_complete(self) -> bool:
+        return self.walk.complete and not self.unseen
+
+    @cached_property
+    def _unspared(self) -> list[str]:
+        files = list(self._sizes) if self.walk.complete else list(self._sizes)[:SAMPLE_AFTER_CUT_WALK]
+        return sorted(file for file in files if not self._scene.is_kept_elsewhere(file, self._doomed))
+
+    @cached_property
+    def protected(self) -> list[str]:
+        named = [file for file in self._unspared if places.is_protected(file)]
+        by_user = filter(self._site.zones.is_protected_by_user, self._unspared)
+        return sorted({*self._not_in_git(named), *by_user})
+
+    @cached_property
+    def edits(self) -> list[str]:
+        """Tracked files with uncommitted changes."""
+        edited: list[str] = []
+        for repository, files in self._by_repository(self._unspared).items():
+            with suppress(GitUnreadable):
+                if repository:
+                    work = self._site.git_before(self._scene.moment.call, repository).work_around(files)
+                    edited += filter(work.uncommitted.__contains__, files)
+        return edited
+
+    @cached_property
+    def only_copies(self) -> list[str]:
+        """The dearest first."""
+        zones = self._site.zones
+        worthy = [
+            file
+            for file in self._unspared
+            if file not in listed("junk") and not zones.is_disposable_to_user(file)
+        ]
+        histories = filter(self._is_only_history, self._histories)
+        return list(dict.fromkeys([*self.protected, *self.edits, *histories, *self._not_in_git(worthy)]))
+
+    def _not_in_git(self, candidates: list[str]) -> list[str]:
+        saved: set[str] = set()
+        for repository, files in self._by_repository(candidates).items():
+            with suppress(GitUnreadable):
+                if repository:
+                    saved |= self._site.git_before(self._scene.moment.call, repository).saved(files)
+        return [file for file in candidates if file not in saved]
+
+    def _by_repository(self, files: list[str]) -> dict[Repository | None, list[str]]:
+        groups = defaultdict(list)
+        for file in files:
+            groups[self._site.workspace.repository(os.path.dirname(file))].append(file)
+        return groups
+
+    def _is_only_history(self, git_folder: str) -> bool:
+        repository = self._site.workspace.repository(os.path.dirname(git_folder))
+        with suppress(GitUnreadable):
+            if repository and is_real_folder(git_folder):
+                return repository.has_unpushed_history()
+        return True
+
+    def describe(self, verb: str) -> str:
+        """Such as "deletes 214 files, 38 MB; 3 exist nowhere else: data/results.csv, …"."""
+        clauses = []
+        if self._sizes:
+            at_least = "at least " if self._has_uncounted or not self.walk.complete else ""
+            files = wording.counted(len(self._sizes), "file")
+            clauses.append(f"{verb} {at_least}{files}, {wording.size(sum(self._sizes.values()))}")
+        if self.only_copies:
+            at_least = "" if self.walk.complete else "at least "
+            number = wording.counted(len(self.only_copies), "exists", "exist")
+            names = wording.file_names(self._site.workspace, self.only_copies)
+            clauses.append(f"{at_least}{number} nowhere else: {names}")
+        elif not self.walk.complete:
+            clauses.append("not all of it could be looked at")
+        return "; ".join(filter(None, [*clauses, self.unseen]))
