@@ -1,23 +1,34 @@
 """Reads code in other languages for the commands, deletions and statements in it. Nothing is run."""
 
-from shellguard.analysis.embedded.awk import read_awk
-from shellguard.analysis.embedded.nosql import read_mongo, read_redis
-from shellguard.analysis.embedded.python import read_python
-from shellguard.analysis.embedded.scripts import read_script
-from shellguard.analysis.embedded.sed import read_sed
-from shellguard.analysis.embedded.sql import read_sql
 from shellguard.analysis.steps import Step
-
-_SELF_CONTAINED = {"awk": read_awk, "sed": read_sed, "sql": read_sql, "mongo": read_mongo}
 
 
 def read_code(language: str, text: str, home: str, arguments: tuple[str, ...] = ()) -> list[Step]:
     """What the code would do. `arguments` are the words after the code, without the script's own name."""
     text = text.removeprefix("\ufeff").replace("\r\n", "\n")
-    if language in _SELF_CONTAINED:
-        return _SELF_CONTAINED[language](text)
-    if language == "redis":
-        return read_redis(" ".join([text, *(word.replace("\n", " ") for word in arguments)]))
-    if language == "python":
-        return read_python(text, home, arguments)
-    return read_script(language, text, home, arguments)
+    # Most lines hold no such code, so a reader is loaded only when it is needed.
+    match language:
+        case "awk":
+            from shellguard.analysis.embedded.awk import read_awk
+
+            return read_awk(text)
+        case "sed":
+            from shellguard.analysis.embedded.sed import read_sed
+
+            return read_sed(text)
+        case "sql":
+            from shellguard.analysis.embedded.sql import read_sql
+
+            return read_sql(text)
+        case "redis" | "mongo":
+            from shellguard.analysis.embedded.nosql import read_mongo, read_redis
+
+            return read_redis(text, arguments) if language == "redis" else read_mongo(text)
+        case "python":
+            from shellguard.analysis.embedded.python import read_python
+
+            return read_python(text, home, arguments)
+        case _:
+            from shellguard.analysis.embedded.scripts import read_script
+
+            return read_script(language, text, home, arguments)

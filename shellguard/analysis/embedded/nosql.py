@@ -25,9 +25,10 @@ _MONGO_FILTERED = {"deleteMany", "remove", "updateMany"}
 _MONGO_WRITING_KEYS = {"$out", "$merge", "dropDatabase", "drop", "shutdown"}
 
 
-def read_redis(text: str) -> list[Step]:
+def read_redis(text: str, arguments: tuple[str, ...]) -> list[Step]:
     """One command a line: "redis:read", or its name, as in "redis:flushall" and "redis:config set"."""
     steps: list[Step] = []
+    text = " ".join([text, *(word.replace("\n", " ") for word in arguments)])
     for number, line in enumerate(text.lower().split("\n"), 1):
         if words := [word.strip("'\";") for word in line.split(maxsplit=2)]:
             name = " ".join(words[: 2 if words[0] in _REDIS_GROUPS else 1])
@@ -38,7 +39,7 @@ def read_redis(text: str) -> list[Step]:
 
 
 def read_mongo(text: str) -> list[Step]:
-    """ "mongo:read", or each method that may write; "mongo:deletemany all" has an empty filter."""
+    """Gives "mongo:read", or each method that may write; "mongo:deletemany all" has an empty filter."""
     tokens = list(tokenize("javascript", text))
     steps: list[Step] = [
         Statement(f"mongo:{kind.lower()}", token.line)

@@ -40,6 +40,9 @@ _MAX_NESTED_CODE = 8
 
 _Function = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
 
+_SOURCE_NAME = "<checked code>"
+warnings.filterwarnings("ignore", module=_SOURCE_NAME)  # its bad escapes are not ours to report
+
 
 def read_python(text: str, home: str, arguments: tuple[str, ...]) -> list[Step]:
     if not any(hint(text) for hint in _HINTS):
@@ -63,9 +66,7 @@ class _Reader(ast.NodeVisitor):
 
     def read(self, text: str) -> None:
         try:
-            with warnings.catch_warnings(action="ignore"):
-                module = ast.parse(text)
-            self.visit(module)
+            self.visit(ast.parse(text, _SOURCE_NAME))
             self._read_functions()
         except (SyntaxError, ValueError, RecursionError, MemoryError):
             self.recorder.steps.append(Statement("python:unread"))

@@ -19,6 +19,7 @@ from shellguard.marks import DOWNLOADED, UNKNOWN
 
 Tokens = Sequence[Token]
 
+_MAX_WORK = 100_000  # tokens evaluated
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}
 _MEMBER_SIGNS = {"javascript": (".",), "ruby": (".", "::"), "perl": ("::", "->"), "php": ("::", "->")}
 _CONCATENATION = {"javascript": "+", "ruby": "+", "perl": ".", "php": "."}
@@ -72,6 +73,10 @@ def split(tokens: Tokens, separator: str) -> list[Tokens]:
     return parts
 
 
+class TooIntricate(Exception):
+    """The expressions take more work than code written by hand does."""
+
+
 class Values:
     def __init__(self, recorder: Recorder, arguments: tuple[str, ...]) -> None:
         self.variables: dict[str, Value] = {}
@@ -79,11 +84,15 @@ class Values:
         self._recorder = recorder
         self._language = recorder.language
         self._arguments = arguments
+        self._work_left = _MAX_WORK
         self._template_part = re.compile(rf"\\(.)|{_INTERPOLATION[self._language]}", re.DOTALL)
         # Perl, Ruby and PHP put an unset variable into a string as nothing; JavaScript writes "undefined".
         self._unset = UNKNOWN if self._language == "javascript" else ""
 
     def of(self, tokens: Tokens) -> Value:
+        self._work_left -= len(tokens)
+        if self._work_left < 0:
+            raise TooIntricate
         terms = [self._term(term) for term in split(tokens, _CONCATENATION[self._language])]
         return terms[0] if len(terms) == 1 else "".join(map(as_text, terms)) or UNKNOWN
 

@@ -5,7 +5,14 @@ from enum import Enum, auto
 from functools import cache
 
 from shellguard.analysis.embedded.recorder import Recorder, Value, as_text
-from shellguard.analysis.embedded.script_values import Tokens, Values, expression_end, is_sign, split
+from shellguard.analysis.embedded.script_values import (
+    Tokens,
+    TooIntricate,
+    Values,
+    expression_end,
+    is_sign,
+    split,
+)
 from shellguard.analysis.embedded.tokens import Token, tokenize
 from shellguard.analysis.steps import Statement, Step
 from shellguard.marks import DOWNLOADED, UNKNOWN
@@ -76,7 +83,7 @@ def read_script(language: str, text: str, home: str, arguments: tuple[str, ...])
     recorder = Recorder(language, home)
     try:
         _Reader(recorder, arguments, list(tokenize(language, text))).read()
-    except RecursionError:
+    except (TooIntricate, RecursionError):
         recorder.steps.append(Statement(f"{language}:unread"))
     return recorder.steps
 
@@ -89,16 +96,11 @@ class _Reader:
         self._tokens = tokens
 
     def read(self) -> None:
-        for index, token in enumerate(self._tokens[:-1]):
-            if token.kind == "name":
+        for index, token in enumerate(self._tokens):
+            if token.kind == "name" and index + 1 < len(self._tokens):
                 self._read_name(index, token)
-            self._read_backquotes(token)
-        if self._tokens:
-            self._read_backquotes(self._tokens[-1])
-
-    def _read_backquotes(self, token: Token) -> None:
-        if token.kind == "command":
-            self._recorder.run_shell(self._values.interpolate(token.text), token.line)
+            elif token.kind == "command":
+                self._recorder.run_shell(self._values.interpolate(token.text), token.line)
 
     def _read_name(self, index: int, name: Token) -> None:
         following = self._tokens[index + 1]

@@ -25,7 +25,7 @@ def _delimited(parts: int = 1) -> str:
     """The body of Perl's q() or s///, or of Ruby's %w()."""
     brackets = [rf"\{a}(?:[^\{a}\{b}\\]|\\.|\{a}[^\{a}\{b}]*+\{b}?)*+\{b}?" for a, b in ("()", "[]", "{}")]
     repeated = [sign + _quoted(sign).removeprefix(sign) * parts for sign in ("/", r"\|", "!", "#", "~")]
-    return "(?:" + "|".join([*(f"(?:{body}){{{parts}}}" for body in brackets), *repeated]) + ")"
+    return "(?:" + "|".join([*(f"(?:{body}){{1,{parts}}}" for body in brackets), *repeated]) + ")"
 
 
 _BLOCK_COMMENT = r"//[^\n]*|/\*.*?(?:\*/|\Z)"

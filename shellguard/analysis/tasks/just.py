@@ -37,7 +37,7 @@ class _Recipe:
     body: list[str] = field(default_factory=list)
 
 
-def find_just_steps(invocation: Invocation, surroundings: Surroundings) -> list[ShellText]:
+def find(invocation: Invocation, surroundings: Surroundings) -> list[ShellText]:
     named = invocation.options.get("--justfile")
     path, text = surroundings.first_of(named or _NAMES, upwards=not named)
     justfile = _Justfile(surroundings, posixpath.dirname(path))

@@ -14,7 +14,7 @@ _DEFAULT_NAMES = ("GNUmakefile", "makefile", "Makefile")
 _LINE_BREAK = re.compile(r"(?<!\\)\n")
 
 
-def find_make_steps(invocation: Invocation, surroundings: Surroundings) -> list[ShellText]:
+def find(invocation: Invocation, surroundings: Surroundings) -> list[ShellText]:
     makefile = Makefile(surroundings)
     goals = []
     with suppress(Stopped):

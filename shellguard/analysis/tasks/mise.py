@@ -41,7 +41,7 @@ def _texts(value: _Texts) -> list[str]:
     return [value] if isinstance(value, str) else [item for item in value if isinstance(item, str)]
 
 
-def find_mise_steps(invocation: Invocation, surroundings: Surroundings) -> list[ShellText]:
+def find(invocation: Invocation, surroundings: Surroundings) -> list[ShellText]:
     project = _Project(surroundings)
     for is_separator, words in groupby(invocation.operands or ("default",), ":::".__eq__):
         if not is_separator:

@@ -25,7 +25,7 @@ class _Package(msgspec.Struct):
     scripts: dict[str, object] = {}
 
 
-def find_package_steps(invocation: Invocation, surroundings: Surroundings) -> list[ShellText]:
+def find(invocation: Invocation, surroundings: Surroundings) -> list[ShellText]:
     subcommand = invocation.path[1] if len(invocation.path) > 1 else "run"
     words = invocation.operands if subcommand == "run" else (subcommand, *invocation.operands)
     installs = subcommand in ("install", "ci") or (not words and invocation.path == ("yarn",))
