@@ -1,5 +1,6 @@
 """What a caller asks the pipeline, and what it gets back."""
 
+import os
 from collections.abc import Container, Mapping
 from enum import StrEnum
 from typing import Literal
@@ -85,3 +86,13 @@ class Decision(Struct, frozen=True):
     commands: frozenset[Fingerprint] = frozenset()  # what an approval of this line covers
     notices: tuple[str, ...] = ()  # standing problems, such as a broken config; say each once
     wanted: Wanted | None = None  # set: the verdict is provisional; ask again with these values
+    config_error: str | None = None  # a config file is broken; this is among the notices too
+
+
+def from_program(line: str, cwd: str | os.PathLike[str] | None = None) -> Request:
+    """A request from this process, with its whole environment."""
+    try:
+        folder = os.path.abspath(cwd or os.curdir)
+    except FileNotFoundError:  # the working folder has been deleted
+        folder = os.path.join(os.environ.get("PWD", "/"), cwd or "")
+    return Request(line, folder, dict(os.environ))

@@ -50,3 +50,4 @@ class Call(Struct):
     inert: bool = False  # asks for help or a version, or is a dry run
     wrapped: int = 0  # how many of its last words are another call
     contains: range | None = None  # the calls of the script that it runs, if that was read in full
+    is_plumbing: bool = False  # part of an agent's own wrapper: the rules see it, but nothing else does

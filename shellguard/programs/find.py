@@ -104,6 +104,8 @@ def read_find(argv: tuple[str, ...]) -> list[FindAction]:
     expression = _Expression(argv[end:])
     between = "/" if expression.one_level else f"/{marks.DESCEND}/"
     return [
-        FindAction(name, arguments, tuple(root.rstrip("/") + between + n for root in roots if root for n in names))
+        FindAction(
+            name, arguments, tuple(root.rstrip("/") + between + n for root in roots if root for n in names)
+        )
         for name, arguments, names in expression.actions or [("-print", (), expression.selected)]
     ]

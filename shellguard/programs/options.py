@@ -36,9 +36,13 @@ class OptionReader:
     def read(self, word: str, table: dict[str, Option], description: Description | None) -> None:
         """Record the option or cluster in `word`, which has just been taken, with its values."""
         style = description.style if description else None
-        if word in table or word.startswith("--") or style == "words" or word[1:].isdigit():
-            self._read_whole(word, table, description)
-        elif "=" in word and len(name := word.partition("=")[0]) > 2 and name in table:
+        if (
+            word in table
+            or word.startswith("--")
+            or style == "words"
+            or word[1:].isdigit()
+            or ("=" in word and len(name := word.partition("=")[0]) > 2 and name in table)
+        ):
             self._read_whole(word, table, description)
         else:
             self._read_cluster(word, table, description)

@@ -85,6 +85,7 @@ class RunSpec(Format):
     where: Literal["here", "remote", "container"] = "here"
     assignments: bool = False  # leading NAME=value words set its environment, as with `env`
     mounts: str = ""  # a selector of a container's bind mounts
+    workdir: str = ""  # a selector of the folder that it starts in, where that is not here
     # The program does more than run this, so it is still judged itself: `docker run`, `npx`.
     acts_too: bool = False
     when: Condition | None = None
@@ -95,9 +96,7 @@ class Flow(Format):
 
     # "input": what it reads, unchanged. "lines": those lines, reordered. "some-lines": a part of them.
     # "summary": nothing of what it reads can be told from it.
-    prints: Literal[
-        "download", "secret", "environment", "summary", "nothing", "input", "lines", "some-lines"
-    ]
+    prints: Literal["download", "secret", "environment", "summary", "nothing", "input", "lines", "some-lines"]
     when: Condition | None = None
 
 

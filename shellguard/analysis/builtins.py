@@ -1,0 +1,123 @@
+"""The builtins that change the shell's state or run code in it."""
+
+from collections.abc import Callable
+
+from msgspec.structs import replace
+
+from shellguard import marks
+from shellguard.analysis import declarations
+from shellguard.analysis.calls import Call
+from shellguard.analysis.folders import change_folder
+from shellguard.analysis.functions import call_function
+from shellguard.analysis.processes import restored, run_text, until_return
+from shellguard.analysis.scope import Scope
+from shellguard.analysis.scripts import look_inside, open_script, reading
+from shellguard.analysis.state import ARGUMENTS, ENDED, Result, State, Stored
+from shellguard.analysis.truth import run_test
+
+# None: there is nothing to add to what the builtin's description says.
+Builtin = Callable[[Call, State, Scope], Result | None]
+
+
+def _run_value(text: str, name: str, state: State, scope: Scope) -> Result:
+    if marks.has_opaque(text):
+        state = replace(state, unread_setup=True)
+    return run_text(text, state, replace(scope.inside(name), runs_text=True, first_line=scope.line))
+
+
+def _eval(call: Call, state: State, scope: Scope) -> Result:
+    call.transparent = True
+    words = call.invocation.argv[1:]
+    return _run_value(" ".join(words[words[:1] == ("--",) :]), "eval", state, scope)
+
+
+def _source(call: Call, state: State, scope: Scope) -> Result:
+    unread = replace(state, unread_setup=True)
+    word, *arguments = call.invocation.operands or ("",)
+    piped = call.stdin if word in ("/dev/stdin", "/dev/fd/0") else None
+    text = open_script(word, call, scope) if word and piped is None else None
+    if piped is not None or (text and word.startswith("/dev/fd/")):
+        call.transparent = True
+        return _run_value(text.content if text else piped or "", "source", state, scope)
+    if text is None:
+        return Result(unread, unread)
+    variables: dict[str, Stored] = {"BASH_SOURCE": word} | (
+        {ARGUMENTS: tuple(arguments)} if arguments else {}
+    )
+
+    def evaluate(scope: Scope) -> Result:
+        result = until_return(
+            lambda state, scope: run_text(text.content, state, scope), state.assign(variables), scope
+        )
+        return restored(result, state, set(variables))
+
+    inner = reading(word, call, scope.inside("source"))
+    result = look_inside(marks.shown(word), evaluate, call, inner, text.is_from_line)
+    return result if result and result.either else Result(unread, unread)
+
+
+def _trap(call: Call, state: State, scope: Scope) -> Result:
+    call.transparent = True
+    handler, *signals = call.invocation.operands or ("",)
+    if signals and handler != "-":
+        # A handler sees the variables as they are when the shell ends.
+        scope.process.traps.append(lambda final: _run_value(handler, "trap", final, scope.doubtful()))
+    return Result(state, None)
+
+
+def _precommand(call: Call, state: State, scope: Scope) -> Result | None:
+    """`command`, `exec` and their kin run the rest of their words in this same shell."""
+    invocation = call.invocation
+    name, words = invocation.argv[0], invocation.operands
+    if name == "command" and invocation.options.keys() & {"-v", "-V"}:
+        scope.write(f"{marks.UNKNOWN}/{''.join(words[:1])}\n", call)
+        return Result(state, state)
+    call.transparent = True
+    if not words:
+        return Result(state, None)
+    run = call_function if name in ("noglob", "nocorrect") else scope.trace.launch
+    result = run(words, state, scope.inside(name))
+    return _leave(call, state, scope) if name == "exec" else result
+
+
+def _leave(call: Call, state: State, scope: Scope) -> Result:
+    call.transparent = True
+    name = call.invocation.argv[0]
+    waiting = {"return": scope.returns, "break": scope.loop_exits, "continue": scope.loop_exits}
+    target = waiting.get(name, scope.process.exits)
+    if target is None:  # outside a function or loop it is an error, and the shell goes on
+        return Result(state, state)
+    target.append(state)
+    return ENDED
+
+
+def _test(call: Call, state: State, scope: Scope) -> Result:
+    call.transparent = True
+    name, *words = call.invocation.argv
+    return run_test(words[:-1] if name == "[" else words, state, scope)
+
+
+def _false(call: Call, state: State, scope: Scope) -> Result:
+    call.transparent = True
+    return Result(None, state)
+
+
+_NAMES: tuple[tuple[str, Builtin], ...] = (
+    ("cd chdir pushd popd", change_folder),
+    ("export declare typeset local readonly", declarations.declare),
+    ("unset", declarations.unset),
+    ("set", declarations.set_options),
+    ("shift", declarations.shift),
+    ("read mapfile readarray", declarations.read),
+    ("printf", declarations.printf_to_variable),
+    ("let getopts", declarations.compute),
+    ("alias", declarations.alias),
+    ("eval", _eval),
+    ("source .", _source),
+    ("trap", _trap),
+    ("command builtin exec noglob nocorrect", _precommand),
+    ("exit logout return break continue", _leave),
+    ("test [", _test),
+    ("false", _false),
+)
+BUILTINS = {name: builtin for names, builtin in _NAMES for name in names.split()}

@@ -1,0 +1,250 @@
+"""Control flow: walks the tree, carrying the shell's state along every way that it can go."""
+
+from collections.abc import Callable
+from typing import Any
+
+from msgspec.structs import replace
+
+from shellguard import marks
+from shellguard.analysis import parameters
+from shellguard.analysis.choices import for_each_choice
+from shellguard.analysis.expansion import Expander, items
+from shellguard.analysis.limits import MOST_REPEATS
+from shellguard.analysis.processes import in_subshell
+from shellguard.analysis.redirects import with_redirects
+from shellguard.analysis.scope import Scope, Stream
+from shellguard.analysis.simple import run_simple
+from shellguard.analysis.state import (
+    ARGUMENTS,
+    CWD,
+    ENDED,
+    Defined,
+    Result,
+    State,
+    blurred,
+    differing,
+    merge,
+    merge_all,
+    merge_results,
+    one_of,
+)
+from shellguard.analysis.truth import after_testing, run_test
+from shellguard.syntax import tree
+
+# A command only needs to know of the last few that it depends on; all of them would be quadratic.
+_MOST_PREDECESSORS = 64
+
+
+def run(node: tree.Node, state: State, scope: Scope) -> Result:
+    return _HANDLERS[type(node)](node, state, scope)
+
+
+def _branch(node: tree.Node, state: State | None, last: State, scope: Scope) -> Result:
+    """With no state the node seems unreachable. On the line itself it is judged all the same."""
+    if state is not None:
+        return run(node, state, scope)
+    if scope.file is None:
+        unheard = Stream(is_screen=scope.out.is_screen)
+        in_subshell(node, last, replace(scope.doubtful(), out=unheard))
+    return ENDED
+
+
+def _having_succeeded(node: tree.Node, first_call: int, scope: Scope) -> Scope:
+    calls = scope.trace.calls
+    if type(node) is not tree.Simple or len(calls) == first_call:
+        return scope
+    kept = sorted(scope.after)[-_MOST_PREDECESSORS:]
+    return replace(scope, after=frozenset((*kept, *range(first_call, len(calls))[-_MOST_PREDECESSORS:])))
+
+
+def _sequence(node: tree.Sequence, state: State, scope: Scope) -> Result:
+    result = Result(state, None)
+    for item in node.items:
+        current = result.either
+        state = current or state
+        first_call = len(scope.trace.calls)
+        result = _branch(item, current, state, scope)
+        if "errexit" in state.options and not scope.tested and type(item) not in (tree.AndOr, tree.Not):
+            result = Result(result.ok, None)
+            scope = _having_succeeded(item, first_call, scope)
+    return result
+
+
+def _and_or(node: tree.AndOr, state: State, scope: Scope) -> Result:
+    previous, first_call = node.first, len(scope.trace.calls)
+    current = replace(scope, tested=True)
+    result = run(previous, state, current)
+    for position, (operator, item) in enumerate(node.rest, 1):
+        state = result.either or state
+        taken, skipped = result if operator == "&&" else result[::-1]
+        if operator == "||":
+            current = replace(current, certain=False, after=scope.after)
+        else:
+            current = _having_succeeded(previous, first_call, current)
+        is_last = position == len(node.rest)
+        current = replace(current, doubts=current.doubts + bool(skipped), tested=scope.tested or not is_last)
+        previous, first_call = item, len(scope.trace.calls)
+        ok, failed = _branch(item, taken, state, current)
+        if operator == "&&":
+            result = Result(ok, merge(skipped, failed))
+        else:
+            result = Result(merge(skipped, ok), failed)
+            current, previous = replace(current, certain=scope.certain), node
+    return result
+
+
+def _pipeline(node: tree.Pipeline, state: State, scope: Scope) -> Result:
+    scope = replace(scope, forks=scope.forks + 1)
+    stdin = scope.stdin
+    for command in node.commands[:-1]:
+        stage = replace(scope, stdin=stdin, out=Stream(doubts=scope.doubts))
+        in_subshell(command, state, stage)
+        stdin = stage.out
+    last = replace(scope, stdin=stdin)
+    if scope.dialect == "zsh":  # which runs the last command in the shell itself
+        state = run(node.commands[-1], state, last).either or state
+    else:
+        in_subshell(node.commands[-1], state, last)
+    return Result(state, state)
+
+
+def _not(node: tree.Not, state: State, scope: Scope) -> Result:
+    ok, failed = run(node.body, state, replace(scope, tested=True))
+    return Result(failed, ok)
+
+
+def _background(node: tree.Background, state: State, scope: Scope) -> Result:
+    in_subshell(node.body, state, replace(scope, forks=scope.forks + 1))
+    return Result(state, None)
+
+
+def _subshell(node: tree.Subshell, state: State, scope: Scope) -> Result:
+    return in_subshell(node.body, state, scope)
+
+
+def _redirected(node: tree.Redirected, state: State, scope: Scope) -> Result:
+    def evaluate(state: State, scope: Scope) -> Result:
+        expander = Expander(state, scope)
+        return with_redirects(node.redirects, expander, lambda scope: run(node.body, expander.state, scope))
+
+    return for_each_choice(node.redirects, evaluate, state, scope)
+
+
+def _if(node: tree.If, state: State, scope: Scope) -> Result:
+    ok, failed = run(node.condition, state, replace(scope, tested=True))
+    state = ok or failed or state
+    inner = scope.doubtful() if ok and failed else scope
+    then = _branch(node.then, ok, state, inner)
+    otherwise = _branch(node.otherwise, failed, state, inner) if node.otherwise else Result(failed, None)
+    return merge_results((then, otherwise))
+
+
+def _case(node: tree.Case, state: State, scope: Scope) -> Result:
+    expander = Expander(state, scope)
+    subject = expander.text(node.subject)
+    is_decided = scope.file is not None and not marks.has_mark(subject)
+    results: list[Result] = []
+    fallen: State | None = None
+    for arm in node.arms:
+        patterns = [expander.text(pattern, as_pattern=True) for pattern in arm.patterns]
+        is_decided = is_decided and all(map(parameters.is_modelled, patterns))
+        if (
+            is_decided
+            and not fallen
+            and not any(parameters.matches(pattern)(subject) for pattern in patterns)
+        ):
+            continue
+        results.append(
+            run(arm.body, merge(expander.state, fallen) or state, scope if is_decided else scope.doubtful())
+        )
+        fallen = results[-1].either if arm.falls_through else None
+        if not fallen and (is_decided or (patterns == [marks.STAR] and arm is node.arms[-1])):
+            return merge_results(results)
+    return merge_results([*results, Result(expander.state, None)])
+
+
+def _repeat(turn: Callable[[State, Scope], State | None], state: State, scope: Scope) -> Result:
+    """Any number of turns: what one turn changes and the next one reads is unknown from then on."""
+    exits: list[State] = []
+    scope = replace(scope, loop_exits=exits)
+    reads = scope.trace.reads
+    entry = state
+    while True:
+        first_read = len(reads)
+        end = merge_all((turn(entry, scope), *exits)) or entry
+        read = {name for name, value in reads[first_read:] if value is entry.stored(name)} | {CWD}
+        widened = {
+            name: blurred((entry.stored(name), end.stored(name))) for name in differing(entry, end) & read
+        }
+        if all(entry.stored(name) == value for name, value in widened.items()):
+            final = merge_all((state, entry, end))
+            return Result(final, final)
+        entry = entry.assign(widened)
+
+
+def _while(node: tree.While, state: State, scope: Scope) -> Result:
+    def turn(state: State, scope: Scope) -> State | None:
+        ok, failed = run(node.condition, state, replace(scope, tested=True))
+        return merge(_branch(node.body, ok, state, scope.doubtful()).either, failed)
+
+    return _repeat(turn, state, scope)
+
+
+def _for(node: tree.For, state: State, scope: Scope) -> Result:
+    def evaluate(state: State, scope: Scope) -> Result:
+        expander = Expander(state, scope)
+        words = (
+            items(scope.variable(ARGUMENTS, state)) if node.words is None else expander.all_fields(node.words)
+        )
+        state = expander.state
+        if len(words) * scope.repeats > MOST_REPEATS or any(map(marks.has_mark, words)):
+            value = {node.name: one_of(words)}
+            return _repeat(
+                lambda state, scope: run(node.body, state.assign(value), scope).either, state, scope
+            )
+        if not words:
+            _branch(node.body, None, state.assign({node.name: marks.UNKNOWN}), scope)
+        exits: list[State] = []
+        scope = replace(scope, loop_exits=exits, repeats=scope.repeats * (len(words) or 1))
+        for word in words:
+            end = run(node.body, state.assign({node.name: word}), scope).either
+            state = merge_all((end, *exits)) or state
+            exits.clear()
+        return Result(state, state)
+
+    return for_each_choice(node.words or (), evaluate, state, scope)
+
+
+def _test(node: tree.Test, state: State, scope: Scope) -> Result:
+    scope.step()
+    expander = Expander(state, scope)
+    if node.arithmetic:
+        words = [expander.arithmetic(word) for word in node.words]
+    else:
+        words = [expander.text(word, as_pattern=True) for word in node.words]
+    return after_testing(node.words, run_test(words, expander.state, scope), scope)
+
+
+def _function(node: tree.Function, state: State, scope: Scope) -> Result:
+    scope.step()
+    return Result(
+        replace(state, functions=state.functions | {node.name: (Defined(node.body, scope.file),)}), None
+    )
+
+
+_HANDLERS: dict[type, Callable[[Any, State, Scope], Result]] = {
+    tree.Simple: run_simple,
+    tree.Sequence: _sequence,
+    tree.AndOr: _and_or,
+    tree.Pipeline: _pipeline,
+    tree.Not: _not,
+    tree.Background: _background,
+    tree.Subshell: _subshell,
+    tree.Redirected: _redirected,
+    tree.If: _if,
+    tree.Case: _case,
+    tree.While: _while,
+    tree.For: _for,
+    tree.Test: _test,
+    tree.Function: _function,
+}

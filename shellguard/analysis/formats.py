@@ -1,0 +1,51 @@
+"""The text that `printf` and `echo -e` make."""
+
+import re
+import shlex
+from collections.abc import Callable
+
+from shellguard import marks
+from shellguard.analysis.values import made_from
+
+_ESCAPE = re.compile(
+    r"\\(?:x([0-9a-fA-F]{1,2})|u([0-9a-fA-F]{4})|(0[0-7]{0,3}|[1-7][0-7]{0,2})|([abefnrtv\\]))"
+)
+_LETTERS = dict(zip("abefnrtv\\", "\a\b\x1b\f\n\r\t\v\\", strict=True))
+_CONVERSION = re.compile(r"(%[-+ #0'*.\d]*[a-zA-Z%(])")
+
+
+def _character(match: re.Match[str]) -> str:
+    hexadecimal, unicode, octal, letter = match.groups()
+    if letter:
+        return _LETTERS[letter]
+    return marks.scrub(chr(int(octal, 8) if octal else int(hexadecimal or unicode, 16)))
+
+
+def unescaped(text: str) -> str:
+    return _ESCAPE.sub(_character, text)
+
+
+def _converted(conversion: str, value: str) -> str:
+    if conversion == "%s" or (conversion in ("%d", "%i") and value.isdecimal() and value[0] != "0"):
+        return value
+    if conversion == "%b":
+        return unescaped(value)
+    return shlex.quote(value) if conversion == "%q" else made_from(value)
+
+
+def formatted(template: str, values: tuple[str, ...], bound: Callable[[int], None]) -> str:
+    """`bound` is told the size before the text is made, since the template repeats for spare values."""
+    pieces = _CONVERSION.split(template)
+    slots = sum(piece != "%%" for piece in pieces[1::2])
+    rounds = max(1, -(-len(values) // slots)) if slots else 1
+    bound(rounds * len(template))
+    remaining = iter(values)
+    return "".join(
+        unescaped(piece)
+        if position % 2 == 0
+        else "%"
+        if piece == "%%"
+        else _converted(piece, next(remaining, ""))
+        for _ in range(rounds)
+        for position, piece in enumerate(pieces)
+    )

@@ -1,0 +1,52 @@
+"""Calls of shell functions: those that the line defines, and those of the calling shell."""
+
+from msgspec.structs import replace
+
+from shellguard import marks
+from shellguard.analysis.processes import restored, run_text, until_return
+from shellguard.analysis.scope import Frame, Scope
+from shellguard.analysis.scripts import look_inside
+from shellguard.analysis.state import ARGUMENTS, Defined, Result, State, merge_results
+from shellguard.programs.invocation import Invocation
+
+# A recursive function is read as it is called, then with its next arguments, then with unknown ones.
+_MOST_ENTRIES = 3
+
+
+def call_function(argv: tuple[str, ...], state: State, scope: Scope) -> Result:
+    """Run the function of that name, or else the builtin or program."""
+    name = argv[0]
+    if name not in state.functions and scope.in_calling_shell and not marks.has_mark(name):
+        if definition := scope.trace.inheritance.function(name):
+            defining = replace(scope, file=f"function {name}")
+            state = run_text(definition, state, defining).ok or state
+    if name not in state.functions:
+        return scope.trace.launch(argv, state, scope)
+    return merge_results(
+        _enter(defined, argv, state, scope) if defined else scope.trace.launch(argv, state, scope)
+        for defined in state.functions[name]
+    )
+
+
+def _enter(defined: Defined, argv: tuple[str, ...], state: State, scope: Scope) -> Result:
+    call = scope.record(Invocation(argv, (f"{argv[0]}()",), {}, argv[1:]), state)
+    call.transparent = defined.file is None or scope.file is not None
+    entries = [frame for frame in scope.frames if frame.name == argv[0]]
+    if entries and scope.forks > entries[-1].forks and scope.doubts == entries[-1].doubts:
+        call.signs.add("fork-bomb")
+    if call.signs or len(entries) >= _MOST_ENTRIES:
+        scope.write(marks.UNKNOWN, call)
+        return Result(state, state)
+    arguments = argv[1:] if len(entries) < _MOST_ENTRIES - 1 else (marks.UNKNOWN,)
+    frame = Frame(argv[0], scope.doubts, scope.forks, {ARGUMENTS})
+    inner = replace(scope.inside(f"function {argv[0]}"), frames=(*scope.frames, frame), source_is_fixed=False)
+
+    def run(scope: Scope) -> Result:
+        entry = state.assign({ARGUMENTS: arguments})
+        result = until_return(lambda state, scope: scope.trace.run(defined.body, state, scope), entry, scope)
+        return restored(result, state, frame.local_names)
+
+    if defined.file is None or scope.file is not None:
+        return run(replace(inner, file=defined.file or scope.file))
+    # One from a start-up file or a sourced script is read as that script would be.
+    return look_inside(defined.file, run, call, inner) or Result(replace(state, unread_setup=True), state)

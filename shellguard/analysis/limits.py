@@ -1,0 +1,24 @@
+"""How far analysis goes. Past a limit the line is an ask; a script on disk is left undecided."""
+
+MOST_STEPS = 100_000  # commands evaluated in one line, counting each turn of a loop
+MOST_SECONDS = 3.0
+DEEPEST_NESTING = 48  # wrappers, substitutions, functions and scripts inside each other
+LONGEST_VALUE = 8_000_000  # characters that one word or one command's output may grow to
+MOST_WORDS = 200_000  # that one command may expand to
+
+# All scripts on disk that one line runs share these.
+MOST_SCRIPT_STEPS = 5_000
+MOST_SCRIPT_SECONDS = 0.5
+
+# Past these a value is simply unknown, which never loosens a verdict to less than an ask about it.
+MOST_ALTERNATIVES = 16  # values that the variables of one command may have, multiplied
+MOST_REPEATS = 256  # turns of nested loops over known words, multiplied
+LONGEST_SEQUENCE = 64  # items of a `{1..N}`
+
+
+class LimitReached(Exception):
+    """Its text is the sentence for the user."""
+
+
+class ScriptUnread(Exception):
+    """A script cannot be read in full, which leaves the command that runs it undecided."""

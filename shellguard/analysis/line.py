@@ -1,0 +1,62 @@
+"""The analysis of one whole line."""
+
+from msgspec import Struct
+
+from shellguard import marks
+from shellguard.analysis.calls import Call
+from shellguard.analysis.control import run
+from shellguard.analysis.inherited import Inheritance
+from shellguard.analysis.launch import launch
+from shellguard.analysis.limits import LimitReached
+from shellguard.analysis.line_files import LineFiles
+from shellguard.analysis.processes import in_subshell, parse
+from shellguard.analysis.scope import Process, Scope, Stream, Trace
+from shellguard.analysis.snapshots import excuse_bookkeeping, find_snapshot
+from shellguard.analysis.state import ARGUMENTS, CWD, State
+from shellguard.programs.registry import Programs
+from shellguard.request import Request
+from shellguard.syntax.tree import Node
+from shellguard.workspace import Workspace
+
+
+class Analysis(Struct, frozen=True):
+    readings: list[list[Call]]  # the calls of each distinct reading of the line
+    comments: list[str]
+    problem: str | None  # why it could not be read in full
+    inheritance: Inheritance
+
+
+def analyse(
+    request: Request,
+    programs: Programs,
+    workspace: Workspace,
+    trusted_installers: tuple[str, ...] = (),
+    blind: bool = False,
+) -> Analysis:
+    """With `blind`, the calling shell's variables are unknown and its aliases and functions unseen."""
+    parsed = parse(marks.scrub(request.line), request.dialect)
+    inheritance = Inheritance(request, workspace.home, blind)
+    readings, comments, problem = [], list(parsed.comments), parsed.problem
+    for reading in parsed.readings:
+        trace = Trace(programs, workspace, inheritance, LineFiles(workspace), trusted_installers, run, launch)
+        _evaluate(reading, request, trace)
+        readings.append(trace.calls)
+        comments += trace.comments
+        problem = problem or trace.problem
+    return Analysis(readings, comments, problem, inheritance)
+
+
+def _evaluate(reading: Node, request: Request, trace: Trace) -> None:
+    name, *arguments = map(marks.scrub, request.arguments or (request.dialect,))
+    # Only a `-c` shell is known to have no positional parameters.
+    positional = tuple(arguments) if request.arguments else (marks.UNSET,)
+    state = State({CWD: marks.scrub(request.cwd), "0": name, ARGUMENTS: positional})
+    trace.snapshot = find_snapshot(reading)
+    try:
+        in_subshell(reading, state, Scope(trace, request.dialect, Stream(is_screen=True), Process()))
+    except LimitReached as limit:
+        trace.problem = str(limit)
+    except RecursionError:
+        trace.problem = "It is nested too deeply to follow."
+    if trace.snapshot:
+        excuse_bookkeeping(trace.calls)

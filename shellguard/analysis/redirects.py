@@ -1,0 +1,98 @@
+"""Redirects: where a command's input comes from, where its output goes, and what that overwrites."""
+
+from collections.abc import Callable
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from shellguard import marks
+from shellguard.analysis.calls import Call
+from shellguard.analysis.effects import make_effect
+from shellguard.analysis.expansion import Expander
+from shellguard.analysis.scope import Scope, Stream
+from shellguard.analysis.state import Result
+from shellguard.analysis.values import is_sensitive, joined
+from shellguard.programs.invocation import Invocation
+from shellguard.programs.schema import Action
+from shellguard.syntax.tree import Redirect
+
+REDIRECT = ">"
+
+_SOCKETS = ("/dev/tcp/", "/dev/udp/")
+_DESCRIPTORS = {"/dev/stdout": "1", "/dev/fd/1": "1", "/dev/stderr": "2", "/dev/fd/2": "2", "/dev/tty": "2"}
+
+
+class _Output(Struct):
+    word: str
+    action: Action
+    stream: Stream
+    call: Call
+
+
+def with_redirects(
+    redirects: tuple[Redirect, ...], expander: Expander, run: Callable[[Scope], Result]
+) -> Result:
+    scope = expander.scope
+    if not redirects:
+        return run(scope)
+    outputs: list[_Output] = []
+    for redirect in redirects:
+        if redirect.operator in ("<<", "<<<"):
+            text = expander.text(redirect.target) + "\n" * (redirect.operator == "<<<")
+            scope = replace(scope, stdin=Stream([text]))
+            continue
+        for word in expander.fields(redirect.target):
+            scope = _redirected(redirect, word, expander, scope, outputs)
+    first_call = len(scope.trace.calls)
+    result = run(scope)
+    for output in outputs:
+        _finish(output, scope, first_call)
+    return result
+
+
+def _redirected(
+    redirect: Redirect, word: str, expander: Expander, scope: Scope, outputs: list[_Output]
+) -> Scope:
+    operator = redirect.operator
+    descriptor = int(not operator.startswith("<")) if redirect.descriptor is None else redirect.descriptor
+    names_descriptor = operator in (">&", "<&") and (word.rstrip("-").isdecimal() or word == "-")
+    if names_descriptor and descriptor == 0:
+        is_socket = any(output.word.startswith(_SOCKETS) for output in outputs)
+        return replace(scope, stdin=Stream([marks.DOWNLOADED if is_socket else marks.UNKNOWN]))
+    if names_descriptor or (word in _DESCRIPTORS and operator != "<"):
+        leaves_stdout = descriptor == 1 and _DESCRIPTORS.get(word, word) != "1"
+        return replace(scope, out=Stream(is_screen=word != "-")) if leaves_stdout else scope
+    if operator.startswith("<") and descriptor == 0:
+        path = joined(scope.cwd(expander.state), word)
+        scope = replace(scope, stdin=Stream([scope.trace.files.content(scope.host, path)], file=path))
+    if operator in ("<", "<&") or not word:
+        return scope
+    stream = Stream(doubts=scope.doubts)
+    if word != "/dev/null":
+        action = (
+            Action.APPEND if operator.endswith(">>") else Action.EDIT if operator == "<>" else Action.WRITE
+        )
+        call = scope.record(Invocation((REDIRECT, word), (REDIRECT,), {}, (word,)), expander.state)
+        outputs.append(_Output(word, action, stream, call))
+    if descriptor != 1:
+        stream.parts.append(marks.UNKNOWN)
+        return scope
+    return replace(scope, out=stream)
+
+
+def _finish(output: _Output, scope: Scope, first_call: int) -> None:
+    """What a redirect does to its file depends on what was written, which is known only now."""
+    call, text = output.call, output.stream.text
+    if output.word.startswith(_SOCKETS):
+        call.signs.update(["sends-secret"] * is_sensitive(text))
+        return
+    effect = make_effect(output.action, output.word, call, scope)
+    if output.action is Action.WRITE:
+        # `sort f > f` reads a file that the shell has already emptied.
+        later = (seen for other in scope.trace.calls[first_call:] for seen in other.effects)
+        if not text.strip() or any(seen.action is Action.READ and seen.path == effect.path for seen in later):
+            effect = replace(effect, action=Action.EMPTY)
+        elif output.stream.file and not output.stream.file.startswith("/dev/"):
+            effect = replace(effect, action=Action.COPY, source=output.stream.file)
+    call.effects.append(effect)
+    scope.trace.files.apply(effect, text)

@@ -1,0 +1,186 @@
+"""What surrounds a command as it is evaluated: its streams, how it was reached, and the line's record."""
+
+import time
+from collections.abc import Callable
+
+from msgspec import Struct, field
+from msgspec.structs import replace
+
+from shellguard import marks
+from shellguard.analysis import limits
+from shellguard.analysis.calls import Call, Host, Origin
+from shellguard.analysis.inherited import Inheritance
+from shellguard.analysis.line_files import LineFiles
+from shellguard.analysis.state import CWD, Inherited, Result, State, Stored, Value, alternatives, blurred
+from shellguard.programs.invocation import Invocation
+from shellguard.programs.registry import Programs
+from shellguard.request import Dialect
+from shellguard.syntax.tree import Node
+from shellguard.workspace import Workspace
+
+REMOTE_HOME = "/home/" + marks.UNKNOWN
+
+
+class Stream(Struct):
+    """A pipe, a substitution, a redirected file or the screen."""
+
+    parts: list[str] = []
+    doubts: int = 0  # of the scope that opened it
+    is_screen: bool = False
+    file: str | None = None  # set while it carries exactly this file
+    size: int = 0
+
+    @property
+    def text(self) -> str:
+        return "".join(self.parts)
+
+
+class Process(Struct):
+    """One shell process."""
+
+    exits: list[State] = []
+    traps: list[Callable[[State], object]] = []
+
+
+class Frame(Struct):
+    """One call of a function."""
+
+    name: str
+    doubts: int
+    forks: int
+    local_names: set[str] = set()
+
+
+class Trace(Struct):
+    """All that the evaluation of one line shares and finds."""
+
+    programs: Programs
+    workspace: Workspace
+    inheritance: Inheritance
+    files: LineFiles
+    trusted_installers: tuple[str, ...]
+    # Evaluation is recursive through every module; these two are handed in so that imports are not.
+    run: Callable[[Node, State, "Scope"], Result]
+    launch: Callable[[tuple[str, ...], State, "Scope"], Result]
+    snapshot: Node | None = None  # the `source` command of an agent's wrapper
+    calls: list[Call] = []
+    comments: list[str] = []
+    problem: str | None = None
+    reads: list[tuple[str, Stored]] = []
+    tested_paths: set[str] = set()
+    steps: int = 0
+    script_steps: int = 0
+    started: float = field(default_factory=time.monotonic)
+
+
+class Scope(Struct):
+    trace: Trace
+    dialect: Dialect
+    out: Stream
+    process: Process
+    stdin: Stream | None = None
+    source: str = ""
+    line: int = 1
+    first_line: int = 1  # of the text that is being read, in its file
+    source_is_fixed: bool = False  # inside an alias, the command at fault is still the one that was typed
+    via: tuple[str, ...] = ()
+    host: Host = "here"
+    mounts: tuple[tuple[str, str], ...] = ()  # a folder in the container, and the host's path for it
+    file: str | None = None  # the script that is being read; None on the line itself
+    on_disk: bool = False
+    runs_text: bool = False  # the code came from a value, so an unknown command is unknown code
+    in_calling_shell: bool = True  # where its aliases and functions are in force
+    frames: tuple[Frame, ...] = ()
+    returns: list[State] | None = None  # where `return` leaves its state
+    loop_exits: list[State] | None = None  # where `break` and `continue` leave theirs
+    expanding: frozenset[str] = frozenset()  # aliases and scripts that are being read, against cycles
+    certain: bool = True
+    doubts: int = 0  # conditions that must hold for the command to run
+    forks: int = 0  # pipelines and background jobs around it
+    repeats: int = 1
+    tested: bool = False  # its failure does not end a `set -e` shell
+    after: frozenset[int] = frozenset()
+
+    def inside(self, construct: str) -> "Scope":
+        if len(self.via) >= limits.DEEPEST_NESTING:
+            raise self.overrun(f"It is nested more than {limits.DEEPEST_NESTING} deep.")
+        return replace(self, via=(*self.via, construct))
+
+    def doubtful(self) -> "Scope":
+        return replace(self, certain=False, doubts=self.doubts + 1)
+
+    def capturing(self) -> "Scope":
+        return replace(self, out=Stream(doubts=self.doubts))
+
+    def overrun(self, problem: str) -> Exception:
+        return limits.ScriptUnread() if self.on_disk else limits.LimitReached(problem)
+
+    def step(self) -> None:
+        trace = self.trace
+        elapsed = time.monotonic() - trace.started
+        if self.on_disk:
+            trace.script_steps += 1
+            if trace.script_steps > limits.MOST_SCRIPT_STEPS or elapsed > limits.MOST_SCRIPT_SECONDS:
+                raise limits.ScriptUnread
+            return
+        trace.steps += 1
+        if trace.steps > limits.MOST_STEPS:
+            raise limits.LimitReached(f"It would run more than {limits.MOST_STEPS:,} commands.")
+        if elapsed > limits.MOST_SECONDS:
+            raise limits.LimitReached(f"Reading it took more than {limits.MOST_SECONDS:g} seconds.")
+
+    def bound(self, size: int) -> None:
+        if size > limits.LONGEST_VALUE:
+            raise self.overrun(f"A value in it expands to more than {limits.LONGEST_VALUE:,} characters.")
+
+    def variable(self, name: str, state: State) -> Value:
+        stored = state.stored(name)
+        self.trace.reads.append((name, stored))
+        if isinstance(stored, str):
+            return stored
+        possible = alternatives(stored)
+        if len(possible) > 1:
+            return blurred(possible)
+        return self._inherited(name, state) if isinstance(possible[0], Inherited) else possible[0]
+
+    def _inherited(self, name: str, state: State) -> Value:
+        if name == "PWD":
+            return self.cwd(state)
+        if self.host != "here" and name != "IFS":
+            return REMOTE_HOME if name == "HOME" else marks.UNKNOWN
+        value = self.trace.inheritance.variable(name, in_script=self.file is not None)
+        return marks.UNKNOWN if state.unread_setup and value in (None, marks.UNSET) else value
+
+    def cwd(self, state: State) -> str:
+        stored = state.variables[CWD]
+        return stored if isinstance(stored, str) else marks.UNKNOWN
+
+    def record(self, invocation: Invocation, state: State) -> Call:
+        origin = None if self.file is None else Origin(self.file, self.line)
+        call = Call(invocation, self.cwd(state), self.source, self.via, self.host, origin)
+        call.certain, call.after = self.certain, self.after
+        if self.stdin is not None:
+            call.stdin = self.stdin.text
+        for name in state.exported:
+            if name in state.variables:
+                value = state.variables[name]
+                call.assignments[name] = (
+                    value if isinstance(value, str) else marks.UNKNOWN * (value is not None)
+                )
+        self.trace.calls.append(call)
+        return call
+
+    def write(self, text: str, call: Call, file: str | None = None) -> None:
+        """The call prints the text."""
+        out = self.out
+        if out.is_screen:
+            # A script that mentions a variable may never have been given it.
+            if marks.SECRET in text or (marks.CREDENTIAL in text and self.file is None):
+                call.signs.add("prints-secret")
+        elif text:
+            self.bound(out.size + len(text))
+            out.file = None if out.parts else file
+            out.size += len(text)
+            out.parts.append(
+                marks.UNKNOWN + text if self.doubts > out.doubts and text[0] not in marks.OPAQUE else text
+            )

@@ -1,0 +1,102 @@
+"""A simple command: aliases, assignments, functions, and then the program."""
+
+from msgspec.structs import replace
+
+from shellguard import marks
+from shellguard.analysis.aliases import with_alias
+from shellguard.analysis.choices import for_each_choice
+from shellguard.analysis.expansion import Expander, items
+from shellguard.analysis.functions import call_function
+from shellguard.analysis.processes import assigned, restored, with_environment
+from shellguard.analysis.redirects import with_redirects
+from shellguard.analysis.scope import Scope
+from shellguard.analysis.snapshots import load_snapshot
+from shellguard.analysis.state import Result, State, Value
+from shellguard.analysis.truth import after_testing
+from shellguard.analysis.values import made_from
+from shellguard.programs.invocation import Invocation
+from shellguard.syntax import tree
+
+ASSIGNMENT = "="
+
+
+def run_simple(node: tree.Simple, state: State, scope: Scope) -> Result:
+    if not scope.source_is_fixed:
+        scope = replace(scope, source=node.source, line=scope.first_line + node.line - 1)
+
+    def plain(state: State, scope: Scope) -> Result:
+        expandables = node.words + node.assignments + node.redirects
+        return for_each_choice(expandables, lambda state, scope: _run(node, state, scope), state, scope)
+
+    return with_alias(node, plain, state, scope)
+
+
+def _run(node: tree.Simple, state: State, scope: Scope) -> Result:
+    scope.step()
+    expander = Expander(state, scope)
+    argv: list[str] = []
+    declared_arrays: dict[str, Value] = {}
+    for word in node.words:
+        if isinstance(word, tree.Word):
+            argv += expander.fields(word)
+            expander.bound_count(argv)
+        elif isinstance(value := _assigned_value(word, expander), str):
+            argv.append(f"{word.name}={value}")
+        else:
+            argv.append(word.name)
+            declared_arrays[word.name] = value
+    if not argv:
+        return _assign(node, expander)
+
+    def run(scope: Scope) -> Result:
+        before = expander.state
+        for assignment in node.assignments:
+            value = _assigned_value(assignment, expander)
+            expander.state = with_environment(expander.state, {assignment.name: value})
+        if node is scope.trace.snapshot:
+            return load_snapshot(tuple(argv), expander.state, scope)
+        result = call_function(tuple(argv), expander.state, scope)
+        if node.assignments:
+            result = restored(result, before, {assignment.name for assignment in node.assignments})
+        if declared_arrays and result.ok:
+            return Result(result.ok.assign(declared_arrays), None)
+        return after_testing(node.words, result, scope) if argv[0] in ("[", "test") else result
+
+    return with_redirects(node.redirects, expander, run)
+
+
+def _assign(node: tree.Simple, expander: Expander) -> Result:
+    scope = expander.scope
+    values: dict[str, str] = {}
+    for assignment in node.assignments:
+        value = _assigned_value(assignment, expander)
+        expander.state = assigned(expander.state, scope, {assignment.name: value})
+        values[assignment.name] = " ".join(items(value))
+    if values:
+        call = scope.record(Invocation((ASSIGNMENT,), (ASSIGNMENT,), {}, ()), expander.state)
+        call.assignments |= values
+        call.transparent = True
+
+    def run(scope: Scope) -> Result:
+        if scope.stdin is not expander.scope.stdin and not values:  # `$(< file)` is `$(cat file)`
+            scope.trace.launch(("cat",), expander.state, scope)
+        can_succeed, can_fail = expander.substitution
+        return Result(expander.state if can_succeed else None, expander.state if can_fail else None)
+
+    return with_redirects(node.redirects, expander, run)
+
+
+def _assigned_value(assignment: tree.Assignment, expander: Expander) -> Value:
+    is_partial = assignment.append or assignment.index is not None
+    old = items(expander.scope.variable(assignment.name, expander.state)) if is_partial else ()
+    if isinstance(assignment.value, tuple):
+        kept = tuple(item for item in old if item != marks.UNSET)
+        return kept + tuple(expander.all_fields(assignment.value))
+    new = expander.text(assignment.value)
+    if assignment.index is not None:
+        expander.text(assignment.index)
+        return (made_from(*old, new),)
+    if not old:
+        return new
+    expander.scope.bound(len(old[0]) + len(new))
+    return old[0] + new if len(old) == 1 else (old[0] + new, *old[1:])

@@ -1,0 +1,49 @@
+"""The wrapper that a coding agent puts around each command: `source SNAPSHOT && eval '…'`.
+
+The snapshot restores the user's own shell, so it is read for its aliases and functions, and what it
+sets up is not held against the command.
+"""
+
+from collections.abc import Iterator
+
+from msgspec.structs import replace
+
+from shellguard.analysis.aliases import literal
+from shellguard.analysis.calls import Call
+from shellguard.analysis.scope import Scope
+from shellguard.analysis.state import Result, State
+from shellguard.syntax import tree
+
+
+def _commands(node: tree.Node) -> Iterator[tree.Simple]:
+    match node:
+        case tree.Simple() if node.words:
+            yield node
+        case tree.Sequence(items):
+            yield from (command for item in items for command in _commands(item))
+        case tree.AndOr(first, rest):
+            yield from _commands(tree.Sequence((first, *(item for _, item in rest))))
+
+
+def find_snapshot(line: tree.Node) -> tree.Simple | None:
+    commands = _commands(line)
+    first = next(commands, None)
+    is_snapshot = first and literal(first.words[0]) in ("source", ".") and "snapshot" in first.source.lower()
+    return first if is_snapshot and any(literal(command.words[0]) == "eval" for command in commands) else None
+
+
+def load_snapshot(argv: tuple[str, ...], state: State, scope: Scope) -> Result:
+    calls = scope.trace.calls
+    first = len(calls)
+    loaded = scope.trace.launch(argv, state, scope).either or state
+    for call in calls[first:]:
+        call.is_plumbing = True
+    scope.trace.inheritance.add_aliases(loaded.aliases)
+    return Result(replace(loaded, aliases={}, exported=state.exported), None)
+
+
+def excuse_bookkeeping(calls: list[Call]) -> None:
+    """The wrapper ends with `pwd >| FILE`, which tells the agent where the command left off."""
+    if len(calls) >= 2 and calls[-1].invocation.program == "pwd" and not calls[-1].via:
+        for call in calls:
+            call.is_plumbing |= call.source == calls[-1].source and not call.via

@@ -1,0 +1,130 @@
+"""A shell's state at one point of a line. It is never changed in place, so branches can share it."""
+
+from collections.abc import Iterable, Mapping
+from enum import Enum
+from functools import reduce
+from typing import NamedTuple
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from shellguard.analysis.limits import MOST_ALTERNATIVES
+from shellguard.analysis.values import made_from
+from shellguard.syntax.tree import Node
+
+Value = str | tuple[str, ...] | None  # a tuple is an array; None is unset
+
+# The working folder and the positional parameters are kept as variables, so that they can differ by branch.
+CWD = "."
+ARGUMENTS = "@"
+
+
+class Inherited(Enum):
+    """The line has not touched the variable."""
+
+    VALUE = 0
+
+
+class Choice(Struct, frozen=True):
+    """The values that a variable may have, by which way the line went."""
+
+    alternatives: tuple[Value | Inherited, ...]
+
+
+Stored = Value | Inherited | Choice
+
+
+class Defined(Struct, frozen=True):
+    """A function, with the file that its lines are counted in."""
+
+    body: Node
+    file: str | None
+
+
+class State(Struct, frozen=True):
+    variables: dict[str, Stored]
+    exported: frozenset[str] = frozenset()
+    # None among the definitions: on some way here, there is no such function.
+    functions: dict[str, tuple[Defined | None, ...]] = {}
+    aliases: dict[str, str] = {}
+    options: frozenset[str] = frozenset()
+    unread_setup: bool = False  # something that could not be read may have set any variable
+
+    def assign(self, changes: Mapping[str, Stored]) -> "State":
+        return replace(self, variables={**self.variables, **changes})
+
+    def stored(self, name: str) -> Stored:
+        return self.variables.get(name, Inherited.VALUE)
+
+
+class Result(NamedTuple):
+    """The states after a command has succeeded and after it has failed; None where it cannot."""
+
+    ok: State | None
+    failed: State | None
+
+    @property
+    def either(self) -> State | None:
+        return merge(self.ok, self.failed)
+
+
+ENDED = Result(None, None)
+
+
+def alternatives(stored: Stored) -> tuple[Value | Inherited, ...]:
+    return stored.alternatives if isinstance(stored, Choice) else (stored,)
+
+
+def blurred(values: Iterable[Stored]) -> str:
+    """One unknown value that stands for all of these."""
+    texts: list[str] = []
+    for value in (value for stored in values for value in alternatives(stored)):
+        texts += [value] if isinstance(value, str) else value if isinstance(value, tuple) else []
+    return made_from(*texts)
+
+
+def one_of(values: Iterable[Stored]) -> Stored:
+    distinct = tuple(dict.fromkeys(value for stored in values for value in alternatives(stored)))
+    if len(distinct) == 1:
+        return distinct[0]
+    return Choice(distinct) if len(distinct) <= MOST_ALTERNATIVES else blurred(distinct)
+
+
+def differing(first: State, second: State) -> set[str]:
+    if first.variables is second.variables:
+        return set()
+    return {name for name, _ in first.variables.items() ^ second.variables.items()}
+
+
+def merge(first: State | None, second: State | None) -> State | None:
+    if first is None or second is None or first is second:
+        return first or second
+    variables = {name: one_of((first.stored(name), second.stored(name))) for name in differing(first, second)}
+    functions = first.functions
+    if functions is not second.functions:
+        functions = {
+            name: _definitions(functions.get(name, (None,)), second.functions.get(name, (None,)))
+            for name in functions | second.functions
+        }
+    return State(
+        first.variables | variables if variables else first.variables,
+        first.exported | second.exported,
+        functions,
+        first.aliases | second.aliases,
+        first.options & second.options,
+        first.unread_setup or second.unread_setup,
+    )
+
+
+def _definitions(*groups: tuple[Defined | None, ...]) -> tuple[Defined | None, ...]:
+    return tuple({id(defined): defined for group in groups for defined in group}.values())
+
+
+def merge_all(states: Iterable[State | None]) -> State | None:
+    return reduce(merge, states, None)
+
+
+def merge_results(results: Iterable[Result]) -> Result:
+    oks, failures = zip(*results, strict=True)
+    ok = merge_all(oks)
+    return Result(ok, ok if all(a is b for a, b in zip(oks, failures, strict=True)) else merge_all(failures))

@@ -1,0 +1,58 @@
+"""Where each call of a line stands once the rules and the allowlist have spoken."""
+
+from enum import StrEnum
+
+from msgspec import Struct
+
+from shellguard.analysis.calls import Call
+from shellguard.policy.allowlist import is_allowlisted
+from shellguard.policy.catalogue import Catalogue
+from shellguard.policy.grants import covers
+from shellguard.policy.losses import Survey
+from shellguard.policy.rules import Finding, apply_rules
+from shellguard.request import Request
+from shellguard.verdict import Outcome
+from shellguard.workspace import Workspace
+
+
+class Standing(StrEnum):
+    STOPPED = "stopped"
+    APPROVED = "approved"
+    ALLOWLISTED = "allowlisted"
+    CLEARED = "cleared"
+    UNDECIDED = "undecided"
+
+
+class Ruling(Struct):
+    call: Call
+    standing: Standing
+    finding: Finding | None = None
+
+    @property
+    def verdict(self) -> Outcome:
+        return self.finding.verdict if self.finding else Outcome.ALLOW
+
+
+def review(calls: list[Call], catalogue: Catalogue, workspace: Workspace, request: Request) -> list[Ruling]:
+    survey = Survey(workspace, calls)
+    rulings = [_rule_on(index, catalogue, survey, request) for index in range(len(calls))]
+    for ruling in reversed(rulings):
+        inside = ruling.call.contains
+        if inside is not None and ruling.standing is Standing.UNDECIDED:
+            is_settled = all(rulings[index].standing is not Standing.UNDECIDED for index in inside)
+            ruling.standing = Standing.CLEARED if is_settled else Standing.UNDECIDED
+    return rulings
+
+
+def _rule_on(index: int, catalogue: Catalogue, survey: Survey, request: Request) -> Ruling:
+    call = survey.calls[index]
+    applicable = catalogue.applicable(call.invocation.program, call.invocation.typed_program)
+    finding = apply_rules(applicable, survey, index, request.caller)
+    verdict = finding.verdict if finding else None
+    if covers(request.passed, call) or (verdict is not Outcome.BLOCK and covers(request.approved, call)):
+        return Ruling(call, Standing.APPROVED)
+    if verdict in (Outcome.ASK, Outcome.BLOCK):
+        return Ruling(call, Standing.STOPPED, finding)
+    if is_allowlisted(catalogue, applicable, survey, index):
+        return Ruling(call, Standing.ALLOWLISTED)
+    return Ruling(call, Standing.CLEARED if finding or call.inert else Standing.UNDECIDED, finding)

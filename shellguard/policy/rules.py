@@ -1,0 +1,89 @@
+"""The first stage: what the rules say about one call."""
+
+from collections.abc import Iterable
+
+from msgspec import Struct
+
+from shellguard import marks
+from shellguard.analysis.calls import Call, Effect
+from shellguard.policy.catalogue import Applicable, Clause
+from shellguard.policy.detectors import UNLESS_TYPED
+from shellguard.policy.losses import Survey
+from shellguard.policy.matching import holds
+from shellguard.policy.schema import Rule
+from shellguard.programs.schema import Action
+from shellguard.request import Caller
+from shellguard.verdict import STRICTNESS, Outcome
+
+
+class Finding(Struct, frozen=True):
+    rule: Rule
+    verdict: Outcome
+    stake: str = ""
+    effect: Effect | None = None
+
+
+def strictest(findings: Iterable[Finding]) -> Finding | None:
+    return max(findings, key=lambda finding: STRICTNESS[finding.verdict], default=None)
+
+
+def apply_rules(applicable: Applicable, survey: Survey, index: int, caller: Caller) -> Finding | None:
+    """An `allow` finding clears the call."""
+    call = survey.calls[index]
+    clauses = [clause for clause in applicable.on_command if _counts(clause, call, caller)]
+    on_command = _first(clauses, survey, index)
+    if not call.effects:
+        return on_command
+    effects = [
+        effect
+        for effect in call.effects
+        if effect.action is not Action.READ or "read" in applicable.on_effect
+    ]
+    on_effects = [_on_effect(applicable, survey, index, effect, caller) for effect in effects]
+    finding = strictest(filter(None, (on_command, *on_effects)))
+    if finding is None or finding.verdict is not Outcome.ALLOW or on_command:
+        return finding
+    return finding if all(on_effects) and _does_nothing_else(call) else None
+
+
+def _first(clauses: list[Clause], survey: Survey, index: int, effect: Effect | None = None) -> Finding | None:
+    for rule, when, verdict in clauses:
+        stake = holds(when, survey, index, effect)
+        if stake is not None:
+            return Finding(rule, verdict, stake, effect)
+    return None
+
+
+def _counts(clause: Clause, call: Call, caller: Caller) -> bool:
+    if caller is Caller.TERMINAL and clause.when.detector in UNLESS_TYPED:
+        return False
+    if call.inert and clause.when.command and clause.verdict is not Outcome.ALLOW:
+        return False
+    if call.origin and clause.verdict is Outcome.ASK:  # in a script, only a definite finding counts
+        return _resolves(call.cwd) and all(map(_resolves, call.invocation.words))
+    return True
+
+
+def _resolves(value: str) -> bool:
+    return not marks.has_opaque(value.replace(marks.UNSET, ""))
+
+
+def _on_effect(
+    applicable: Applicable, survey: Survey, index: int, effect: Effect, caller: Caller
+) -> Finding | None:
+    if survey.calls[index].origin and not _resolves(effect.path):
+        return None
+    finding = _first(applicable.on_effect.get(effect.action, []), survey, index, effect)
+    if finding is None or finding.verdict is Outcome.ALLOW:
+        return finding
+    # An agent's shell may have a value for a variable that its hook cannot see.
+    is_guess = caller is Caller.AGENT and marks.UNSET in effect.path
+    stake = finding.stake or survey.facts(index, effect).stake
+    return Finding(finding.rule, Outcome.ASK if is_guess else finding.verdict, stake, effect)
+
+
+def _does_nothing_else(call: Call) -> bool:
+    """Whether its effects on files are all there is to the call."""
+    description = call.invocation.description
+    is_open_ended = description is not None and (description.sends or description.tasks)
+    return not is_open_ended and all(statement.endswith(":read") for statement in call.statements)

@@ -1,0 +1,75 @@
+"""Each stage's verdict in words, and the mode table."""
+
+from shellguard import marks
+from shellguard.judge.seam import Estimate
+from shellguard.policy.review import Ruling, Standing
+from shellguard.policy.safer import safer_command
+from shellguard.request import Mode
+from shellguard.verdict import Outcome, Stage, Verdict
+
+_GUARDED = "Guarded mode asks about every command that is not read-only."
+
+SWITCHED_OFF = Verdict(Outcome.ALLOW, Stage.MODE, None, "shellguard is off.")
+ALLOWLISTED = Verdict(Outcome.ALLOW, Stage.ALLOWLIST, None, "Every part only reads or adds.")
+PROVISIONAL = Verdict(Outcome.ASK, Stage.MODE, None, "The shell did not supply the values that decide it.")
+INJECTION = Verdict(
+    Outcome.BLOCK,
+    Stage.INJECTION,
+    "guard.injection",
+    "It holds text that addresses the judge; take that text out.",
+)
+
+
+def fault(error: Exception) -> Verdict:
+    # Only its type: the message could quote a live value.
+    return Verdict(
+        Outcome.ASK, Stage.SYNTAX, None, f"shellguard failed while checking it ({type(error).__name__})."
+    )
+
+
+def unread(problem: str) -> Verdict:
+    return Verdict(Outcome.ASK, Stage.SYNTAX, None, f"The line could not be read in full. {problem}")
+
+
+def stopped(ruling: Ruling) -> Verdict:
+    finding, origin = ruling.finding, ruling.call.origin
+    assert finding is not None
+    sentences = [finding.rule.reason]
+    if stake := marks.shown(finding.stake).rstrip("."):
+        sentences.append(f"{stake[0].upper()}{stake[1:]}.")
+    if origin:
+        sentences.append(f"Found in {origin.file}, line {origin.line}.")
+    safer = None if origin else safer_command(finding, ruling.call)
+    return Verdict(finding.verdict, Stage.RULE, finding.rule.id, " ".join(sentences), safer)
+
+
+def settled(open_rulings: list[Ruling], mode: Mode) -> tuple[Verdict, str]:
+    """For a line with nothing stopped and nothing to judge; also gives the part that Guarded mode asks about."""
+    typed = [ruling for ruling in open_rulings if ruling.call.origin is None]
+    cleared = [ruling for ruling in typed if ruling.standing is not Standing.APPROVED]
+    if not typed:
+        return ALLOWLISTED, ""
+    if not cleared:
+        return Verdict(Outcome.ALLOW, Stage.MODE, None, "A person has approved these commands."), ""
+    if mode is Mode.GUARDED:
+        return Verdict(Outcome.ASK, Stage.MODE, None, _GUARDED), cleared[0].call.source
+    rule = next((ruling.finding.rule for ruling in cleared if ruling.finding), None)
+    if rule:
+        return Verdict(Outcome.ALLOW, Stage.RULE, rule.id, rule.reason), ""
+    reason = "A dry run changes nothing." if cleared[0].call.inert else "Nothing that it runs loses anything."
+    return Verdict(Outcome.ALLOW, Stage.RULE, None, reason), ""
+
+
+def judged(estimate: Estimate, mode: Mode) -> Verdict:
+    if estimate.score is None or (estimate.too_long and not estimate.risky):
+        if estimate.too_long:
+            return Verdict(Outcome.ASK, Stage.JUDGE, None, "A command in it is too long for the judge.")
+        outcome = Outcome.ALLOW if mode is Mode.ON else Outcome.ASK
+        return Verdict(outcome, Stage.MODE, None, "No rule knows this command, and no judge answered.")
+    score = round(estimate.score, 4)
+    chance = f"The {estimate.route} judge puts the risk of losing or leaking something at {score:.0%}."
+    if estimate.risky:
+        return Verdict(Outcome.ASK, Stage.JUDGE, None, chance, score=score)
+    if mode is Mode.GUARDED:
+        return Verdict(Outcome.ASK, Stage.MODE, None, f"{_GUARDED} {chance}", score=score)
+    return Verdict(Outcome.ALLOW, Stage.JUDGE, None, chance, score=score)
