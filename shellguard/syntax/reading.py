@@ -2,34 +2,78 @@
 
 from __future__ import annotations
 
+import re
 from time import monotonic
 
 from shellguard.syntax import limits
 from shellguard.syntax.source import Notes, Source
-from shellguard.syntax.tree import Parsed
+from shellguard.syntax.tree import Node, Parsed, Sequence
 from shellguard.syntax.tree_sitter_reading import read_commands
+
+_ONLY_WORDS = re.compile(r"[^\n;&|()<>{}'\"\\$`#!]*")
+# bashlex rejects these, or reads `((…))` as two subshells and misplaces the end of a here-document.
+_BEYOND_BASHLEX = re.compile(
+    r"(?<!<)<<(?!<)|\[\[\s|(?<!\$)\(\(|=\(|\\\Z|(?:^|[\n;&|({!]|\b(?:do|then|else))\s*(?:case|select|time|coproc)\s"
+)
 
 
 def parse(text: str, dialect: str = "bash") -> Parsed:
     """Never raises. Text that is not bash is tried as zsh, since callers often do not know the shell."""
-    deadline = monotonic() + limits.MAX_SECONDS
     if len(text) > limits.MAX_CHARACTERS:
         head = parse(text[: text.rfind("\n", 0, limits.OVERSIZE_HEAD) + 1], dialect)
         return Parsed(head.readings, head.comments, limits.TOO_LONG)
-    parsed = _read(text, dialect == "zsh", deadline)
-    if parsed.problem:
-        other = _read(text, dialect != "zsh", deadline)
-        if not other.problem:
-            return other
-    return parsed
+    deadline = monotonic() + limits.MAX_SECONDS
+    try:
+        return _read(text, zsh=True, deadline=deadline)[0] if dialect == "zsh" else _as_bash(text, deadline)
+    except RecursionError:  # the caller was already deep
+        return Parsed((Sequence(()),), (), limits.TOO_DEEP)
 
 
 def warm() -> None:
-    """Loads what the first line would otherwise wait for."""
+    """Loads bashlex, which the first line that needs it would otherwise wait for."""
     parse("a | b")
 
 
-def _read(text: str, zsh: bool, deadline: float) -> Parsed:
-    notes = Notes(deadline)
-    reading, _ = read_commands(Source(text, zsh, notes, read_commands), 0, "")
-    return Parsed((reading,), tuple(notes.comments), notes.problem)
+def _as_bash(text: str, deadline: float) -> Parsed:
+    bash, source = _read(text, zsh=False, deadline=deadline)
+    notes = source.notes
+    if notes.limit:
+        return bash
+    second = _second_reading(source)
+    if second is not None:
+        bash = Parsed((second,), bash.comments) if bash.problem else _with(bash, second)
+    if not (bash.problem or notes.looks_like_zsh):
+        return bash
+    zsh, zsh_source = _read(text, zsh=True, deadline=deadline)
+    if zsh.problem:
+        return Parsed(bash.readings, bash.comments, zsh_source.notes.limit or bash.problem)
+    if not bash.problem:
+        return _with(bash, *zsh.readings)
+    if not notes.runs_up_to:
+        return zsh
+    # If the shell is bash after all, it runs the lines before the one that it rejects.
+    lines, _ = _read(text[: notes.runs_up_to], zsh=False, deadline=deadline)
+    return Parsed(zsh.readings + lines.readings, zsh.comments, lines.problem)
+
+
+def _read(text: str, *, zsh: bool, deadline: float) -> tuple[Parsed, Source]:
+    source = Source(text, zsh, Notes(deadline), read_commands)
+    reading, _ = read_commands(source, 0, "")
+    return Parsed((reading,), tuple(source.notes.comments), source.notes.problem), source
+
+
+def _second_reading(first: Source) -> Node | None:
+    text = first.text
+    if len(text) > limits.BASHLEX_CHARACTERS or _ONLY_WORDS.fullmatch(text) or _BEYOND_BASHLEX.search(text):
+        return None
+    from shellguard.syntax import bashlex_reading
+
+    source = Source(text, False, Notes(first.notes.deadline), read_commands)
+    if not first.notes.problem:  # a word with a fault in it must be met again
+        source.words = first.words
+    reading = bashlex_reading.read(source)
+    return None if source.notes.problem else reading
+
+
+def _with(parsed: Parsed, reading: Node) -> Parsed:
+    return parsed if reading in parsed.readings else Parsed((*parsed.readings, reading), parsed.comments)

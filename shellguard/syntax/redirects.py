@@ -43,6 +43,7 @@ def read_redirect(source: Source, start: int) -> tuple[Redirect, int] | None:
     target, end = read_word(source, position)
     if end == position or source.text[position] == "#":
         source.fail(f"`{found['operator']}` has no target", start)
+    source.notes.looks_like_zsh |= source.text.startswith("!", found.end())
     redirect = Redirect(operator, target, _FIRST_FREE_DESCRIPTOR if found["variable"] else descriptor)
     if operator == "<<":
         typed = source.text[position:end]

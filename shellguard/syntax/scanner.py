@@ -35,6 +35,7 @@ _ESAC = re.compile(keywords("esac"))
 _COMPOUND = re.compile(keywords("if while until for select case { [[") + r"|\(")
 _COPROCESS_NAME = re.compile(rf"(?!{_COMPOUND.pattern})\w+[ \t]+(?={_COMPOUND.pattern})")
 _TIME_OPTIONS = re.compile(r"(?:[ \t]+-p(?=\s))?(?:[ \t]+--(?=\s))?[ \t]*(?=[^-\s;&|)#])")
+_ZSH_COMMAND = re.compile(r"(?:repeat|nocorrect|=\w\S*|\{[^\s,]+)[ \t]")  # bash would find no such program
 _PARENTHESES = re.compile(r"[ \t]*\([ \t]*\)")
 
 
@@ -73,6 +74,8 @@ class Scanner:
             elif character == "\n":
                 self.position = skip_newline(source, start)
                 self.end_statement()
+                if source.notes.depth == 1 and not source.notes.fault and self.outline.last in (";", "&"):
+                    source.notes.runs_up_to = self.position
             elif not character or (character == closer and all(frame.ends for frame in self.frames)):
                 break
             elif found := self.token.match(text, start):
@@ -139,6 +142,7 @@ class Scanner:
     def simple_command(self) -> None:
         self.begin_command("")
         start = self.position
+        self.source.notes.looks_like_zsh |= bool(_ZSH_COMMAND.match(self.source.text, start))
         command, end = read_simple(self.source, start)
         if end == start:
             self.unexpected()

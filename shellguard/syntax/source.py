@@ -29,6 +29,8 @@ class Notes:
         self.comments: list[str] = []
         self.fault: str | None = None
         self.limit: str | None = None
+        self.looks_like_zsh = False
+        self.runs_up_to = 0  # bash runs the whole lines before a fault, and this is where they end
 
     @property
     def problem(self) -> str | None:
@@ -65,7 +67,6 @@ class Source:
         self.notes = notes
         self.read_commands = read_commands
         self.pending: list[PendingDocument] = []
-        self.documents: dict[int, Word] = {}
         self.words: dict[int, tuple[Word, int]] = {}  # by start, so that both readings share one decoding
         self.in_substitution = False
         self._line = line
