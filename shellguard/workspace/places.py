@@ -78,5 +78,9 @@ def is_secret(path: str) -> bool:
     return named and path not in listed("not_secrets")
 
 
+def is_junk(path: str) -> bool:
+    return path.endswith(marks.EMPTY) or path in listed("junk")
+
+
 def is_protected(path: str) -> bool:
     return is_secret(path) or path in listed("protected") or path in listed("system_files")

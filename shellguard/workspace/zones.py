@@ -4,7 +4,6 @@ import os
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
 from functools import cached_property
-from glob import escape
 
 from shellguard import locations, marks
 from shellguard.workspace import paths
@@ -91,8 +90,7 @@ class Zones:
         )
 
     def _holds_anything_kept(self, path: str) -> bool:
-        anchored = (pattern for pattern in self._protected if pattern.startswith("/"))
-        return any(paths.is_within(kept, path) for kept in (self.home, *self.project_roots, *anchored))
+        return any(paths.is_within(kept, path) for kept in (self.home, *self.project_roots, *self._protected))
 
     def _lies_in_regenerable(self, path: str) -> bool:
         folder = next(filter(self._is_regenerable, paths.lineage(path)), None)
@@ -135,20 +133,11 @@ class Zones:
 
     @cached_property
     def _protected(self) -> list[str]:
-        return [self._anchored(pattern) for pattern in self._workspace.protected]
+        return list(map(_folder_pattern, self._workspace.protected))
 
     @cached_property
     def _disposable(self) -> list[str]:
-        return [self._anchored(pattern) for pattern in self._workspace.disposable]
-
-    def _anchored(self, pattern: str) -> str:
-        """As in .gitignore, a bare name matches anywhere, and a relative path starts at the project."""
-        pattern = pattern.removesuffix("/**").removesuffix("/*").rstrip("/")
-        if pattern == "~" or pattern.startswith("~/"):
-            pattern = escape(self.home) + pattern[1:]
-        if "/" not in pattern:
-            return f"*/{pattern}"
-        return os.path.realpath(os.path.join(escape(self._workspace.project or self._workspace.cwd), pattern))
+        return list(map(_folder_pattern, self._workspace.disposable))
 
     def is_guard(self, path: str) -> bool:
         """Whether the path is, or lies in, one of shellguard's own."""
@@ -165,6 +154,11 @@ class Zones:
             *_INSTALLED,
             *(os.path.realpath(find(self._workspace.environment)) for find in _GUARD_FOLDERS),
         ]
+
+
+def _folder_pattern(glob: str) -> str:
+    """A glob covers all below what it matches, so `data/**` says no more than `data`."""
+    return os.path.realpath(glob.rstrip("/").removesuffix("/**").removesuffix("/*").replace("/**/", "/*"))
 
 
 def _is_covered(path: str, patterns: Sequence[str]) -> bool:

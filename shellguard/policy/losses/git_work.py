@@ -93,7 +93,7 @@ def cleans_only_copies(command: GitCommand) -> str | None:
         for file in loss.walk.files(path):
             if file not in work.staged and not command.files.has_left(file):
                 loss.add_file(file, file)
-    return loss.describe("deletes") if loss.only_copies or not loss.is_complete else None
+    return loss.describe("deletes") if loss.may_take_only_copy else None
 
 
 def removes_worktree_with_work(command: GitCommand) -> str | None:
@@ -109,7 +109,7 @@ def removes_worktree_with_work(command: GitCommand) -> str | None:
     for root in roots:
         loss.add(root, root)
     # Unforced, git refuses over edits and untracked files, but still deletes ignored ones.
-    is_lost = (loss.only_copies or not loss.is_complete) if is_forced else loss.protected
+    is_lost = loss.may_take_only_copy if is_forced else loss.protected
     return loss.describe("deletes") if is_lost else None
 
 

@@ -11,7 +11,6 @@ from shellguard.policy.losses.replay import Scene
 from shellguard.policy.losses.site import Site
 from shellguard.workspace import paths, places
 from shellguard.workspace.git_process import GitUnreadable
-from shellguard.workspace.places import listed
 from shellguard.workspace.repository import Repository
 from shellguard.workspace.walk import Walk, is_real_folder
 
@@ -55,8 +54,9 @@ class Loss:
         return True
 
     @property
-    def is_complete(self) -> bool:
-        return self.walk.complete and not self.unseen
+    def may_take_only_copy(self) -> bool:
+        """What was not seen is not taken as safe."""
+        return not self.walk.complete or bool(self.unseen or self.only_copies)
 
     @cached_property
     def _unspared(self) -> list[str]:
@@ -87,7 +87,7 @@ class Loss:
         worthy = [
             file
             for file in self._unspared
-            if file not in listed("junk") and not zones.is_disposable_to_user(file)
+            if not places.is_junk(file) and not zones.is_disposable_to_user(file)
         ]
         histories = filter(self._is_only_history, self._histories)
         return list(dict.fromkeys([*self.protected, *self.edits, *histories, *self._not_in_git(worthy)]))

@@ -16,6 +16,7 @@ _PROGRAMS_THAT_REPLACE_A_LINK = ("ln", "install", "rsync")
 _PROGRAMS_WITH_HOST_PREFIX = ("rsync", "scp")
 _HOST_PREFIX = re.compile(r"[^/:]+:(.*)", re.DOTALL)
 _EVERYTHING_BELOW = re.compile(f"(/({marks.STAR}+|{marks.DESCEND}))+$")
+_VAGUE_ENDING = re.compile(f"(/[{marks.STAR}{marks.DESCEND}{marks.OPAQUE}]+)+$")
 _GLOBSTAR = f"/{marks.STAR * 2}/"
 REMOTE_HOME = f"/home/{marks.UNKNOWN}"
 
@@ -33,6 +34,11 @@ class Target(Struct, frozen=True):
     @property
     def whole(self) -> str:
         return whole(self.path)
+
+    @property
+    def certain_part(self) -> str:
+        """What it is sure to lie in: `/tmp/$x` may be /tmp itself, and `/tmp/run-$x` may not."""
+        return _VAGUE_ENDING.sub("", self.path) or "/"
 
 
 def whole(path: str) -> str:

@@ -1,0 +1,164 @@
+"""What kind of place a target is. Only a wildcard's matches and symlinks are looked up on the disk."""
+
+import os
+import stat
+from contextlib import suppress
+from functools import cached_property
+
+from shellguard import marks
+from shellguard.analysis.calls import Effect
+from shellguard.policy.losses.replay import TRANSFERS, Moment, Scene
+from shellguard.policy.losses.site import Site
+from shellguard.policy.losses.targets import REMOTE_HOME, Target, source_of, whole
+from shellguard.programs.schema import Action
+from shellguard.workspace import paths, places
+from shellguard.workspace.places import listed
+from shellguard.workspace.walk import Walk, is_real_folder
+
+_ON_TREES = (Action.DELETE_TREE, Action.PERMIT_TREE)
+
+
+class Location:
+    """One place that an effect's path can mean."""
+
+    def __init__(self, site: Site, moment: Moment, effect: Effect, target: Target) -> None:
+        self.site = site
+        self.zones = site.zones
+        self.effect = effect
+        self.target = target
+        self._moment = moment
+
+    @cached_property
+    def scene(self) -> Scene:
+        return self.site.replay.before(self._moment)
+
+    @cached_property
+    def source(self) -> Target | None:
+        return source_of(self.site.calls[self._moment.call], self.effect)
+
+    @property
+    def starts_in_known_folder(self) -> bool:
+        return self.site.workspace.cwd_is_certain or self.effect.word.startswith("/")
+
+    @cached_property
+    def _wholes(self) -> set[str]:
+        """The folders that it would take as a whole. `/e*` takes /etc, but a `find -mtime` may not."""
+        wholes = {self.target.whole, whole(self.target.written)}
+        if self.effect.action in _ON_TREES and marks.SOME not in self.target.path:
+            wholes.update(self._matches)
+        return wholes
+
+    @cached_property
+    def _matches(self) -> list[str]:
+        """What a narrowed wildcard matches, unless its name shows that to be worthless."""
+        pattern = self.target.whole
+        if not (self.target.is_on_disk and marks.has_wildcard(pattern)):
+            return []
+        if places.is_junk(pattern) or (marks.DESCEND in pattern and pattern in listed("regenerable")):
+            return []
+        return self.scene.select(pattern, Walk(self.site.budget, self.zones.is_expendable_folder))
+
+    def is_root(self) -> bool:
+        return "/" in self._wholes
+
+    def is_system(self) -> bool:
+        return any(path in listed("system") for path in self._wholes)
+
+    def is_home(self) -> bool:
+        holds_own = any(paths.is_within(home, path) for home in self._own_homes for path in self._wholes)
+        return holds_own or any(map(self._is_a_home, self._wholes))
+
+    def is_home_folder(self) -> bool:
+        in_a_home = (path for path in self._wholes if self._is_a_home(os.path.dirname(path)))
+        return any(map(self._is_kept_folder, in_a_home))
+
+    @property
+    def _own_homes(self) -> tuple[str, ...]:
+        return (self.zones.home, self.site.workspace.home) if self.target.is_local else (REMOTE_HOME,)
+
+    def _is_a_home(self, path: str) -> bool:
+        return path in self._own_homes or (path in listed("homes") and not marks.has_mark(path))
+
+    def _is_kept_folder(self, path: str) -> bool:
+        """A missing one counts, since a block never rests on what the disk happens to hold."""
+        if marks.has_mark(os.path.basename(path)) or path in listed("home_caches"):
+            return False
+        if not self.target.is_local:
+            return True
+        only_link_goes = os.path.islink(path) and (path == self.target.path or path in self._matches)
+        return not (os.path.isfile(path) or only_link_goes or self.zones.is_disposable_to_user(path))
+
+    def is_project(self) -> bool:
+        return self.target.is_local and any(map(self.zones.holds_project, self._wholes))
+
+    def is_in_project(self) -> bool:
+        return self.target.is_local and self.zones.in_project(self.target.path)
+
+    def is_temp(self) -> bool:
+        path = self.target.certain_part
+        if self.target.is_local:
+            return self.zones.is_temp(path)
+        return any(folder in listed("temp") for folder in paths.lineage(os.path.dirname(path)))
+
+    def is_sink(self) -> bool:
+        return self._is_listed("sinks")
+
+    def is_kernel(self) -> bool:
+        return self._is_listed("kernel") and not self.is_sink()
+
+    def is_system_file(self) -> bool:
+        return self._is_listed("system_files")
+
+    def is_device(self) -> bool:
+        if self._is_listed("devices"):
+            return True
+        with suppress(OSError):
+            return self.target.is_on_disk and stat.S_ISBLK(os.lstat(self.target.path).st_mode)
+        return False
+
+    def _is_listed(self, name: str) -> bool:
+        return self.target.written in listed(name) or self.target.path in listed(name)
+
+    def is_secret(self) -> bool:
+        return places.is_secret(self.target.written) or places.is_secret(self.target.path)
+
+    def is_remote(self) -> bool:
+        return not self.target.is_local
+
+    def is_unknown(self) -> bool:
+        return bool(marks.has_opaque(self.target.path.removeprefix(REMOTE_HOME if self.is_remote() else "")))
+
+    def is_recursive(self) -> bool:
+        return self.effect.action in (*_ON_TREES, Action.MIRROR) or marks.DESCEND in self.target.path
+
+    def is_wildcard(self) -> bool:
+        return bool(marks.has_wildcard(self.target.path))
+
+    def is_one_file(self) -> bool:
+        path = self.target.path
+        return self.target.is_on_disk and os.path.lexists(path) and not is_real_folder(path)
+
+    def is_guard(self) -> bool:
+        if not self.target.is_local:
+            return False
+        changed = [self.target.path]
+        if self.effect.action in TRANSFERS:
+            changed += [transfer.landing for transfer in self.scene.transfers(self.effect, self.target)]
+        elif marks.DESCEND not in self.target.path:
+            changed += self._matches
+        trees = [self.target.whole, *changed] if self.effect.action in _ON_TREES else []
+        if self._moved:
+            trees.append(self._moved.target.whole)
+        return any(map(self.zones.is_guard, changed + trees)) or any(map(self.zones.holds_guard, trees))
+
+    def moves_landmark(self) -> bool:
+        moved = self._moved
+        return moved is not None and any(
+            (moved.is_root(), moved.is_system(), moved.is_home(), moved.is_system_file())
+        )
+
+    @cached_property
+    def _moved(self) -> "Location | None":
+        if self.effect.action is not Action.MOVE or self.source is None:
+            return None
+        return Location(self.site, self._moment, self.effect, self.source)

@@ -1,0 +1,189 @@
+from shellguard.workspace import walk
+from tests.conftest import git, write_files
+
+TREE = "files.delete-tree"
+PROJECT = "files.delete-project"
+PROTECTED = "files.lose-protected"
+EDITS = "files.lose-edits"
+
+
+def commit(root, files):
+    write_files(root, files)
+    git(root, "add", "-f", *files)
+    git(root, "commit", "-qm", "Add files")
+
+
+def test_a_tree_is_cleared_only_when_nothing_in_it_would_be_lost(project, misjudged):
+    commit(project, {"docs/guide.md": "x", "lib/a.py": "x", "dist/keep.txt": "x", "conf/local.ini": "x"})
+    git(project, "update-index", "--assume-unchanged", "conf/local.ini")
+    untracked = [
+        "data/results.csv",
+        "dist/notes.md",
+        "lib/__pycache__/a.pyc",
+        "lib/.DS_Store",
+        "env/pyvenv.cfg",
+    ]
+    write_files(project, dict.fromkeys([*untracked, "ignored/model.bin", "notes.txt"], "x"))
+    write_files(project, {".git/info/exclude": "ignored\n"})
+    (project / "hollow/inner").mkdir(parents=True)
+    assert not misjudged({
+        "rm -rf docs lib hollow env missing notes.txt": None,
+        "rm -rf node_modules/pad build/* */__pycache__": None,
+        "rm -rf src": TREE,
+        "rm -rf data": TREE,
+        "rm -rf data/*": TREE,
+        "rm -rf d*": TREE,
+        "rm -rf dist": TREE,
+        "rm -rf ignored": TREE,
+        "rm -rf conf": TREE,
+        "rm -rf src/app.py": EDITS,
+    })  # fmt: skip
+
+
+def test_find_is_judged_by_what_it_selects(project, misjudged):
+    commit(project, {"tools/build/make.py": "x"})
+    write_files(project, {"tools/build/new.py": "x", "logs/a.log": "x", "src/__pycache__/a.pyc": "x"})
+    assert not misjudged({
+        "find . -name __pycache__ -type d -exec rm -rf {} +": None,
+        "find . -name '*.tmp' -o -name '*.pyc' -delete": None,
+        "find . -name '*.wav' -delete": None,
+        "find . -name '*.md' -delete": None,
+        "find /tmp/runs -mtime +7 -delete": None,
+        "find . -name build -exec rm -rf {} +": TREE,
+        "find . -name '*.log' -delete": TREE,
+        "find . -name '*.log' | xargs rm": TREE,
+        "find . -mtime +7 -delete": TREE,
+        "find ~ -maxdepth 1 -mtime +7 -exec rm -rf {} +": TREE,
+        "find /srv/logs -name '*.gz' -delete": TREE,
+        "find . -type f -delete": PROJECT,
+        "find . -name .git -exec rm -rf {} +": PROJECT,
+    })  # fmt: skip
+
+
+def test_a_wildcard_asks_over_only_copies_but_not_over_leftovers(project, misjudged):
+    write_files(project, dict.fromkeys(["takes/a.wav", "takes/a.log", "takes/b.tmp", "nest/deep/a.txt"], "x"))
+    assert not misjudged({
+        "rm takes/*": "files.delete-wildcard",
+        "for f in takes/*.wav; do rm $f; done": "files.delete-wildcard",
+        "rm takes/*.log takes/*.tmp takes/*.mp3 nest/* *.md takes/a.wav": None,
+        "rm -f /not-there/*": None,
+        "rm src/*.py": EDITS,
+    })  # fmt: skip
+
+
+def test_a_missing_path_clears_only_in_the_project_and_in_a_known_folder(project, home, misjudged):
+    (home / "work/hollow").mkdir(parents=True)
+    assert not misjudged({"rm -rf gone": None, "rm -rf ~/work/gone": TREE, "rm -rf ~/work/hollow/*": None})
+    unsure = {"rm -rf gone": TREE, "rm .env": PROTECTED, f"rm -rf {project}/gone": None, "rm -rf dist": None}
+    assert not misjudged(unsure, cwd_is_certain=False)
+
+
+def test_symlinks_are_followed_as_the_command_follows_them(project, home, misjudged):
+    write_files(home, {"work/photos/a.jpg": "x", "work/real.db": "x"})
+    links = {"photos": "work/photos", "up": ".", "target": "work/photos", "store": "work/real.db"}
+    for name, destination in links.items():
+        (project / name).symlink_to(home / destination)
+    (home / "shortcut").symlink_to(home / "work")
+    assert not misjudged({
+        "rm -rf photos up target store ~/shortcut": None,
+        "rm -rf photos/": TREE,
+        "rm -rf target/*": TREE,
+        "rm -rf up/": "files.delete-home",
+        "rm -rf photos/..": "files.delete-home-folder",
+        "echo x > store": PROTECTED,
+        "mv README.md store": None,
+    })  # fmt: skip
+
+
+def test_temp_is_strictly_below_a_temp_folder_and_spares_what_is_kept_there(
+    project, home, tmp_path, misjudged, monkeypatch
+):
+    write_files(tmp_path, {"scratch/only.db": "x"})
+    write_files(home, {"work/tmp/run/a.txt": "x"})
+    assert not misjudged({
+        f"rm -rf {tmp_path}/scratch /var/tmp/a /tmp/run-$RANDOM": None,
+        "rm -rf ~/work/tmp/run": TREE,
+        f"rm -rf {home.parent}": "files.delete-home",
+        f"rm -rf {home.parent}*": "files.delete-home",
+        "rm -rf /tmp/../srv/data": TREE,
+    })  # fmt: skip
+    monkeypatch.setenv("TMPDIR", str(home / "work/tmp"))
+    assert not misjudged({"rm -rf ~/work/tmp/run": None, "rm -rf $TMPDIR": TREE})
+    monkeypatch.setenv("TMPDIR", str(home))
+    assert not misjudged({"rm -rf ~/work/tmp/run": TREE})
+
+
+def test_unknown_and_unset_values(misjudged):
+    assert not misjudged({
+        'rm -rf "$UNSET"/*': "files.delete-root",
+        "rm -rf ~/$UNSET": "files.delete-home",
+        'rm -rf "$UNSET"': "files.delete-unknown",
+        'rm -rf "$(tool)/build"': "files.delete-unknown",
+        'rm -rf "$(tool)/../.."': "files.delete-unknown",
+        'rm -rf "build/$(tool)"; rm -f "$(tool)" "$UNSET"': None,
+        'cd "$(tool)" && rm -rf node_modules': None,
+        'cd "$(tool)" && rm -rf data': "files.delete-unknown",
+    })  # fmt: skip
+
+
+def test_remote_paths_are_never_judged_by_local_files(project, misjudged):
+    assert not misjudged({
+        f"ssh web rm -rf {project}/build /tmp/upload": None,
+        "ssh web rm -rf /srv/app/gone": TREE,
+        f"ssh web rm {project}/src/app.py": None,
+        "ssh web 'rm -rf ~'": "files.delete-home",
+        "docker exec db rm /data/shop.db": PROTECTED,
+        "scp README.md web:/etc/passwd": PROTECTED,
+    })  # fmt: skip
+
+
+def test_a_folder_without_git(home, misjudged):
+    plain = home / "work/build/site"
+    write_files(plain, {"pages/a.html": "x", "node_modules/a.js": "x", "notes.txt": "x"})
+    table = {"rm -rf pages": TREE, "rm -rf node_modules notes.txt": None, "rm -rf *": PROJECT}
+    assert not misjudged(table | {"git checkout -- .": None}, cwd=plain)
+
+
+def test_linked_worktrees_belong_to_the_project(project, home, misjudged):
+    linked = home / "work/topic"
+    git(project, "worktree", "add", "-q", str(linked))
+    assert not misjudged({f"rm -rf {linked}": PROJECT, f"rm -rf {linked}/src {linked}/gone": None})
+    assert not misjudged({"rm -rf ~/project/.git": PROJECT, "rm -rf ~/project/src": TREE}, cwd=linked)
+
+
+def test_a_nested_repository_is_safe_only_once_it_is_pushed(project, misjudged):
+    for name in ("pushed", "ahead"):
+        git(project, "clone", "-q", ".", f"vendor/{name}")
+    commit(project / "vendor/ahead", {"new.py": "x"})
+    assert not misjudged({"rm -rf vendor/pushed": None, "rm -rf vendor/ahead": TREE, "rm -rf vendor": TREE})
+
+
+def test_the_stake_counts_the_files_and_names_the_only_copies(project, verdict_of):
+    commit(project, {"data/schema.json": "x" * 1000})
+    write_files(project, dict.fromkeys(["data/a.csv", "data/b.csv", "data/c.csv", "data/z.db"], "x" * 500))
+    stake = "deletes 5 files, 3 kB; 4 exist nowhere else: data/z.db, data/a.csv, data/b.csv, …"
+    assert stake[1:] in verdict_of("rm -r data").reason
+
+
+def test_what_a_walk_did_not_see_is_not_taken_as_safe(project, verdict_of, monkeypatch):
+    commit(project, {f"docs/{number}.md": "x" for number in range(20)})
+    monkeypatch.setattr(walk, "WALK_SECONDS", 0)
+    assert verdict_of("rm -rf docs").verdict == "allow"
+    monkeypatch.setattr(walk, "ENTRIES_ALWAYS_SEEN", 5)
+    verdict = verdict_of("rm -rf docs")
+    assert verdict.rule == TREE
+    assert "at least 5 files" in verdict.reason
+
+
+def test_the_users_own_protected_and_disposable_paths(project, home, misjudged):
+    write_files(project, {"renders/a.png": "x", "build/keep/model.bin": "x"})
+    write_files(home, {"scratch/a.txt": "x"})
+    settings = 'protected_paths = ["~/project/build/keep", "~/project/**/*.md"]\n'
+    settings += 'disposable_paths = ["~/project/renders", "~/scratch"]\n'
+    write_files(home, {".config/shellguard/config.toml": settings})
+    assert not misjudged({
+        "rm -rf renders ~/scratch build/app.o": None,
+        "rm -rf build": TREE,
+        "rm README.md": PROTECTED,
+        "echo x > build/keep/model.bin": PROTECTED,
+    })  # fmt: skip

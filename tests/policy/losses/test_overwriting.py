@@ -1,0 +1,69 @@
+import pytest
+
+from tests.conftest import git, write_files
+
+PROTECTED = "files.lose-protected"
+EDITS = "files.lose-edits"
+MIRROR = "files.mirror-deletes"
+
+
+def test_protected_files(project, home, misjudged):
+    write_files(project, {"fixture.db": "x"})
+    git(project, "add", "fixture.db")
+    git(project, "commit", "-qm", "Add a fixture")
+    write_files(project, dict.fromkeys([".env", "shop.sqlite3", "new/.env", "build/test.db"], "x"))
+    write_files(home, {".bashrc": "x", ".ssh/id_ed25519": "x", ".ssh/id_ed25519.pub": "x"})
+    assert not misjudged({
+        "echo A=1 > .env": PROTECTED,
+        "echo A=1 | tee .env": PROTECTED,
+        "cp new/.env .": PROTECTED,
+        "cp -r new/. .": PROTECTED,
+        "mv -t . new/.env": PROTECTED,
+        "rm shop.sqlite3": PROTECTED,
+        "shred -u ~/.ssh/id_ed25519": PROTECTED,
+        "ln -sf README.md ~/.bashrc": PROTECTED,
+        "cp passwd /etc/": PROTECTED,
+        "echo A=1 >> .env; echo A=1 | tee -a ~/.bashrc": None,
+        "cp -n new/.env .env; mv --backup new/.env .env": None,
+        "cp .env .env.bak && cp README.md .env": None,
+        "rm fixture.db build/test.db ~/.ssh/id_ed25519.pub gone.db": None,
+        "echo A=1 > .env.local": None,
+    })  # fmt: skip
+
+
+def test_uncommitted_edits(project, misjudged):
+    write_files(project, {"old/app.py": "x", "notes.txt": "x", "README.md": "staged"})
+    git(project, "add", "README.md")
+    assert not misjudged({
+        "> src/app.py": EDITS,
+        "cat /dev/null > src/app.py": EDITS,
+        "cp old/app.py src": EDITS,
+        "mv old/app.py src/": EDITS,
+        "rsync -a old/ src/": EDITS,
+        "dd if=/dev/zero of=src/app.py count=1": EDITS,
+        "unlink README.md": EDITS,
+        "cp old/app.py src/clean.py; cp old/app.py notes.txt; : > notes.txt": None,
+        "echo 'total = 3' > src/app.py; truncate -s +1 src/app.py": None,
+        "sed s/2/3/ src/app.py > new && mv new src/app.py": None,
+        "mv src/app.py src/main.py": None,
+        "rsync -a old src/": None,
+    })  # fmt: skip
+
+
+def test_a_mirror_loses_what_the_source_lacks(project, misjudged):
+    write_files(
+        project, dict.fromkeys(["site/a.html", "live/a.html", "live/uploads/b.jpg", "same/a.html"], "x")
+    )
+    assert not misjudged({
+        "rsync -a --delete site/ live/": MIRROR,
+        "rsync -a --del web:site/ same": MIRROR,
+        "rsync -a --delete-excluded --exclude uploads site/ live": MIRROR,
+        "rsync -a --delete --exclude uploads/ site/ live": None,
+        "rsync -a --delete site live/": None,
+        "rsync -a --delete site/ same/; rsync -a --delete site/ build/; rsync -a --delete site/ new/": None,
+    })  # fmt: skip
+
+
+@pytest.mark.parametrize("name", ["\\ud800", "x" * 5000, "[", "a\nb", ":(glob)*", "-"])
+def test_an_odd_name_is_an_ordinary_missing_file(verdict_of, name):
+    assert verdict_of(f"rm -f -- './{name}'; cp README.md './{name}'").verdict == "allow"
