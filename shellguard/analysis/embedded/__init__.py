@@ -19,7 +19,7 @@ def read_code(language: str, text: str, home: str, arguments: tuple[str, ...] = 
         case "sql":
             from shellguard.analysis.embedded.sql import read_sql
 
-            return read_sql(text)
+            return read_sql("\n;".join([text, *arguments]))
         case "redis" | "mongo":
             from shellguard.analysis.embedded.nosql import read_mongo, read_redis
 

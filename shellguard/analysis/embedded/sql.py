@@ -123,7 +123,7 @@ def _kinds(words: list[str]) -> list[str]:
         return []
     if verb == "explain" and "analyze" not in words:
         return ["read"]
-    if verb in ("with", "explain", "begin", "if") and (starts := _nested_changes(words)):
+    if verb in ("with", "explain", "begin", "if", "select") and (starts := _nested_changes(words)):
         ends = [*starts[1:], len(words)]
         return [_kind_of_change(words[start:end]) for start, end in zip(starts, ends, strict=True)]
     if verb in _READS:
@@ -138,7 +138,9 @@ def _nested_changes(words: list[str]) -> list[int]:
     return [
         index
         for index, (before, word) in enumerate(pairwise(words), 1)
-        if word in _CHANGES and before not in ("for", "do", "on", "then", "key", ".")
+        if word in _CHANGES
+        and before not in ("for", "do", "on", "then", "key", ".", "as")
+        and words[index + 1 : index + 2] != ["("]
     ]
 
 

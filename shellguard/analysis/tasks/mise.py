@@ -83,6 +83,13 @@ class _Project:
     def _run_task(self, name: str, task: _Task, arguments: tuple[str, ...]) -> None:
         for dependency in _texts(task.depends):
             self.run(*dependency.split())
+        for entry in task.run:
+            match entry:
+                case {"task": str(other)}:
+                    self.run(other)
+                case {"tasks": list(others)}:
+                    for other in _texts(others):
+                        self.run(other)
         commands = [self._fill(text) for text in _texts(task.run or shlex.quote(f"./{task.file}"))]
         if commands and arguments:
             commands[-1] = f"{commands[-1].rstrip()} {shlex.join(arguments)}"

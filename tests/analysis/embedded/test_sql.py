@@ -36,6 +36,7 @@ from tests.analysis.embedded.reading import found
         ("CREATE FUNCTION f() RETURNS void AS $$ SELECT 1; DELETE FROM a; $$", "create function"),
         ("DO $$ BEGIN DROP TABLE a; END $$", "drop table, read"),
         ("SELECT 1\nGO\nDROP TABLE a", "read, drop table"),
+        ("SELECT 1\nDROP TABLE a", "drop table"),
         ("SELECT go FROM a", "read"),
         ("\\dt+\nDROP TABLE a", "read, drop table"),
         (".print it's\nDROP TABLE a; SELECT 'b'", "read, drop table, read"),
