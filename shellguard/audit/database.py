@@ -27,7 +27,7 @@ _SCHEMA = (
 
 
 class Database:
-    """Each method raises UserError for a file that cannot be used, and Tampered for a row that is no entry."""
+    """Raises UserError for a file that cannot be used, and Tampered for a row that is no entry."""
 
     def __init__(self, environment: Mapping[str, str]) -> None:
         self.path = locations.state_folder(environment) / "log.sqlite3"

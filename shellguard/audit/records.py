@@ -5,6 +5,8 @@ from typing import Literal
 from msgspec import Struct
 
 EventName = Literal["ask", "block", "allow", "yes", "no", "pass"]
+# `shellguard doctor` has its own test line blocked under this id.
+PROBE_RULE = "doctor.probe"
 
 
 class Record(Struct, frozen=True, forbid_unknown_fields=True):

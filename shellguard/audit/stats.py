@@ -6,7 +6,7 @@ from collections.abc import Iterable
 import tomlkit
 from msgspec import Struct
 
-from shellguard.audit.records import Record
+from shellguard.audit.records import PROBE_RULE, Record
 
 
 class RuleStats(Struct, frozen=True):
@@ -28,7 +28,7 @@ def by_rule(records: Iterable[Record]) -> list[RuleStats]:
             rule, seen["ask"], seen["block"], seen["yes"] + seen["pass"], seen["no"], _quiet(rule, seen)
         )
         for rule, seen in counts.items()
-        if seen["ask"] or seen["block"]
+        if (seen["ask"] or seen["block"]) and rule != PROBE_RULE
     ]
     return sorted(rows, key=lambda row: row.asks + row.blocks, reverse=True)
 

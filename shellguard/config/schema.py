@@ -23,7 +23,7 @@ _is_url = re.compile(r"https?://[^/\s*]+(/\S*)?").fullmatch
 class ConfigFile(RuleFile, frozen=True):
     version: int = FORMAT_VERSION
     mode: Mode | None = None
-    verdicts: dict[str, Outcome] = msgspec.field(default_factory=dict)
+    verdicts: dict[str, Outcome] = {}
     protected_paths: tuple[str, ...] = ()
     disposable_paths: tuple[str, ...] = ()
     trusted_installers: tuple[str, ...] = ()
@@ -109,6 +109,3 @@ def _mistakes(config: ConfigFile, in_project: bool) -> Iterator[tuple[str, str]]
     for url in config.trusted_installers:
         if not _is_url(url):
             yield "trusted_installers", f"{url!r} is not the start of a URL, such as https://example.com/"
-    for index, entry in enumerate(config.allow):
-        if not entry.command:
-            yield f"allow[{index}]", "missing key `command`"

@@ -10,9 +10,10 @@ from msgspec import structs
 from shellguard.config.modes import stricter
 from shellguard.config.schema import ConfigFile
 from shellguard.judge.seam import JudgeConfig
+from shellguard.policy.catalogue import shipped_families
 from shellguard.policy.schema import RuleFile
 from shellguard.request import Mode
-from shellguard.verdict import Outcome
+from shellguard.verdict import STRICTNESS, Outcome
 
 USER_ONLY_KEYS = ("judge", "log_allowed", "approve_allowlisted")
 
@@ -33,6 +34,7 @@ class Settings:
     approve_allowlisted: bool = False
     notices: tuple[str, ...] = ()  # the error is among them
     error: str | None = None  # a file is broken, and its last good version stands in
+    broken_file: str = ""  # its path
 
 
 def from_user(user: ConfigFile, home: str) -> Settings:
@@ -72,9 +74,11 @@ def with_untrusted(base: Settings, file: ConfigFile, root: str, home: str) -> Se
 
 def keys_needing_trust(base: Settings, file: ConfigFile) -> list[str]:
     """The keys of a project's file that would loosen the user's settings."""
+    files = (*shipped_families().values(), base.rules, file)
+    current = {rule.id: rule.verdict for source in files for rule in source.rule} | dict(base.verdicts)
     loosens = {
         "mode": file.mode and stricter(base.mode, file.mode) is not file.mode,
-        "verdicts": Outcome.ALLOW in file.verdicts.values(),
+        "verdicts": any(STRICTNESS[new] < STRICTNESS[current[rule]] for rule, new in file.verdicts.items()),
         "rule": any(rule.verdict == Outcome.ALLOW for rule in file.rule),
         "allow": file.allow,
         "program": file.program,

@@ -9,6 +9,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
+from msgspec import structs
+
 from shellguard import locations
 from shellguard.config import schema, settings, source, trust
 from shellguard.config.schema import ConfigFile
@@ -16,6 +18,7 @@ from shellguard.config.settings import Settings
 from shellguard.config.source import Source
 from shellguard.errors import UserError
 from shellguard.files import write_atomically
+from shellguard.policy.validation import validate
 
 _MAX_REMEMBERED = 256
 
@@ -50,13 +53,13 @@ class ConfigStore:
             return self._latest[key][1]
 
     def _build(self, inputs: _Inputs, environment: Mapping[str, str]) -> Settings:
-        home = locations.home(environment)
+        home, user_path = locations.home(environment), str(source.user_config_path(environment))
         if inputs.user:
             user, error = self._usable(inputs.user, None, environment)
         else:
             user, error = ConfigFile(), None
-            self._forget(str(source.user_config_path(environment)), environment)
-        result = _reporting(settings.from_user(user, home), error)
+            self.forget(user_path, environment)
+        result = _reporting(settings.from_user(user, home), user_path, error)
         if not inputs.project:
             return result
         project, error = self._usable(inputs.project, user, environment)
@@ -64,7 +67,7 @@ class ConfigStore:
         notices = _ignored_keys(inputs.project, project, result, trusted)
         add = settings.with_trusted if trusted else settings.with_untrusted
         result = add(result, project, os.path.dirname(inputs.project.path), home)
-        return _reporting(replace(result, notices=result.notices + notices), error)
+        return _reporting(replace(result, notices=result.notices + notices), inputs.project.path, error)
 
     def _usable(
         self, file: Source, user: ConfigFile | None, environment: Mapping[str, str]
@@ -92,7 +95,7 @@ class ConfigStore:
             with suppress(OSError):
                 write_atomically(copy, file.data.decode())
 
-    def _forget(self, path: str, environment: Mapping[str, str]) -> None:
+    def forget(self, path: str, environment: Mapping[str, str]) -> None:
         """A mistake in a later file must not bring a deleted one back."""
         self._last_good.pop(path, None)
         with suppress(OSError):
@@ -105,7 +108,10 @@ def checked(file: Source, user: ConfigFile | None = None) -> ConfigFile:
         # Whoever wrote a project's file, it may tighten; `trust` refuses one that others can write.
         if problem := file.unreadable or (file.exposed if user is None else None):
             raise UserError(problem)
-        return schema.parse(file.data, in_project=user is not None)
+        config = schema.parse(file.data, in_project=user is not None)
+        # A project may set the verdict of one of the user's rules, but not take its id.
+        validate(structs.replace(config, rule=(user.rule if user else ()) + config.rule), config.verdicts)
+        return config
     except UserError as error:
         raise UserError(f"{file.path}: {str(error).rstrip('.')}") from error
 
@@ -115,8 +121,11 @@ def _copy_of(path: str, environment: Mapping[str, str]) -> Path:
     return locations.state_folder(environment) / "last-good" / f"{name}.toml"
 
 
-def _reporting(result: Settings, error: str | None) -> Settings:
-    return replace(result, error=result.error or error, notices=(*result.notices, error)) if error else result
+def _reporting(result: Settings, path: str, error: str | None) -> Settings:
+    if error is None:
+        return result
+    first = result if result.error else replace(result, error=error, broken_file=path)
+    return replace(first, notices=(*result.notices, error))
 
 
 def _ignored_keys(file: Source, project: ConfigFile, base: Settings, trusted: bool) -> tuple[str, ...]:

@@ -10,12 +10,13 @@ import msgspec
 from shellguard import locations
 from shellguard.config import source
 from shellguard.config.source import Source
+from shellguard.errors import UserError
 from shellguard.files import write_atomically
 
 
 class _TrustList(msgspec.Struct):
     version: Literal[1] = 1
-    files: dict[str, str] = {}  # SHA-256 of the path: SHA-256 of the content
+    files: dict[str, str] = {}  # SHA-256 of the folder's path: SHA-256 of the content
 
 
 def is_trusted(file: Source, environment: Mapping[str, str]) -> bool:
@@ -55,5 +56,9 @@ def _load(environment: Mapping[str, str]) -> _TrustList:
 
 
 def _save(files: dict[str, str], environment: Mapping[str, str]) -> None:
-    write_atomically(_path(environment), msgspec.json.encode(_TrustList(files=files)).decode())
-    os.chmod(_path(environment), 0o600)
+    path = _path(environment)
+    try:
+        write_atomically(path, msgspec.json.encode(_TrustList(files=files)).decode())
+        os.chmod(path, 0o600)
+    except OSError as error:
+        raise UserError(f"{path} cannot be written: {error.strerror}.") from error

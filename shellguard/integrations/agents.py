@@ -44,6 +44,7 @@ class JsonHook:
     entry: Mapping[str, object]
     matcher: str = ""  # given: the entry sits in a group that has this matcher
     header: Mapping[str, object] = field(default_factory=dict)  # top-level keys that the file needs
+    off_switch: tuple[str, bool] | None = None  # a dotted key in the file, and its value that stops all hooks
 
 
 @dataclass(frozen=True)
@@ -75,9 +76,10 @@ AGENTS = {
         programs=("claude",),
         folders=("$CLAUDE_CONFIG_DIR", "$HOME/.claude"),
         user_file="settings.json",
-        # The command holds this machine's paths, so it stays out of the settings that a team shares.
-        project_file=".claude/settings.local.json",
-        hook=JsonHook("PreToolUse", _COMMAND_ENTRY, matcher="Bash|Monitor"),
+        project_file=".claude/settings.json",
+        hook=JsonHook(
+            "PreToolUse", _COMMAND_ENTRY, matcher="Bash|Monitor", off_switch=("disableAllHooks", True)
+        ),
         event=EventFormat(
             "tool_input.command",
             tool="tool_name",
@@ -109,6 +111,7 @@ AGENTS = {
             "BeforeTool",
             {"name": "shellguard", **_COMMAND_ENTRY, "timeout": HOOK_SECONDS * 1000},
             matcher="^run_shell_command$",
+            off_switch=("hooksConfig.enabled", False),
         ),
         event=EventFormat(
             "tool_input.command", "tool_name", ("run_shell_command",), folder="tool_input.dir_path"

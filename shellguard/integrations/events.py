@@ -76,14 +76,20 @@ def _prompts(event: dict[str, Any], shape: EventFormat) -> bool:
     )
 
 
-def _text(value: Any, path: str) -> str | None:
+def _text(event: dict[str, Any], path: str) -> str | None:
+    value = value_at(event, path)
+    return _LONE_SURROGATE.sub("\ufffd", value) if isinstance(value, str) else None
+
+
+def value_at(value: Any, path: str) -> object:
+    """What JSON holds at a dotted path, or None."""
     for key in path.split("."):
         if isinstance(value, str):  # Copilot sends a tool's arguments as a string of JSON
             value = _decode(value)
         if isinstance(value, list):
             value = {str(index): item for index, item in enumerate(value)}
         value = value.get(key) if isinstance(value, dict) else None
-    return _LONE_SURROGATE.sub("\ufffd", value) if isinstance(value, str) else None
+    return value
 
 
 def _decode(text: str) -> Any:

@@ -1,0 +1,157 @@
+"""`shellguard doctor`."""
+
+import os
+import shlex
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+import click
+
+from shellguard.audit.chain import Tampered
+from shellguard.audit.database import Database
+from shellguard.config import ConfigStore, Settings
+from shellguard.config.modes import effective_mode
+from shellguard.daemon import control
+from shellguard.display import visible
+from shellguard.errors import UserError
+from shellguard.integrations import probes, targets
+from shellguard.integrations.agents import AGENTS
+from shellguard.integrations.changes import read_text
+from shellguard.integrations.hook_lines import SHELLS, startup_edits
+from shellguard.judge.status import route_statuses
+from shellguard.request import Mode
+from shellguard.workspace.surroundings import Workspace
+
+_COLOURS = {"ok": "green", "note": "yellow", "FAIL": "red"}
+
+
+class _Result(NamedTuple):
+    state: Literal["ok", "note", "FAIL"]
+    subject: str
+    detail: str
+    fix: str = ""
+
+
+@click.command()
+def doctor() -> None:
+    """Test the hooks, daemon, config, judge and log. Exits 1 if something is broken."""
+    project = Workspace(os.getcwd(), os.environ).project
+    settings = ConfigStore().load(project, os.environ)
+    has_failed = False
+    for results in (_hooks(project), _daemon(), _config(settings), _judge(settings), _log()):
+        for state, subject, detail, fix in results:
+            click.echo(f"{click.style(f'{state:4}', fg=_COLOURS[state])}  {subject:12}  {visible(detail)}")
+            if fix:
+                click.echo(f"{'':20}fix: {visible(fix)}")
+            has_failed |= state == "FAIL"
+    raise SystemExit(has_failed)
+
+
+def _hooks(project: str | None) -> Iterator[_Result]:
+    tested = set()
+    for result in _tested_hooks(project):
+        tested.add(result.subject)
+        yield result
+    others = [name for name in targets.TARGETS if name not in tested and targets.is_present(name, os.environ)]
+    if others:
+        yield _Result(
+            "note", "hooks", f"not guarded: {', '.join(others)}", f"shellguard install {' '.join(others)}"
+        )
+
+
+def _tested_hooks(project: str | None) -> Iterator[_Result]:
+    for shell in SHELLS:
+        if any(_mentions_us(edit.path) for edit in startup_edits(shell, os.environ)):
+            yield _hook_result(shell, probes.probe_terminal(shell, os.environ), f"shellguard install {shell}")
+    if (startup := os.environ.get("BASH_ENV")) and _mentions_us(Path(startup)):
+        problem = probes.probe_command_string("bash", os.environ)
+        yield _hook_result("BASH_ENV", problem, f"shellguard init bash >> {shlex.quote(startup)}")
+    for agent in AGENTS:
+        for root in dict.fromkeys((None, project)):
+            yield from _agent_hook(agent, root)
+
+
+def _mentions_us(path: Path) -> bool:
+    try:
+        return "shellguard" in (read_text(path) or "")
+    except UserError:
+        return False
+
+
+def _agent_hook(agent: str, root: str | None) -> Iterator[_Result]:
+    path = targets.settings_path(agent, os.environ, root)
+    if not _mentions_us(path):
+        return
+    try:
+        command = targets.installed_command(agent, os.environ, root)
+    except UserError as error:
+        yield _Result("FAIL", agent, str(error), _edit(path))
+        return
+    if command:
+        fix = f"shellguard install {agent}{' --project' if root else ''}"
+        yield _hook_result(agent, probes.probe_agent(agent, command, os.environ), fix)
+
+
+def _hook_result(subject: str, problem: str | None, fix: str) -> _Result:
+    if problem:
+        return _Result("FAIL", subject, problem, fix)
+    return _Result("ok", subject, "the hook stopped a test line")
+
+
+def _daemon() -> Iterator[_Result]:
+    restart = "shellguard daemon stop; shellguard daemon start"
+    try:
+        control.start()
+    except UserError as error:
+        yield _Result("FAIL", "daemon", str(error), restart)
+        return
+    status = control.status()
+    if status and status.answers:
+        yield _Result("ok", "daemon", f"process {status.pid} answers in {status.folder}")
+    else:
+        yield _Result("FAIL", "daemon", "it does not answer", restart)
+
+
+def _config(settings: Settings) -> Iterator[_Result]:
+    mode, notice = effective_mode(settings.mode, os.environ)
+    if settings.error:
+        yield _Result("FAIL", "config", settings.error, _edit(settings.broken_file))
+    elif mode is Mode.OFF:
+        yield _Result("note", "config", "the mode is off: nothing is checked", "export SHELLGUARD_MODE=on")
+    else:
+        yield _Result("ok", "config", f"the mode is {mode}")
+    for text in (*settings.notices, notice):
+        if text and text != settings.error:
+            yield _Result("note", "config", text)
+
+
+def _judge(settings: Settings) -> Iterator[_Result]:
+    routes = route_statuses(settings.judge, os.environ)
+    use_builtin = "shellguard judge use builtin"
+    if not routes:
+        yield _Result("note", "judge", "it is off", use_builtin)
+    for route in routes:
+        detail = f"{route.name}: {route.detail}"
+        yield (
+            _Result("ok", "judge", detail)
+            if route.ready
+            else _Result("FAIL", "judge", detail, route.fix or use_builtin)
+        )
+
+
+def _log() -> Iterator[_Result]:
+    database = Database(os.environ)
+    try:
+        database.append([])
+        yield _Result("ok", "log", f"{database.path} verifies; entries: {database.verify()}")
+    except (UserError, Tampered) as error:
+        if os.access(database.path.parent, os.W_OK):
+            fix = shlex.join(["mv", str(database.path.parent), f"{database.path.parent}.damaged"])
+        else:
+            fix = "export XDG_STATE_HOME=A_WRITABLE_FOLDER"
+        yield _Result("FAIL", "log", str(error), fix)
+
+
+def _edit(path: str | Path) -> str:
+    return f"{os.environ.get('EDITOR') or 'vi'} {shlex.quote(str(path))}"

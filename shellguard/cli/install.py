@@ -1,0 +1,112 @@
+"""`shellguard install` and `shellguard uninstall`."""
+
+import os
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import click
+
+from shellguard.display import visible
+from shellguard.errors import UserError
+from shellguard.integrations import targets
+from shellguard.integrations.agents import AGENTS
+from shellguard.workspace.surroundings import Workspace
+
+_TARGETS_HELP = f"Targets: {', '.join(targets.TARGETS)}."
+
+
+def _target_options(command: Callable[..., None]) -> Callable[..., Any]:
+    choice = click.Choice(targets.TARGETS, case_sensitive=False)
+    for decorate in (
+        click.option("--dry-run", is_flag=True, help="Show the changes without making them."),
+        click.option("--project", is_flag=True, help="Use this project's agent settings, not your own."),
+        click.argument("names", metavar="[TARGET]...", nargs=-1, type=choice),
+    ):
+        command = decorate(command)
+    return command
+
+
+@click.command(epilog=_TARGETS_HELP)
+@_target_options
+def install(names: Sequence[str], project: bool, dry_run: bool) -> None:
+    """Guard a shell or a coding agent from now on. With no TARGET, asks about each that it finds."""
+    root = _project_root() if project else None
+    if not names:
+        found = [name for name in _candidates(root) if targets.is_present(name, os.environ)]
+        names = found if dry_run else _chosen(found, "install", "Guard {}?")
+    _change_all(names, root, dry_run, wanted=True)
+
+
+@click.command(epilog=_TARGETS_HELP)
+@_target_options
+def uninstall(names: Sequence[str], project: bool, dry_run: bool) -> None:
+    """Take shellguard's hook out again. With no TARGET, asks about each that has it."""
+    root = _project_root() if project else None
+    if not names:
+        found = [name for name in _candidates(root) if _may_have_hook(name, root)]
+        names = found if dry_run else _chosen(found, "uninstall", "Stop guarding {}?")
+    _change_all(names, root, dry_run, wanted=False)
+
+
+def _project_root() -> str:
+    root = Workspace(os.getcwd(), os.environ).project
+    if root is None:
+        raise UserError("This folder is not in a project. Change to one, or leave out --project.")
+    return root
+
+
+def _candidates(root: str | None) -> Sequence[str]:
+    return tuple(AGENTS) if root else targets.TARGETS
+
+
+def _may_have_hook(name: str, root: str | None) -> bool:
+    try:
+        return targets.is_installed(name, os.environ, root)
+    except UserError:
+        return True
+
+
+def _chosen(found: Sequence[str], command: str, question: str) -> list[str]:
+    try:
+        return [name for name in found if click.confirm(question.format(name))]
+    except click.Abort as error:
+        raise UserError(
+            f"Nothing changed. You can name the targets: shellguard {command} {' '.join(found)}"
+        ) from error
+
+
+def _change_all(names: Sequence[str], root: str | None, dry_run: bool, *, wanted: bool) -> None:
+    """A target that fails does not hold up the others."""
+    failures = []
+    for name in dict.fromkeys(names):
+        try:
+            _change(name, root, dry_run, wanted)
+        except UserError as error:
+            failures.append(f"{name}: {visible(str(error))}")
+    if failures:
+        raise UserError("\n".join(failures))
+    if not names:
+        click.echo("Nothing to do.")
+
+
+def _change(name: str, root: str | None, dry_run: bool, wanted: bool) -> None:
+    changes = targets.plan(name, os.environ, root, wanted=wanted)
+    if not changes:
+        click.echo(f"{name}: {'already installed' if wanted else 'not installed'}")
+    elif dry_run:
+        click.echo("\n".join(visible(line.expandtabs()) for change in changes for line in change.diff()))
+    else:
+        for change in changes:
+            change.apply()
+            click.echo(f"{name}: {'installed in' if wanted else 'removed from'} {visible(str(change.path))}")
+        if wanted:
+            click.echo(f"  {_next_steps(name, root)}")
+
+
+def _next_steps(name: str, root: str | None) -> str:
+    steps = [
+        f"It applies from the next start of {name}.",
+        AGENTS[name].after_install if name in AGENTS else "",
+        "The file now holds this machine's paths: keep the change out of your commits." if root else "",
+    ]
+    return " ".join(filter(None, steps))

@@ -1,0 +1,39 @@
+"""`shellguard trust`."""
+
+import os
+
+import click
+
+from shellguard import locations, person
+from shellguard.config import source, trust
+from shellguard.config.store import ConfigStore
+from shellguard.display import visible
+from shellguard.errors import UserError
+from shellguard.workspace.surroundings import Workspace
+
+
+@click.command("trust")
+@click.option("--revoke", is_flag=True, help="Go back to letting the file only tighten.")
+def trust_project(revoke: bool) -> None:
+    """Let this project's .shellguard.toml loosen verdicts, until it is next edited."""
+    root = Workspace(os.getcwd(), os.environ).project
+    file = root and source.read(os.path.join(root, locations.PROJECT_CONFIG_NAME))
+    if not file:
+        raise UserError(f"There is no {locations.PROJECT_CONFIG_NAME} at the root of this project.")
+    path = visible(file.path)
+    if revoke:
+        trust.revoke(file, os.environ)
+        click.echo(f"{path} is not trusted.")
+        return
+    person.require_person("`shellguard trust`")
+    if file.exposed:
+        raise UserError(f"{path} {visible(file.exposed)}.")
+    if error := ConfigStore().load(root, os.environ).error:
+        raise UserError(visible(error))
+    click.secho(path, bold=True)
+    for line in file.data.decode("utf-8-sig", "replace").splitlines():
+        click.echo(f"  {visible(line.expandtabs())}")
+    if not person.confirm("Let this file loosen verdicts in this project?"):
+        raise click.ClickException("Nothing changed.")
+    trust.grant(file, os.environ)
+    click.echo("Trusted until the file is next edited.")

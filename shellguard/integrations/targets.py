@@ -1,0 +1,100 @@
+"""The shells and agents that shellguard can be installed into, and the changes that this takes."""
+
+import json
+import re
+import shlex
+import shutil
+from collections.abc import Mapping
+from pathlib import Path
+from string import Template
+
+from shellguard import locations
+from shellguard.errors import UserError
+from shellguard.integrations import json_hooks, startup_files
+from shellguard.integrations.agents import AGENTS, HOOK_SECONDS, JsonHook, Plugin
+from shellguard.integrations.changes import Change, read_text
+from shellguard.integrations.hook_lines import SHELLS, agent_command
+
+TARGETS = (*SHELLS, *AGENTS)
+_PLUGINS = Path(__file__).parent / "plugins"
+_PLUGIN_MARK = "// Written by `shellguard install`, which replaces this file.\n"
+
+
+def plan(target: str, environment: Mapping[str, str], project: str | None, *, wanted: bool) -> list[Change]:
+    """What it takes for the hook to be in place, or else gone. Empty if that is so already."""
+    if target not in SHELLS:
+        changes = [_agent_change(target, settings_path(target, environment, project), wanted)]
+    elif project:
+        raise UserError(f"--project is for agents: {target} is guarded in every folder.")
+    else:
+        changes = startup_files.plan(target, environment, wanted=wanted)
+    return [change for change in changes if change.before != change.after]
+
+
+def is_installed(target: str, environment: Mapping[str, str], project: str | None) -> bool:
+    return bool(plan(target, environment, project, wanted=False))
+
+
+def installed_command(agent: str, environment: Mapping[str, str], project: str | None) -> str | None:
+    """What the agent runs as our hook, as a line for a shell."""
+    hook, path = AGENTS[agent].hook, settings_path(agent, environment, project)
+    text = read_text(path)
+    try:
+        if isinstance(hook, JsonHook):
+            return json_hooks.installed_command(text, hook)
+        found = re.search(r"^const HOOK = (.*);", text or "", re.MULTILINE)
+        return shlex.join(json_hooks.parse(found[1]).get("command", ())) if found else None
+    except UserError as error:
+        raise UserError(f"{path} {error}.") from error
+
+
+def is_present(target: str, environment: Mapping[str, str]) -> bool:
+    """Whether the shell or agent itself is on this machine."""
+    programs = AGENTS[target].programs if target in AGENTS else (target,)
+    on_path = any(shutil.which(program, path=environment.get("PATH")) for program in programs)
+    return on_path or (target in AGENTS and _folder(target, environment).is_dir())
+
+
+def settings_path(agent: str, environment: Mapping[str, str], project: str | None) -> Path:
+    if project:
+        return Path(project, AGENTS[agent].project_file)
+    return _folder(agent, environment) / AGENTS[agent].user_file
+
+
+def _folder(agent: str, environment: Mapping[str, str]) -> Path:
+    values = {name: value for name, value in environment.items() if value} | {
+        "HOME": locations.home(environment)
+    }
+    choices = (Template(folder) for folder in AGENTS[agent].folders)
+    return Path(
+        next(choice.substitute(values) for choice in choices if choice.get_identifiers()[0] in values)
+    )
+
+
+def _agent_change(agent: str, path: Path, wanted: bool) -> Change:
+    hook, before = AGENTS[agent].hook, read_text(path)
+    try:
+        if isinstance(hook, Plugin):
+            after = _plugin_text(agent, hook, before, wanted)
+        elif wanted:
+            after = json_hooks.with_hook(before, hook, agent_command(agent))
+        else:
+            after = _json_without(hook, before, can_go=path.stem == "shellguard" and not path.is_symlink())
+    except UserError as error:
+        raise UserError(f"{path} {error}, so it was left untouched.") from error
+    return Change(path, before, after)
+
+
+def _json_without(hook: JsonHook, before: str | None, can_go: bool) -> str | None:
+    after = json_hooks.without_hook(before, hook)
+    return None if can_go and json_hooks.parse(after) == {**hook.header, "hooks": {}} else after
+
+
+def _plugin_text(agent: str, plugin: Plugin, before: str | None, wanted: bool) -> str | None:
+    if before and _PLUGIN_MARK.strip() not in before:
+        raise UserError("was not written by shellguard")
+    if not wanted:
+        return None
+    hook = json.dumps({"command": agent_command(agent), "seconds": HOOK_SECONDS})
+    sources = ((_PLUGINS / name).read_text() for name in ("client.js", plugin.source))
+    return "\n".join((f"{_PLUGIN_MARK}const HOOK = {hook};\n", *sources))

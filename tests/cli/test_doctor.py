@@ -1,0 +1,91 @@
+import json
+import os
+import re
+
+import pytest
+from click.testing import CliRunner
+
+from shellguard.audit.database import Database
+from shellguard.cli import main
+from shellguard.daemon import control
+from shellguard.integrations.targets import TARGETS
+from tests.conftest import write_files
+
+
+@pytest.fixture(scope="module")
+def runtime(tmp_path_factory):
+    environment = {"XDG_RUNTIME_DIR": str(tmp_path_factory.mktemp("run"))}
+    yield environment["XDG_RUNTIME_DIR"]
+    control.stop(environment)
+
+
+@pytest.fixture(autouse=True)
+def _one_daemon(runtime, home, monkeypatch):
+    monkeypatch.setenv("XDG_RUNTIME_DIR", runtime)
+    monkeypatch.chdir(home)
+
+
+def run(*arguments):
+    return CliRunner().invoke(main, arguments)
+
+
+def doctor():
+    """The exit status, and each subject's state with its fix."""
+    result = run("doctor")
+    rows = re.findall(r"^(ok|note|FAIL) +(\S+) .*(?:\n +fix: (.*))?", result.output, re.MULTILINE)
+    return result.exit_code, {subject: (state, fix) for state, subject, fix in rows}
+
+
+def test_every_installed_hook_stops_the_test_line(home):
+    run("install", *TARGETS)
+    assert doctor() == (0, dict.fromkeys([*TARGETS, "daemon", "config", "judge", "log"], ("ok", "")))
+    assert not list(home.glob(".local/state/shellguard/last-good/*"))
+    assert run("log", "stats").output == "Nothing was interrupted.\n"
+
+
+def test_with_no_hook_it_says_how_to_get_one():
+    status, rows = doctor()
+    assert (status, rows["hooks"][1].startswith("shellguard install bash zsh")) == (0, True)
+
+
+@pytest.mark.parametrize("later_line", ["preexec_functions=()", "exec zsh -f"])
+def test_a_shell_hook_that_is_there_but_undone_fails(home, later_line):
+    run("install", "zsh")
+    with (home / ".zshrc").open("a") as file:
+        file.write(later_line + "\n")
+    status, rows = doctor()
+    assert (status, rows["zsh"]) == (1, ("FAIL", "shellguard install zsh"))
+
+
+def test_a_sandbox_hook_is_tested(home, monkeypatch):
+    (home / "hook").write_text(run("init", "bash").output)
+    monkeypatch.setenv("BASH_ENV", str(home / "hook"))
+    assert doctor()[1]["BASH_ENV"] == ("ok", "")
+
+
+def test_the_fix_for_a_moved_installation_works(home):
+    run("install", "codex")
+    hooks = home / ".codex/hooks.json"
+    hooks.write_text(hooks.read_text().replace("shellguard/shipped", "moved/shellguard/shipped"))
+    assert doctor()[1]["codex"] == ("FAIL", "shellguard install codex")
+    run("install", "codex")
+    assert doctor()[1]["codex"] == ("ok", "")
+
+
+def test_hooks_that_the_agents_settings_switch_off_fail(home):
+    write_files(home, {".claude/settings.json": json.dumps({"disableAllHooks": True})})
+    run("install", "claude-code")
+    state, fix = doctor()[1]["claude-code"]
+    assert (state, fix.endswith(".claude/settings.json")) == ("FAIL", True)
+
+
+def test_a_broken_config_judge_and_log_each_come_with_a_fix(home, monkeypatch):
+    write_files(home, {".config/shellguard/config.toml": "mode = 3"})
+    monkeypatch.setenv("SHELLGUARD_JUDGE", "no-such-route")
+    log = Database(os.environ)
+    log.append([])
+    log.path.write_text("no database" * 20)
+    status, rows = doctor()
+    assert status == 1
+    for subject, fix in (("config", "config.toml"), ("judge", "shellguard judge"), ("log", "mv ")):
+        assert (rows[subject][0], fix in rows[subject][1]) == ("FAIL", True)
