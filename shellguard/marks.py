@@ -14,6 +14,7 @@ SECRET = "\ufdd3"  # what a secret file holds, or a token that a program prints
 DERIVED = "\ufdd4"  # made from a secret or an environment dump: may not be sent, but may be printed
 CREDENTIAL = "\ufdd5"  # one variable that is named like a secret: may be sent, but not printed
 GENERATED = "\ufdd6"  # what an undescribed local program prints, as in `eval "$(tool init)"`
+TRUSTED = "\ufdd7"  # a download from one of the user's trusted installers
 
 # Parts of a path that stands for several files.
 STAR = "\ufde0"  # an unquoted *
@@ -24,7 +25,7 @@ SOME = "\ufde4"  # a whole component: the names that pass a test which is not mo
 EMPTY = "\ufde5"  # a whole component: empty files and folders
 FRESH = "\ufde6"  # the random part of a name that `mktemp` has just made
 
-OPAQUE = UNKNOWN + UNSET + DOWNLOADED + SECRET + DERIVED + CREDENTIAL + GENERATED
+OPAQUE = UNKNOWN + UNSET + DOWNLOADED + SECRET + DERIVED + CREDENTIAL + GENERATED + TRUSTED
 WILDCARDS = STAR + ONE + BRACKET + DESCEND + SOME + EMPTY
 
 has_mark = re.compile("[\ufdd0-\ufdef]").search

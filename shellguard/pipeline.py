@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from msgspec import Struct
 
-from shellguard import syntax
+from shellguard import marks, syntax
 from shellguard.analysis import Analysis, analyse
 from shellguard.config import ConfigStore, Settings
 from shellguard.config.modes import effective_mode
@@ -50,7 +50,9 @@ class _Case(Struct):
         is_stopped = verdict.verdict is not Outcome.ALLOW
         commands = frozenset(fingerprint(ruling.call) for ruling in self.rulings if is_stopped)
         notices = self.notices + (estimate.notices if estimate else ())
-        decision = Decision(verdict, self.mode, part, commands, notices, self.wanted, self.settings.error)
+        decision = Decision(
+            verdict, self.mode, marks.shown(part), commands, notices, self.wanted, self.settings.error
+        )
         return Explanation(decision, self.rulings, self.problem, tuple(self.judged), estimate)
 
 

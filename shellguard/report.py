@@ -54,7 +54,8 @@ def _answers(explanation: Explanation) -> dict[str, str]:
     judge = "not asked" if estimate is None else "no route answered"
     if estimate and estimate.score is not None:
         opinion = "risky" if estimate.risky else "safe"
-        judge = f"{opinion}: {estimate.route} gives {estimate.score:.2f} for {' '.join(explanation.judged[estimate.index])}"
+        command = " ".join(explanation.judged[estimate.index])
+        judge = f"{opinion}: {estimate.route} gives {estimate.score:.2f} for {command}"
     return {
         "syntax": explanation.problem or "read in full",
         "rules": ", ".join(f"{verdict} ({rule})" for rule, verdict in stopped.items()) or "nothing stopped",

@@ -49,3 +49,11 @@ def project(home):
         git(root, *step)
     write_files(root, UNCOMMITTED)
     return root
+
+
+@pytest.fixture
+def verdict_of(project):
+    """The verdict on a line in the scratch project, as "allow", "ask" or "block"."""
+    import shellguard
+
+    return lambda line: shellguard.check(line, project).verdict

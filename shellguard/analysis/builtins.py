@@ -14,15 +14,18 @@ from shellguard.analysis.scope import Scope
 from shellguard.analysis.scripts import look_inside, open_script, reading
 from shellguard.analysis.state import ARGUMENTS, ENDED, Result, State, Stored
 from shellguard.analysis.truth import run_test
+from shellguard.analysis.values import joined
 
 # None: there is nothing to add to what the builtin's description says.
 Builtin = Callable[[Call, State, Scope], Result | None]
 
 
 def _run_value(text: str, name: str, state: State, scope: Scope) -> Result:
-    if marks.has_opaque(text):
+    is_partly_unknown = bool(marks.has_opaque(text))
+    if is_partly_unknown:
         state = replace(state, unread_setup=True)
-    return run_text(text, state, replace(scope.inside(name), runs_text=True, first_line=scope.line))
+    inner = replace(scope.inside(name), runs_text=is_partly_unknown, first_line=scope.line)
+    return run_text(text, state, replace(inner, source_is_fixed=is_partly_unknown))
 
 
 def _eval(call: Call, state: State, scope: Scope) -> Result:
@@ -40,6 +43,8 @@ def _source(call: Call, state: State, scope: Scope) -> Result:
         call.transparent = True
         return _run_value(text.content if text else piped or "", "source", state, scope)
     if text is None:
+        if scope.trace.workspace.is_secret(joined(call.cwd, word)):
+            unread = replace(unread, loaded_secrets=True)
         return Result(unread, unread)
     variables: dict[str, Stored] = {"BASH_SOURCE": word} | (
         {ARGUMENTS: tuple(arguments)} if arguments else {}

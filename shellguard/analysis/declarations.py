@@ -14,7 +14,7 @@ from shellguard.analysis.state import ARGUMENTS, Result, State, Stored, one_of
 from shellguard.analysis.values import made_from
 from shellguard.programs.selectors import select
 
-_SHELL_OPTIONS = {"e": "errexit", "f": "noglob", "a": "allexport"}
+_SHELL_OPTIONS = {"e": "errexit", "f": "noglob", "a": "allexport", "u": "nounset"}
 # With these a variable holds something other than the text that is assigned to it.
 _CHANGING_ATTRIBUTES = frozenset({"-n", "-i", "-l", "-u", "-A"})
 
@@ -63,7 +63,8 @@ def set_options(call: Call, state: State, scope: Scope) -> Result:
         scope.write(environment_dump(call, scope), call)
     options = set(state.options)
     while words and words[-1].startswith(("-", "+")) and words[-1] not in ("-", "--"):
-        sign, *letters = words.pop()
+        word = words.pop()
+        sign, letters = word[0], word[1:]
         names = {_SHELL_OPTIONS.get(letter, "") for letter in letters}
         names.update([words.pop()] if "o" in letters and words else [])
         options = options | names if sign == "-" else options - names

@@ -47,7 +47,7 @@ def _effects(description: Description, call: Call, scope: Scope) -> Iterator[Eff
         for word in filter(None, _words(spec, call.invocation)):
             if word in (STANDARD_STREAM, "/dev/stdin") and spec.does in _NOTHING_CHANGES:
                 yield Effect(spec.does, STANDARD_STREAM, word)
-            elif word != STANDARD_STREAM or spec.does is not Action.WRITE:
+            elif word not in (STANDARD_STREAM, "/dev/null") or spec.does is not Action.WRITE:
                 yield from (make_effect(spec.does, word, call, scope, source or None) for source in sources)
 
 

@@ -153,11 +153,11 @@ class Expander:
         home = os.path.expanduser("~" + user) if user.isascii() and user.isprintable() else "~"
         return f"/home/{user}" if home.startswith("~") else home
 
-    def _lookup(self, name: str, index: tree.Word | None) -> Value:
+    def _lookup(self, name: str, index: tree.Word | None, is_bare: bool = True) -> Value:
         if name in ("@", "*", "#") or (name.isdecimal() and int(name[:9])):
             arguments = items(self.scope.variable(ARGUMENTS, self.state))
             return self._pick(arguments, name, first=1)
-        value = self.scope.variable(name, self.state)
+        value = self.scope.variable(name, self.state, is_bare)
         if index is not None:
             return self._pick(items(value), self.text(index), first=int(self.scope.dialect == "zsh"))
         if isinstance(value, tuple):
@@ -179,7 +179,7 @@ class Expander:
         return made_from(*values)
 
     def _parameter(self, part: tree.Parameter) -> Value | tree.Word:
-        value = self._lookup(part.name, part.index)
+        value = self._lookup(part.name, part.index, part.operator not in _DEFAULTING)
         operator = part.operator
         if not operator:
             return value

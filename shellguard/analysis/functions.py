@@ -16,10 +16,9 @@ _MOST_ENTRIES = 3
 def call_function(argv: tuple[str, ...], state: State, scope: Scope) -> Result:
     """Run the function of that name, or else the builtin or program."""
     name = argv[0]
-    if name not in state.functions and scope.in_calling_shell and not marks.has_mark(name):
-        if definition := scope.trace.inheritance.function(name):
-            defining = replace(scope, file=f"function {name}")
-            state = run_text(definition, state, defining).ok or state
+    may_be_live = name not in state.functions and scope.in_calling_shell and not marks.has_mark(name)
+    if may_be_live and (definition := scope.trace.inheritance.function(name)):
+        state = run_text(definition, state, replace(scope, file=f"function {name}")).ok or state
     if name not in state.functions:
         return scope.trace.launch(argv, state, scope)
     return merge_results(

@@ -75,6 +75,8 @@ def _unknown_program(call: Call, state: State, scope: Scope) -> None:
         scope.runs_text and marks.DOWNLOADED in name and "/" not in name
     ):
         call.signs.add("runs-download")
+    elif name == marks.TRUSTED:
+        call.signs.add("loads-tool")
     elif scope.runs_text and name[0] in marks.OPAQUE and not arguments and "/" not in name:
         loads_tool = name == marks.GENERATED and scope.via[-1] in ("eval", "source")
         call.signs.add("loads-tool" if loads_tool else "runs-unknown-text")

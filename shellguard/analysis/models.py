@@ -75,8 +75,9 @@ def _mktemp(call: Call, state: State, scope: Scope) -> str:
     invocation = call.invocation
     template = invocation.operands[0] if invocation.operands else "tmp.XXXXXX"
     given = invocation.options.get("-p", []) + invocation.options.get("--tmpdir", [])
-    temp = "".join(items(state.variables["TMPDIR"])) if isinstance(state.stored("TMPDIR"), str) else ""
-    temp = temp or (scope.trace.workspace.temp if call.host == "here" else "/tmp")
+    temp = state.stored("TMPDIR")
+    if not temp or not isinstance(temp, str):
+        temp = scope.trace.workspace.temp if call.host == "here" else "/tmp"
     in_temp = given or "-t" in invocation.options or not invocation.operands
     name, has_random_part = _TEMPLATE_END.subn(marks.FRESH, template)
     name = name if has_random_part else f"{name}.{marks.FRESH}"

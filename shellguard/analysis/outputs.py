@@ -4,7 +4,7 @@ import re
 
 from shellguard import marks
 from shellguard.analysis.calls import Call
-from shellguard.analysis.effects import contents
+from shellguard.analysis.effects import STANDARD_STREAM, contents
 from shellguard.analysis.scope import Scope
 from shellguard.analysis.state import State
 from shellguard.analysis.values import is_sensitive, joined, made_from, taints
@@ -23,7 +23,7 @@ def described_output(call: Call, state: State, scope: Scope) -> tuple[str, str |
     prints = next((flow.prints for flow in flows if fits(call.invocation, flow.when)), None)
     match prints:
         case "download":
-            return marks.GENERATED if _is_trusted(call, scope) else marks.DOWNLOADED, None
+            return marks.TRUSTED if _is_trusted(call, scope) else marks.DOWNLOADED, None
         case "secret":
             return marks.SECRET, None
         case "environment":
@@ -37,7 +37,7 @@ def described_output(call: Call, state: State, scope: Scope) -> tuple[str, str |
         return _from_unknown_program(call, scope), None
     if prints == "input":
         only = next(effect.path for effect in call.effects if effect.action is Action.READ)
-        file = scope.stdin and scope.stdin.file if only == "-" else only
+        file = only if only != STANDARD_STREAM else scope.stdin.file if scope.stdin else None
         return "".join(inputs), file if len(inputs) == 1 else None
     if prints and len(inputs) == 1:
         return _lines_of(inputs[0], call, narrows=prints == "some-lines"), None

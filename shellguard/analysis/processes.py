@@ -58,7 +58,13 @@ def child_state(state: State, scope: Scope, arguments: tuple[str, ...] = ()) -> 
     functions = {
         name: value for name, value in state.functions.items() if EXPORTED_FUNCTION + name in state.exported
     }
-    return State(variables, state.exported, functions, unread_setup=state.unread_setup)
+    return State(
+        variables,
+        state.exported,
+        functions,
+        unread_setup=state.unread_setup,
+        loaded_secrets=state.loaded_secrets,
+    )
 
 
 def with_environment(state: State, variables: Mapping[str, Stored]) -> State:

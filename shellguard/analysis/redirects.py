@@ -64,7 +64,10 @@ def _redirected(
         return replace(scope, out=Stream(is_screen=word != "-")) if leaves_stdout else scope
     if operator.startswith("<") and descriptor == 0:
         path = joined(scope.cwd(expander.state), word)
-        scope = replace(scope, stdin=Stream([scope.trace.files.content(scope.host, path)], file=path))
+        scope = replace(
+            scope,
+            stdin=Stream([scope.trace.files.content(scope.host, path)], file=path, file_host=scope.host),
+        )
     if operator in ("<", "<&") or not word:
         return scope
     stream = Stream(doubts=scope.doubts)

@@ -71,7 +71,7 @@ def _run(spec: RunSpec, call: Call, state: State, scope: Scope) -> bool:
     reads_stdin = takes_stdin(spec.code) or any(word in _STDIN_NAMES for word in files)
     if reads_stdin and scope.stdin is not None:
         stdin, scope = scope.stdin, replace(scope, stdin=Stream([marks.UNKNOWN]))
-        if not (stdin.file and _run_file(spec, stdin.file, arguments, call, state, scope)):
+        if not (stdin.file and _run_file(spec, stdin.file, arguments, call, state, scope, stdin.file_host)):
             handed_over = _run_text(spec, stdin.text, arguments, call, state, scope)
     for word in files:
         if word not in _STDIN_NAMES:
@@ -107,7 +107,11 @@ def _run_text(
     spec: RunSpec, text: str, arguments: tuple[str, ...], call: Call, state: State, scope: Scope
 ) -> bool:
     if spec.language == "shell":
-        run_shell(text, _shell_state(call, state, scope, arguments), replace(scope, runs_text=True))
+        run_shell(
+            text,
+            _shell_state(call, state, scope, arguments),
+            replace(scope, runs_text=bool(marks.has_opaque(text))),
+        )
         return _hand_over(spec, call)
     label = f"the {spec.language} code" if scope.file is None else scope.file
     run_code(spec.language, Text(text, is_from_line=True), arguments, label, call, state, scope)
@@ -117,7 +121,11 @@ def _run_text(
 def _run_file(
     spec: RunSpec, word: str, arguments: tuple[str, ...], call: Call, state: State, scope: Scope
 ) -> bool:
-    text = open_script(word, call, scope)
+    if spec.language != "shell" and word in call.invocation.operands and scope.trace.programs.describes(word):
+        # A well-known script, such as manage.py, is described like any program.
+        rest = call.invocation.operands[call.invocation.operands.index(word) + 1 :]
+        scope.trace.launch((word.rpartition("/")[2], *rest), state, scope)
+    text = open_script(word, call, scope, host)
     if text is None:
         if spec.language != "shell" and not call.signs:
             call.statements.append(f"{spec.language}:unread")

@@ -28,6 +28,7 @@ class Stream(Struct):
     doubts: int = 0  # of the scope that opened it
     is_screen: bool = False
     file: str | None = None  # set while it carries exactly this file
+    file_host: Host = "here"
     size: int = 0
 
     @property
@@ -82,13 +83,13 @@ class Scope(Struct):
     source: str = ""
     line: int = 1
     first_line: int = 1  # of the text that is being read, in its file
-    source_is_fixed: bool = False  # inside an alias, the command at fault is still the one that was typed
+    source_is_fixed: bool = False  # in an alias or in unknown code, the part at fault is what was typed
     via: tuple[str, ...] = ()
     host: Host = "here"
     mounts: tuple[tuple[str, str], ...] = ()  # a folder in the container, and the host's path for it
     file: str | None = None  # the script that is being read; None on the line itself
     on_disk: bool = False
-    runs_text: bool = False  # the code came from a value, so an unknown command is unknown code
+    runs_text: bool = False  # the code is partly unknown, so an unknown command may be any code
     in_calling_shell: bool = True  # where its aliases and functions are in force
     frames: tuple[Frame, ...] = ()
     returns: list[State] | None = None  # where `return` leaves its state
@@ -133,7 +134,8 @@ class Scope(Struct):
         if size > limits.LONGEST_VALUE:
             raise self.overrun(f"A value in it expands to more than {limits.LONGEST_VALUE:,} characters.")
 
-    def variable(self, name: str, state: State) -> Value:
+    def variable(self, name: str, state: State, is_bare: bool = True) -> Value:
+        """`is_bare`: there is no default to fall back on, as `${x:-}` has."""
         stored = state.stored(name)
         self.trace.reads.append((name, stored))
         if isinstance(stored, str):
@@ -141,15 +143,22 @@ class Scope(Struct):
         possible = alternatives(stored)
         if len(possible) > 1:
             return blurred(possible)
-        return self._inherited(name, state) if isinstance(possible[0], Inherited) else possible[0]
+        return self._inherited(name, state, is_bare) if isinstance(possible[0], Inherited) else possible[0]
 
-    def _inherited(self, name: str, state: State) -> Value:
+    def _inherited(self, name: str, state: State, is_bare: bool) -> Value:
         if name == "PWD":
             return self.cwd(state)
         if self.host != "here" and name != "IFS":
             return REMOTE_HOME if name == "HOME" else marks.UNKNOWN
         value = self.trace.inheritance.variable(name, in_script=self.file is not None)
-        return marks.UNKNOWN if state.unread_setup and value in (None, marks.UNSET) else value
+        if value == marks.CREDENTIAL and (state.loaded_secrets or self.trace.inheritance.is_exported(name)):
+            return value
+        if "nounset" in state.options and value in (None, marks.UNSET) and is_bare:
+            return marks.UNKNOWN  # the shell only goes on if there is a value after all
+        # With no secret file behind it, a credential's name says no more than any other name.
+        return (
+            marks.UNKNOWN if state.unread_setup and value in (None, marks.UNSET, marks.CREDENTIAL) else value
+        )
 
     def cwd(self, state: State) -> str:
         stored = state.variables[CWD]
@@ -179,7 +188,7 @@ class Scope(Struct):
                 call.signs.add("prints-secret")
         elif text:
             self.bound(out.size + len(text))
-            out.file = None if out.parts else file
+            out.file, out.file_host = None if out.parts else file, self.host
             out.size += len(text)
             out.parts.append(
                 marks.UNKNOWN + text if self.doubts > out.doubts and text[0] not in marks.OPAQUE else text

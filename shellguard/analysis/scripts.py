@@ -2,7 +2,7 @@
 
 import re
 import shlex
-from collections.abc import Callable, Sequence
+from collections.abc import Call, Sequence
 
 from msgspec.structs import replace
 
@@ -30,7 +30,7 @@ def look_inside(
     calls = scope.trace.calls
     first = len(calls)
     on_disk = scope.on_disk or not is_from_line
-    inner = replace(scope, file=file, first_line=1, on_disk=on_disk, source_is_fixed=False)
+    inner = replace(scope, file=file, first_line=1, on_disk=on_disk, source_is_fixed=False, runs_text=False)
     try:
         result = evaluate(inner)
     except ScriptUnread:
@@ -40,10 +40,10 @@ def look_inside(
     return result
 
 
-def open_script(word: str, call: Call, scope: Scope) -> Text | None:
+def open_script(word: str, call: Call, scope: Scope, host: Host | None = None) -> Text | None:
     """The text of a file that the call runs, unless that is a download or is already being read."""
     path = joined(call.cwd, word)
-    text = None if path in scope.expanding else scope.trace.files.text(call.host, path)
+    text = None if path in scope.expanding else scope.trace.files.text(host or call.host, path)
     if text and text.content.lstrip().startswith(marks.DOWNLOADED):
         call.signs.add("runs-download")
         return None
@@ -56,7 +56,7 @@ def reading(word: str, call: Call, scope: Scope) -> Scope:
 
 def run_shell(text: str, state: State, scope: Scope) -> Result:
     """Run shell code in a new process, whose state is `state`."""
-    scope = replace(scope, frames=(), tested=False, in_calling_shell=False, source_is_fixed=False)
+    scope = replace(scope, frames=(), tested=False, in_calling_shell=False, source_is_fixed=scope.runs_text)
     return in_process(lambda state, scope: run_text(text, state, scope), state, scope)
 
 

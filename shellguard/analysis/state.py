@@ -49,6 +49,7 @@ class State(Struct, frozen=True):
     aliases: dict[str, str] = {}
     options: frozenset[str] = frozenset()
     unread_setup: bool = False  # something that could not be read may have set any variable
+    loaded_secrets: bool = False  # that something was a secret file
 
     def assign(self, changes: Mapping[str, Stored]) -> "State":
         return replace(self, variables={**self.variables, **changes})
@@ -113,6 +114,7 @@ def merge(first: State | None, second: State | None) -> State | None:
         first.aliases | second.aliases,
         first.options & second.options,
         first.unread_setup or second.unread_setup,
+        first.loaded_secrets or second.loaded_secrets,
     )
 
 

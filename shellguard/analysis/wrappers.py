@@ -141,7 +141,7 @@ def _parallel(call: Call, state: State, scope: Scope) -> bool:
         template = tuple(word.replace(placeholder, "{}") for word in template)
     if "-q" in call.invocation.options:
         template = tuple(word if _PLACEHOLDER.fullmatch(word) else shlex.quote(word) for word in template)
-    inner = replace(_inside("parallel", scope, len(rows)), runs_text=True)
+    inner = replace(_inside("parallel", scope, len(rows)), runs_text=not template)
     for row in rows or [(marks.UNKNOWN,)]:
         run_shell(
             " ".join(_filled(template, row, shlex.quote) if template else row),

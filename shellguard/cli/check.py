@@ -57,11 +57,11 @@ def _check_rows(stream: IO[bytes], cwd: str | None) -> None:
     from shellguard.jsonl import read_rows, row_error
 
     guard, said = _guard(), set[str]()
-    base = from_program("", cwd)
-    for number, row in read_rows(stream, stream.name):
+    base, name = from_program("", cwd), getattr(stream, "name", "<stdin>")
+    for number, row in read_rows(stream, name):
         folder = row.get("cwd") or ""
         if not isinstance(folder, str) or "\0" in folder:
-            raise row_error(stream.name, number, '"cwd" must be the path of a folder')
+            raise row_error(name, number, '"cwd" must be the path of a folder')
         folder = os.path.normpath(os.path.join(base.cwd, folder))
         decision = guard.decide(Request(row["command"], folder, base.environment))
         report_notices(decision, said)

@@ -60,7 +60,7 @@ def _page(rule: Rule, catalogue: Catalogue) -> Iterator[str]:
 def reference() -> Iterator[str]:
     yield "# Rule reference"
     yield ""
-    yield "Generated from `rules/` by `shellguard rules --markdown`. `shellguard rules ID` shows more examples."
+    yield "Made from `rules/` by `shellguard rules --markdown`. `shellguard rules ID` shows more examples."
     yield "An `allow` rule clears a command, so that it skips the judge."
     for family, file in shipped_families().items():
         if file.rule:

@@ -1,4 +1,4 @@
-"""The named checks that a rule's `detector` can use. Each gives None, or else a sentence that may be empty."""
+"""The named checks that a rule's `detector` can use. Each gives None, or what is at stake."""
 
 from collections.abc import Callable
 

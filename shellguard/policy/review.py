@@ -55,4 +55,5 @@ def _rule_on(index: int, catalogue: Catalogue, survey: Survey, request: Request)
         return Ruling(call, Standing.STOPPED, finding)
     if is_allowlisted(catalogue, applicable, survey, index):
         return Ruling(call, Standing.ALLOWLISTED)
-    return Ruling(call, Standing.CLEARED if finding or call.inert else Standing.UNDECIDED, finding)
+    is_cleared = finding or call.inert or (call.transparent and not call.effects)
+    return Ruling(call, Standing.CLEARED if is_cleared else Standing.UNDECIDED, finding)

@@ -4,7 +4,7 @@ from shellguard.programs.schema import Condition, Description, Format
 from shellguard.verdict import Outcome
 
 
-class Rule(Format):
+class Rule(Format, frozen=True):
     """The strictest rule that matches decides; among equals, the first.
 
     An `allow` rule clears a command, so that it skips the judge. One with an `effect` clears just that
@@ -22,14 +22,14 @@ class Rule(Format):
     not_match: tuple[str, ...] = ()
 
 
-class Allowed(Condition):
+class Allowed(Condition, frozen=True):
     """Commands that only read. One that also has an effect on a file is never allowlisted."""
 
     match: tuple[str, ...] = ()
     not_match: tuple[str, ...] = ()
 
 
-class RuleFile(Format):
+class RuleFile(Format, frozen=True):
     program: dict[str, Description] = {}
     rule: tuple[Rule, ...] = ()
     allow: tuple[Allowed, ...] = ()

@@ -1,4 +1,4 @@
-"""What is left of a line after the rules and the allowlist: text to screen, commands to judge, values to get."""
+"""What the rules and the allowlist leave of a line: text to screen, commands to judge, values to get."""
 
 from shellguard import marks
 from shellguard.analysis import Analysis
@@ -11,13 +11,14 @@ from shellguard.policy.review import Ruling, Standing
 from shellguard.request import Wanted
 
 _MOST_JUDGED_IN_SCRIPTS = 32
+_LONGEST_SCREENED_WHOLE = 10_000
 
 
 def injected_text(line: str, analysis: Analysis, rulings: list[Ruling], home: str) -> str | None:
     """The comment or command that addresses the judge, if there is one."""
-    texts = dict.fromkeys(
-        [*analysis.comments, line] if analysis.problem and not rulings else analysis.comments
-    )
+    texts = dict.fromkeys(analysis.comments)
+    if analysis.problem and len(line) <= _LONGEST_SCREENED_WHOLE:  # nothing says which parts are data
+        texts[line] = None
     for ruling in rulings:
         call = ruling.call
         if call.origin is None and ruling.standing not in (Standing.ALLOWLISTED, Standing.APPROVED):

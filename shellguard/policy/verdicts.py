@@ -44,7 +44,7 @@ def stopped(ruling: Ruling) -> Verdict:
 
 
 def settled(open_rulings: list[Ruling], mode: Mode) -> tuple[Verdict, str]:
-    """For a line with nothing stopped and nothing to judge; also gives the part that Guarded mode asks about."""
+    """For a line with nothing stopped and nothing to judge, with the part that Guarded mode asks about."""
     typed = [ruling for ruling in open_rulings if ruling.call.origin is None]
     cleared = [ruling for ruling in typed if ruling.standing is not Standing.APPROVED]
     if not typed:

@@ -39,7 +39,7 @@ class Action(StrEnum):
     COPY_OUT = "copy-out"  # its content is copied over ssh
 
 
-class Condition(Format):
+class Condition(Format, frozen=True):
     """Holds when every key that is given holds. Patterns are globs, and `a|b` is either."""
 
     # The program and its leading words, such as "aws * delete-*|terminate-*"; `**` is any words.
@@ -61,7 +61,7 @@ class Condition(Format):
     detector: str = ""  # a named check in Python, for what does not fit here
 
 
-class EffectSpec(Format):
+class EffectSpec(Format, frozen=True):
     does: Action
     on: str  # a selector
     source: str = ""  # a selector, for copy, move and mirror
@@ -75,7 +75,7 @@ Language = Literal[
 ]
 
 
-class RunSpec(Format):
+class RunSpec(Format, frozen=True):
     """Something that the program runs. "command" takes the picked values as words; the rest, as text."""
 
     language: Language = "command"
@@ -91,7 +91,7 @@ class RunSpec(Format):
     when: Condition | None = None
 
 
-class Flow(Format):
+class Flow(Format, frozen=True):
     """What the program prints, where that is not simply made from what it reads."""
 
     # "input": what it reads, unchanged. "lines": those lines, reordered. "some-lines": a part of them.
@@ -100,7 +100,7 @@ class Flow(Format):
     when: Condition | None = None
 
 
-class Description(Format):
+class Description(Format, frozen=True):
     """A program, or a subcommand such as "git push", which also has its parents' options."""
 
     also: tuple[str, ...] = ()  # other names, whole: "podman", or "docker container rm" for "docker rm"

@@ -1,0 +1,77 @@
+"""Looking inside what a line runs."""
+
+import os
+
+import pytest
+
+import shellguard
+from tests.conftest import git, write_files
+
+WIPE = "echo start\nrm -rf $JOB_FOLDER/*\n"
+
+FOUND = {
+    "bash clean.sh": ({"clean.sh": WIPE}, "clean.sh, line 2"),
+    "./clean.sh": ({"clean.sh": "#!/usr/bin/env bash\n" + WIPE}, "clean.sh, line 3"),
+    "source clean.sh": ({"clean.sh": WIPE}, "clean.sh, line 2"),
+    "sh < clean.sh": ({"clean.sh": WIPE}, "clean.sh, line 2"),
+    "cat clean.sh | sh": ({"clean.sh": "\ufeff" + WIPE.replace("\n", "\r\n")}, "clean.sh, line 2"),
+    "sh ci/outer.sh ~": (
+        {"ci/outer.sh": 'sh "$(dirname "$0")/inner.sh" "$1"\n', "ci/inner.sh": '\n\nrm -r "$1"\n'},
+        "ci/inner.sh, line 3",
+    ),
+    "sh run.sh": ({"run.sh": "cd gone\nrm -rf *\n"}, "run.sh, line 2"),
+    "sh task.sh wipe": ({"task.sh": "case $1 in\nwipe) rm -rf ~;;\nesac\n"}, "task.sh, line 2"),
+    "source lib.sh; wipe": ({"lib.sh": "wipe() {\n  rm -rf ~\n}\n"}, "lib.sh, line 2"),
+    "./tidy.py": (
+        {"tidy.py": "#!/usr/bin/python3\nimport shutil\nshutil.rmtree('/etc')\n"},
+        "tidy.py, line 3",
+    ),
+    "make clean": ({"Makefile": "clean:\n\trm -rf $(STAGE)/*\n"}, "Makefile, line 2"),
+    "npm run wipe": ({"package.json": '{"scripts": {"prewipe": "rm -rf ~", "wipe": "ls"}}'}, "package.json"),
+    "printf 'ls\\nrm -rf ~\\n' > new.sh && sh new.sh": ({}, "new.sh, line 2"),
+}
+
+QUIET = {
+    "sh task.sh build": {"task.sh": "case $1 in\nbuild) ls;;\n*) rm -rf ~;;\nesac\n"},
+    "sh guarded.sh": {"guarded.sh": '[ -n "$OUT" ] || exit 1\nrm -rf "$OUT"/*\n'},
+    "sh strict.sh": {"strict.sh": "set -u\nrm -rf $OUT/*\n"},
+    "sh stops.sh": {"stops.sh": "set -e\ncd /tmp/gone\nrm -rf *\n"},
+    "sh unknown.sh": {"unknown.sh": 'rm -rf "$(tool where)"\n'},
+    "sh loop.sh": {"loop.sh": "sh loop.sh\n. ./loop.sh\n"},
+    "sh broken.sh": {"broken.sh": "if then (\n"},
+    "source lib.sh": {"lib.sh": "wipe() { rm -rf ~; }\n"},
+    "sh missing.sh": {},
+}
+
+
+@pytest.mark.parametrize("line", FOUND)
+def test_finding_names_its_file_and_line(project, line):
+    files, place = FOUND[line]
+    write_files(project, files)
+    verdict = shellguard.check(line, project)
+    assert verdict.verdict == "block"
+    assert place in verdict.reason
+
+
+@pytest.mark.parametrize("line", QUIET)
+def test_only_a_definite_finding_counts(project, verdict_of, line):
+    write_files(project, QUIET[line])
+    assert verdict_of(line) == "allow"
+
+
+def test_git_alias_is_followed(project, verdict_of):
+    git(project, "config", "alias.undo", "reset --hard")
+    git(project, "config", "alias.wipe", "!rm -rf ~")
+    git(project, "config", "alias.st", "status")
+    assert [verdict_of(f"git {name}") for name in ("undo", "wipe", "st")] == ["block", "block", "allow"]
+
+
+def test_a_fifo_is_not_opened(project):
+    os.mkfifo(project / "pipe.sh")
+    assert shellguard.check("sh pipe.sh", project).stage == "judge"
+
+
+def test_a_remote_script_is_not_the_local_one(project, verdict_of):
+    write_files(project, {"clean.sh": "rm -rf /\n"})
+    assert verdict_of(f"ssh build.example.com sh {project}/clean.sh") == "allow"
+    assert verdict_of("ssh build.example.com sh < clean.sh") == "block"
