@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from shellguard import marks
 from shellguard.analysis.steps import ShellText, Statement, Step
 
-_may_act = re.compile(r"[>|@]|system|/inet").search
+_may_act = re.compile(r'[>|@]|system|"/inet').search
 _TOKEN = re.compile(r'"(?:[^"\\\n]|\\.)*+"?|#[^\n]*|\\\n|\w+|\|\||\+\+|--|>[>=]|[^ \t]', re.DOTALL)
 _PATTERN = re.compile(r"/(?:[^/\\\n\[]|\\.|\[\^?\]?(?:\[:\w+:\]|[^\]\\\n]|\\.)*+\]?)*+/?")
 _ESCAPE = re.compile(r"\\(.)")
@@ -20,7 +20,7 @@ def read_awk(text: str) -> list[Step]:
     if not marks.has_opaque(text) and not _may_act(text):
         return [Statement("awk:read")]
     tokens = list(_tokenize(text))
-    if not marks.has_opaque(text) and "/inet" not in text and not _acts(tokens):
+    if not marks.has_opaque(text) and '"/inet' not in text and not _acts(tokens):
         return [Statement("awk:read")]
     commands = [command for command in _commands(tokens) if not command.startswith(marks.UNKNOWN)]
     return [Statement("awk:acts"), *map(ShellText, filter(None, commands))]

@@ -53,7 +53,7 @@ def read_python(text: str, home: str, arguments: tuple[str, ...]) -> list[Step]:
 
 
 class _Reader(ast.NodeVisitor):
-    """Follows assignments in the order written. A function is read once, with unknown parameters."""
+    """Follows assignments in the order written. A function is read once, if anything names it."""
 
     def __init__(self, recorder: Recorder, arguments: tuple[str, ...], *, reads_sql: bool) -> None:
         self.recorder = recorder
@@ -61,6 +61,8 @@ class _Reader(ast.NodeVisitor):
         self._reads_sql = reads_sql  # SQLite is left out: programs drop tables in scratch databases all day
         self._functions: deque[_Function] = deque()
         self._seen_functions: set[_Function] = set()
+        self._unnamed_functions: dict[str, list[_Function]] = {}
+        self._names_used: set[str] = set()
         self._repeats_left = _MAX_REPEATED_NODES
         self._nested_code_left = _MAX_NESTED_CODE
 
@@ -79,9 +81,22 @@ class _Reader(ast.NodeVisitor):
             self._values.variables, self.recorder.folder = module_scope, folder
 
     def _defer(self, node: _Function) -> None:
-        if node not in self._seen_functions:
-            self._seen_functions.add(node)
+        if node in self._seen_functions:
+            return
+        self._seen_functions.add(node)
+        if (
+            isinstance(node, ast.Lambda)
+            or node.decorator_list
+            or node.name.startswith("__")
+            or node.name in self._names_used
+        ):
             self._functions.append(node)
+        else:
+            self._unnamed_functions.setdefault(node.name, []).append(node)
+
+    def _use(self, name: str) -> None:
+        self._names_used.add(name)
+        self._functions += self._unnamed_functions.pop(name, [])
 
     visit_FunctionDef = visit_AsyncFunctionDef = visit_Lambda = _defer
 
@@ -97,6 +112,18 @@ class _Reader(ast.NodeVisitor):
     def visit_Name(self, node: ast.Name) -> None:
         if isinstance(node.ctx, ast.Store):
             self._values.variables[node.id] = UNKNOWN
+        else:
+            self._use(node.id)
+
+    def visit_Attribute(self, node: ast.Attribute) -> None:
+        self.visit(node.value)
+        self._use(node.attr)
+
+    def visit_If(self, node: ast.If) -> None:
+        self.visit(node.test)
+        holds = self._values.truth_of(node.test)
+        for statement in [*node.body, *node.orelse] if holds is None else node.body if holds else node.orelse:
+            self.visit(statement)
 
     def visit_Import(self, node: ast.Import) -> None:
         self._values.imported |= {alias.asname: alias.name for alias in node.names if alias.asname}

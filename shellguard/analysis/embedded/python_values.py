@@ -117,6 +117,18 @@ class Values:
                 return self._result(node)
         return UNKNOWN
 
+    def truth_of(self, test: ast.expr) -> bool | None:
+        """Decides only a test of the script's arguments, as in `sys.argv[-1] == "publish"`."""
+        match test:
+            case ast.Compare(left=ast.Subscript(value=owner) as item, ops=[ast.Eq()], comparators=[other]):
+                sought, among = self.text(other), [self.text(item)]
+            case ast.Compare(left=word, ops=[ast.In()], comparators=[owner]):
+                sought, among = self.text(word), self._argv[1:]
+            case _:
+                return None
+        is_known = self.name_of(owner) == "sys.argv" and all(map(is_spelled_out, (sought, *among)))
+        return sought in among if is_known else None
+
     def _named(self, node: ast.Name | ast.Attribute) -> Value:
         name = self.name_of(node)
         if name == "sys.argv":
@@ -143,6 +155,8 @@ class Values:
         match self.of(owner), index:
             case list(items), ast.Constant(value=int(position)) if position < len(items):
                 return items[position]
+            case [*_, last], ast.UnaryOp(op=ast.USub(), operand=ast.Constant(value=1)):
+                return last
             case list(items), ast.Slice(lower=ast.Constant(value=int(start)), upper=None):
                 return items[start:]
         return UNKNOWN

@@ -49,8 +49,8 @@ def _for_shell(text: str, *, quoted: bool) -> str:
     pieces = text.replace(STDIN, marks.UNKNOWN).split(_VARIABLE_EDGE)
     pieces[1::2] = [f'"${{{name}}}"' if quoted else f"${{{name}}}" for name in pieces[1::2]]
     if quoted:
-        pieces[::2] = map(shlex.quote, pieces[::2])
-    return "".join(pieces)
+        pieces[::2] = [piece and shlex.quote(piece) for piece in pieces[::2]]
+    return "".join(pieces) or "''"
 
 
 class Recorder:
@@ -65,8 +65,8 @@ class Recorder:
             return self.home
         if not (name.isascii() and name.isidentifier()):
             return marks.UNKNOWN
-        default = default if _is_plain_default(default) else marks.UNKNOWN
-        return f"{_VARIABLE_EDGE}{name}:-{default}{_VARIABLE_EDGE}"
+        if_unset = f":-{default}" if _is_plain_default(default) else ":?"
+        return f"{_VARIABLE_EDGE}{name}{if_unset}{_VARIABLE_EDGE}"
 
     def expand_user(self, path: str) -> str:
         return self.home + path[1:] if path == "~" or path.startswith("~/") else path

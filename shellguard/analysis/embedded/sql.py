@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from shellguard import marks
-from shellguard.analysis.steps import ShellText, Statement, Step
+from shellguard.analysis.steps import ShellText, Statement, Step, Words
 
 _MAX_LENGTH = 40_000  # the tokenizer takes some microseconds a byte; a dump's drops come first
 
@@ -34,8 +34,9 @@ _is_reading_pragma = re.compile(
 ).fullmatch
 
 _BLOCK = re.compile(r"\$\w*\$([^$]*)\$\w*\$")
-_CLIENT_COMMAND = re.compile(r"(\\G|\\[!?]|\\[a-zA-Z]+\+?|\.[a-z]+|system\b)[ \t]*((?<!\\G)[^\n]*|)")
+_CLIENT_COMMAND = re.compile(r"(\\G|\\[!?]|\\[a-zA-Z]+\+?|\.[a-z]+|system\b|source\b)[ \t]*((?<!\\G)[^\n]*|)")
 _SHELL_COMMANDS = {"\\!", ".shell", ".system", "system"}
+_INCLUDE_COMMANDS = {"\\i", "\\include", ".read", "source"}
 _is_reading_command = re.compile(
     r"\\(?:d\w*|l|list|c|connect|conninfo|x|q|t|a|z|G|timing|pset|echo|sf|sv|\?)\+?"
     r"|\.(?:tables?|schema|fullschema|indexes|indices|databases|dbinfo|dump|headers?|mode|width|show|help"
@@ -103,6 +104,8 @@ def _tokens(text: str) -> Iterator[tuple[str, list[str]]]:
 def _client_steps(name: str, rest: str, line: int) -> list[Step]:
     if name in _SHELL_COMMANDS:
         return [Statement("sql:shell", line), ShellText(rest, line)]
+    if name in _INCLUDE_COMMANDS:  # every client's file is read as psql's is
+        return [Statement("sql:include", line), Words(("psql", "--file", rest.strip("'\"; ")), line)]
     reads = _is_reading_command(name) and "`" not in rest and ";" not in rest.rstrip("; ")
     return [Statement("sql:read" if reads else "sql:client command", line)]
 
@@ -152,7 +155,7 @@ def _kind_of_change(words: list[str]) -> str:
         drops = any(word == "drop" and what not in _DROPPED_WITHOUT_DATA for word, what in pairwise(rest))
         return "alter drop" if drops or "truncate" in rest else verb
     if verb in ("drop", "create"):
-        return f"{verb} {next((word for word in rest if word not in _MODIFIERS), '')}"
+        return f"{verb} {next((word for word in rest if word not in _MODIFIERS), '')}".rstrip()
     return verb
 
 

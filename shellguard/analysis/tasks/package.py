@@ -1,5 +1,6 @@
 """The scripts in package.json that npm, pnpm, Yarn or Bun would run."""
 
+import fnmatch
 import posixpath
 import shlex
 
@@ -26,11 +27,15 @@ class _Package(msgspec.Struct):
 
 
 def find(invocation: Invocation, surroundings: Surroundings) -> list[ShellText]:
+    if invocation.program in ("concurrently", "npm-run-all"):
+        return _several(invocation, surroundings)
     subcommand = invocation.path[1] if len(invocation.path) > 1 else "run"
     words = invocation.operands if subcommand == "run" else (subcommand, *invocation.operands)
     installs = subcommand in ("install", "ci") or (not words and invocation.path == ("yarn",))
     # All but npm run an installed program where no script has the name.
-    runs_programs = subcommand == "run" and invocation.program != "npm"
+    runs_programs = (
+        subcommand == "run" and invocation.program != "npm" and "--recursive" not in invocation.options
+    )
     if not installs and (not words or _is_not_a_script(invocation, words[0])):
         return []
     try:
@@ -56,6 +61,19 @@ def find(invocation: Invocation, surroundings: Surroundings) -> list[ShellText]:
         for name in names
         if name in scripts
     ]
+
+
+def _several(invocation: Invocation, surroundings: Surroundings) -> list[ShellText]:
+    """Each operand is a pattern of script names; to `concurrently`, only if it starts with `npm:`."""
+    steps = []
+    for operand in invocation.operands:
+        if invocation.program == "concurrently" and not operand.startswith("npm:"):
+            steps.append(ShellText(operand))
+            continue
+        pattern, _, arguments = operand.removeprefix("npm:").partition(" ")
+        names = fnmatch.filter(_read_package(invocation, surroundings)[2], pattern)
+        steps += [ShellText(f"npm run {shlex.quote(name)} {arguments}".rstrip()) for name in names]
+    return steps
 
 
 def _is_not_a_script(invocation: Invocation, word: str) -> bool:

@@ -17,6 +17,7 @@ from tests.analysis.embedded.reading import found
         "{ if (a) print /a|b/ }",
         '{ while ((getline line < "names") > 0) print line }',
         '{ print "bad" > "/dev/stderr" }',
+        "/inet addr/ { print $2 }",
         "{ filesystem = $1 }",
     ],
 )

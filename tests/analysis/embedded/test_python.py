@@ -1,5 +1,6 @@
 import pytest
 
+from shellguard import marks
 from shellguard.analysis.embedded import read_code
 from tests.analysis.embedded.reading import found
 
@@ -37,9 +38,10 @@ def test_a_deleted_tree_resolves(expression, path):
         ("os.remove('.env'); pathlib.Path('a').unlink()", ["rm -- .env", "rm -- a"]),
         ("for d in ['a', 'b']: shutil.rmtree(d)", ["rm -r -- a", "rm -r -- b"]),
         ("[shutil.rmtree(d) for d in glob.glob('/srv/*')]", ["rm -r -- /srv/*"]),
-        ("def wipe(): shutil.rmtree(ROOT)\nROOT = '/srv'", ["rm -r -- /srv"]),
+        ("def wipe(): shutil.rmtree(ROOT)\nROOT = '/srv'\nwipe()", ["rm -r -- /srv"]),
         ("os.chdir('/srv'); shutil.rmtree('a')", ["rm -r -- /srv/a"]),
-        ("shutil.rmtree(os.getenv('OUT', 'dist') + '/a b')", ["$ rm -r -- ''\"${OUT:-dist}\"'/a b'"]),
+        ("shutil.rmtree(os.getenv('OUT', 'dist') + '/a b')", ["$ rm -r -- \"${OUT:-dist}\"'/a b'"]),
+        ("shutil.rmtree(os.environ['OUT'])", ['$ rm -r -- "${OUT:?}"']),
         ("subprocess.run(['git', 'reset', '--hard', ref])", ["git reset --hard <unknown>"]),
         ("subprocess.run('git clean -fd'.split())", ["git clean -fd"]),
         ("subprocess.run('ls | wc', shell=True, cwd='/srv')", ["$ cd -- /srv || exit; ls | wc"]),
@@ -61,12 +63,13 @@ def test_calls_are_found(code, steps):
     [
         "print('shutil.rmtree(\"/\")')  # os.system('ls')",
         "subprocess.run(command)",
+        "class Upload:\n def run(self): os.system('twine upload a')",
         "shutil.rmtree(base + '/')",
         "shutil.rmtree('')",
-        "path = '/'\ndef wipe(path): shutil.rmtree(path)",
+        "path = '/'\ndef wipe(path): shutil.rmtree(path)\nwipe(a)",
         "path = '/'\npath = choose()\nshutil.rmtree(path)",
         "path = '/'\npath, other = pair\nshutil.rmtree(path)",
-        "root = ''\ndef start():\n global root\n root = make()\ndef end(): shutil.rmtree(root + '/usr')",
+        "root = ''\ndef start():\n global root\n root = make()\ndef end(): shutil.rmtree(root + '/usr')\nstart(); end()",
         "for d in glob.glob('*'):\n if old(d): shutil.rmtree(d)",
         "os.chdir(somewhere); shutil.rmtree('src')",
         "print(platform.system()); ast.literal_eval(sys.stdin.read())",
@@ -75,6 +78,14 @@ def test_calls_are_found(code, steps):
 )
 def test_data_and_unresolved_targets_raise_nothing(code):
     assert found("python", code) == []
+
+
+@pytest.mark.parametrize("test", ["sys.argv[-1] == 'publish'", "'publish' in sys.argv"])
+def test_the_arguments_choose_a_branch(test):
+    code = f"if {test}: os.system('upload')\nelse: os.system('build')"
+    assert found("python", code, "publish") == ["$ upload"]
+    assert found("python", code, "check") == ["$ build"]
+    assert found("python", code, marks.UNKNOWN) == ["$ upload", "$ build"]
 
 
 def test_a_step_names_its_line():

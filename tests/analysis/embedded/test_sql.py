@@ -57,6 +57,11 @@ def test_a_client_can_run_a_shell_command(command):
     assert found("sql", f"{command} ls -l") == ["sql:shell", "$ ls -l"]
 
 
+@pytest.mark.parametrize("command", ["\\i 'a.sql'", ".read a.sql", "source a.sql;"])
+def test_an_included_file_is_handed_on(command):
+    assert found("sql", command) == ["sql:include", "psql --file a.sql"]
+
+
 def test_a_statement_names_its_line():
     steps = read_code("sql", "-- start\nSELECT\n1;\n\nDROP TABLE a;", "/home/sam")
     assert [step.line for step in steps] == [2, 5]
