@@ -1,8 +1,10 @@
 """Steps that only a person at a terminal may take."""
 
 import os
+import select
 import sys
 import termios
+from collections.abc import Callable
 
 from shellguard.errors import UserError
 
@@ -20,6 +22,7 @@ AGENT_VARIABLES = (
 )
 # While this is on, a terminal wraps pasted text in escape sequences, so that it equals no answer.
 _MARK_PASTES, _STOP_MARKING_PASTES = "\x1b[?2004h", "\x1b[?2004l"
+_POLL_SECONDS = 0.2
 
 
 def require_person(action: str) -> None:
@@ -31,16 +34,14 @@ def require_person(action: str) -> None:
             raise UserError(f"{action} needs a person, and this is a coding agent's shell ({name} is set).")
 
 
-def prompt(question: str) -> str:
-    """One line of answer, in lower case. Keys typed before the question are thrown away."""
+def confirm(question: str, is_open: Callable[[], bool] = lambda: True) -> bool:
+    """Keys typed ahead or pasted never answer. The default is no, also once `is_open` turns false."""
     termios.tcflush(0, termios.TCIFLUSH)
-    print(_MARK_PASTES + question, end=" ", file=sys.stderr, flush=True)
+    print(f"{_MARK_PASTES}{question} [y/N]", end=" ", file=sys.stderr, flush=True)
     try:
-        return os.read(0, 1024).decode(errors="replace").strip().lower()
+        while not select.select([0], [], [], _POLL_SECONDS)[0]:
+            if not is_open():
+                return False
+        return os.read(0, 1024).strip().lower() in (b"y", b"yes")
     finally:
         print(_STOP_MARKING_PASTES, end="", file=sys.stderr, flush=True)
-
-
-def confirm(question: str) -> bool:
-    """The default is no."""
-    return prompt(f"{question} [y/N]") in ("y", "yes")

@@ -10,6 +10,7 @@ from typing import Literal, NamedTuple
 
 from shellguard import locations
 from shellguard.errors import UserError
+from shellguard.integrations.agents import AGENTS
 
 SHELLS = ("bash", "zsh")
 AGENT_CLIENT = locations.HOOKS / "agent.bash"
@@ -56,7 +57,7 @@ def agent_command(agent: str) -> list[str]:
     if bash is None:
         raise UserError("The agent hook needs bash, which is not installed.")
     # With -p, bash reads no BASH_ENV and takes no functions or options from the environment.
-    return [bash, "-p", str(AGENT_CLIENT), sys.executable, agent]
+    return [bash, "-p", str(AGENT_CLIENT), sys.executable, AGENTS[agent].reply.no_opinion, agent]
 
 
 def own_zdotdir(environment: Mapping[str, str]) -> str:

@@ -1,0 +1,108 @@
+# shellcheck shell=bash disable=SC2154,SC2034
+# All that can follow a reply other than "allow", for bash and zsh.
+__sg_can_follow_up=yes
+
+# Takes the request's fields. Succeeds if the line may run.
+__sg_follow_up() {
+  while [[ -z ${__sg_interrupted-} ]]; do
+    [[ $__sg_verb != down ]] || __sg_rescue "$@"
+    case $__sg_verb in
+      allow) return 0 ;;
+      want)
+        __sg_wanted+="$__sg_text "
+        __sg_exchange "$@"
+        ;;
+      print)
+        builtin printf %b "$__sg_text"
+        __sg_has_printed=yes
+        return 0
+        ;;
+      ask)
+        __sg_ask "$__sg_text"
+        return
+        ;;
+      refuse)
+        builtin printf '%b\n' "$__sg_text" >&2
+        return 1
+        ;;
+      *) [[ -z ${__sg_interrupted-} ]] && __sg_unreachable && return 0 || return 1 ;;
+    esac
+  done
+  return 1
+}
+
+# Writes the live values that the daemon asked for. It sends only plain names.
+__sg_write_wanted() {
+  builtin local __sg_rest="$__sg_wanted" __sg_item __sg_name
+  while [[ -n $__sg_rest ]]; do
+    __sg_item=${__sg_rest%% *} __sg_rest=${__sg_rest#* }
+    __sg_name=${__sg_item#*=}
+    builtin printf '%s\0' "$__sg_item"
+    case $__sg_item in
+      variable=*)
+        builtin eval "[[ -z \${${__sg_name}+set} ]] || builtin printf 'value=%s\\0' \"\${${__sg_name}[@]}\""
+        continue
+        ;;
+      function=*) builtin printf value= && builtin typeset -f -- "$__sg_name" ;;
+      exported=) builtin printf value= && __sg_list_exported ;;
+    esac
+    builtin printf '\0'
+  done
+}
+
+# -E and -P keep PYTHONPATH and the current folder out of the checker's imports.
+__sg_run_rescue() {
+  [[ -x $__sg_python ]] && "$__sg_python" -E -P -X utf8 -m shellguard.daemon.rescue
+}
+
+# Has Python restart the daemon and deliver the request, or else judge the line by itself.
+__sg_rescue() {
+  builtin local __sg_nonce="rescue.$$" __sg_reply
+  __sg_reply=$(__sg_write_request "$@" 2>/dev/null | __sg_run_rescue)
+  [[ $__sg_reply == "$__sg_nonce "* ]] || return 0
+  __sg_reply=${__sg_reply#* }
+  __sg_verb=${__sg_reply%% *} __sg_text=${__sg_reply#* }
+}
+
+# With no checker at all, the mode decides.
+__sg_unreachable() {
+  builtin local __sg_problem='shellguard: the checker cannot be reached'
+  if ! __sg_config_is_strict; then
+    case ${SHELLGUARD_MODE-} in
+      [Oo][Ff][Ff] | 0 | [Ff][Aa][Ll][Ss][Ee] | [Nn][Oo]) return 0 ;;
+      '' | [Oo][Nn])
+        builtin printf '%s\n' "$__sg_problem, so this line runs unchecked. Try: shellguard doctor" >&2
+        return 0
+        ;;
+    esac
+  fi
+  if [[ ${__sg_kind-} == terminal ]]; then
+    [[ $(__sg_read_answer "$__sg_problem. Run this line unchecked? [y/N]") == yes ]]
+  else
+    builtin printf '%s\n' "$__sg_problem, so this line is refused. A person can run: shellguard doctor" >&2
+    return 1
+  fi
+}
+
+__sg_config_is_strict() {
+  builtin local __sg_place="${XDG_CONFIG_HOME-}"
+  [[ $__sg_place == /* ]] || __sg_place=${HOME-}/.config
+  __sg_sets_strict_mode "$__sg_place/shellguard/config.toml" && return 0
+  __sg_place=${PWD-}/
+  while [[ $__sg_place == */* ]]; do
+    __sg_place=${__sg_place%/*}
+    __sg_sets_strict_mode "$__sg_place/.shellguard.toml" && return 0
+  done
+  return 1
+}
+
+__sg_sets_strict_mode() {
+  builtin local __sg_setting
+  [[ -f $1 && -r $1 ]] || return 1
+  while IFS='' builtin read -r __sg_setting || [[ -n $__sg_setting ]]; do
+    case ${__sg_setting%%\#*} in
+      *mode*=*[Ss][Tt][Rr][Ii][Cc][Tt]* | *mode*=*[Gg][Uu][Aa][Rr][Dd][Ee][Dd]*) return 0 ;;
+    esac
+  done <"$1"
+  return 1
+}

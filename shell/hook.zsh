@@ -1,0 +1,20 @@
+# Loads the hook that suits this zsh. Every zsh script reads this file, so it stays small.
+
+# The functions that a file defines keep these options, whatever the user sets.
+__sg_load() { builtin emulate zsh -o no_aliases -o no_xtrace -c "builtin . ${(q)__sg_hooks}/$1" }
+
+if [[ -z ${__sg_loaded+set}${ZSH_SCRIPT-} ]]; then
+  typeset -g __sg_loaded= __sg_hooks="$SHELLGUARD_HOOKS" __sg_python="$SHELLGUARD_PYTHON"
+  if [[ -n ${ZSH_EXECUTION_STRING+set} ]]; then
+    __sg_load check.zsh
+    __sg_check kind=sandbox "argument=$ZSH_ARGZERO" "${@/#/argument=}" "line=$ZSH_EXECUTION_STRING" ||
+      builtin exit 126
+  elif [[ -o interactive ]]; then
+    __sg_load terminal.zsh
+  else
+    __sg_load piped.zsh
+    builtin trap "$__sg_skip_command" DEBUG
+  fi
+elif [[ -n ${__sg_shell-} ]]; then
+  __sg_install
+fi

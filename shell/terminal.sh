@@ -1,0 +1,50 @@
+# shellcheck shell=bash source-path=SCRIPTDIR disable=SC2154,SC2034
+# What an interactive bash and zsh share: the question to the person, and setting up.
+[[ -n ${__sg_can_follow_up-} ]] || builtin . "$__sg_hooks/follow-up.sh"
+
+# Takes the approval card. Succeeds if the person says yes.
+__sg_ask() {
+  builtin local __sg_answer
+  __sg_answer=$(__sg_read_answer "$1")
+  __sg_wanted=''
+  __sg_exchange kind=answer "answer=${__sg_answer:=no}"
+  [[ $__sg_verb != down ]] || __sg_rescue kind=answer "answer=$__sg_answer"
+  [[ $__sg_answer != no ]]
+}
+
+# Shows a question, and prints "yes", "always" or nothing. Run it in a subshell.
+__sg_read_answer() {
+  builtin local __sg_typed=''
+  builtin trap 'builtin printf "\033[?2004l" >&2' EXIT
+  builtin trap 'builtin printf "\n" >&2; builtin exit' INT QUIT
+  __sg_discard_keys
+  # Bracketed paste makes the terminal wrap pasted text in escape sequences, so it equals no answer.
+  builtin printf '\033[?2004h%b ' "$1" >&2
+  IFS=' ' builtin read -r __sg_typed || builtin printf '\n' >&2
+  case $__sg_typed in
+    [Yy] | [Yy][Ee][Ss]) builtin printf yes ;;
+    [Aa] | [Aa][Ll][Ww][Aa][Yy][Ss]) builtin printf always ;;
+    *$'\033'*) __sg_discard_keys ;;
+  esac
+} </dev/tty 2>/dev/tty
+
+__sg_discard_keys() {
+  builtin local __sg_keys
+  if [[ -n ${ZSH_VERSION-} ]]; then
+    while builtin read -rs -t 0.05 -k 1 __sg_keys; do builtin :; done
+  else
+    while builtin read -rs -t "${__sg_shortest_wait-0.05}" -n 1 __sg_keys; do builtin :; done
+  fi
+}
+
+# An interactive shell that reads from a pipe has no person to ask.
+__sg_kind=sandbox
+[[ ! -t 0 ]] || __sg_kind=terminal
+
+# Each `bash -c` started from here is guarded too.
+if [[ ${BASH_ENV-} != "$__sg_hooks/child.bash" ]]; then
+  builtin export SHELLGUARD_BASH_ENV="${BASH_ENV-}" BASH_ENV="$__sg_hooks/child.bash"
+fi
+
+# With no request, the rescue only starts the daemon, while the person types the first line.
+__sg_find_daemon || (__sg_run_rescue </dev/null >/dev/null 2>&1 &)

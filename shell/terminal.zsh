@@ -1,0 +1,17 @@
+# Guards an interactive zsh.
+builtin . "$__sg_hooks/lines.zsh"
+builtin . "$__sg_hooks/terminal.sh"
+
+__sg_before_line() {
+  builtin setopt local_options local_traps
+  local __sg_interrupted= __sg_unset
+  builtin trap '__sg_interrupted=yes' INT QUIT
+  __sg_check_line "$3" "kind=$__sg_kind" "plain=${NO_COLOR-}" && [[ -z $__sg_interrupted ]] && return
+  # Only an expansion error makes zsh drop the line.
+  builtin unset __sg_unset
+  { : ${__sg_unset?} } 2>/dev/null
+}
+
+# Puts the hook back if something replaces preexec_functions.
+typeset -ga precmd_functions
+precmd_functions+=(__sg_install)

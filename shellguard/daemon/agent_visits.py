@@ -1,0 +1,67 @@
+"""Answers the coding agents' hooks."""
+
+from shellguard.daemon import wording
+from shellguard.daemon.checker import request_from
+from shellguard.daemon.desk import Visit
+from shellguard.daemon.shells import Case, Cover
+from shellguard.daemon.wire import Reply, Verb, to_bytes
+from shellguard.integrations import events
+from shellguard.integrations.agents import AGENTS
+from shellguard.request import Caller, Mode
+from shellguard.verdict import Outcome, Stage
+
+
+def answer_event(visit: Visit) -> None:
+    message = visit.message
+    if message.agent not in AGENTS:
+        return visit.send(Reply(Verb.REFUSE, wording.notice(f"there is no agent named {message.agent}.")))
+    try:
+        event = events.read_event(message.agent, to_bytes(message.event))
+    except events.MalformedEvent as error:
+        return _answer_unread(visit, str(error))
+    if event is None:
+        return _reply(visit, Outcome.ALLOW)
+    cwd = event.cwd or message.cwd
+    case = visit.check(request_from(message, event.line, Caller.AGENT, cwd, event.cwd_is_certain))
+    notices, verdict = visit.say_notices(case), case.decision.verdict
+    if verdict.verdict is Outcome.ALLOW:
+        if case.request.passed:
+            visit.desk.grants.hand_down(case.request, Cover(passed=case.request.passed))
+        is_allowlisted = verdict.stage is Stage.ALLOWLIST and not case.request.passed
+        approve = is_allowlisted and visit.desk.guard.settings(case.request).approve_allowlisted
+        _reply(visit, Outcome.ALLOW, notices, approve)
+        return visit.log_allowed(case)
+    if verdict.verdict is Outcome.ASK and event.prompts:
+        visit.desk.logs.record("ask", case, visit.caller)
+        _hand_down_approval(visit, case)
+        return _reply(visit, Outcome.ASK, wording.agent_question(case.decision))
+    if refusal := visit.settle(case):
+        return _reply(visit, Outcome.BLOCK, refusal)
+    _hand_down_approval(visit, case)
+    return _reply(visit, Outcome.ALLOW, notices)
+
+
+def _answer_unread(visit: Visit, problem: str) -> None:
+    """As with no checker, the mode decides; but size must not be a way past the rules."""
+    case = visit.check(request_from(visit.message, "", Caller.AGENT, visit.message.cwd))
+    if visit.message.too_large:
+        problem = case.decision.verdict.reason
+    if case.decision.mode is Mode.OFF:
+        return _reply(visit, Outcome.ALLOW)
+    if case.decision.mode is Mode.ON and not visit.message.too_large:
+        warning = wording.unread_event(problem, "runs unchecked")
+        visit.send(Reply(Verb.WAIT, warning))
+        return _reply(visit, Outcome.ALLOW, warning)
+    visit.desk.logs.record("ask", case, visit.caller)
+    return _reply(visit, Outcome.ASK, wording.unread_event(problem, "needs a person's approval"))
+
+
+def _hand_down_approval(visit: Visit, case: Case) -> None:
+    visit.desk.grants.hand_down(case.request, Cover(approved=case.decision.commands))
+
+
+def _reply(visit: Visit, outcome: Outcome, text: str = "", approve: bool = False) -> None:
+    output = events.reply(visit.message.agent, outcome, text, approve)
+    # The client knows the neutral reply, and that keeps it on its short path.
+    is_neutral = output == AGENTS[visit.message.agent].reply.no_opinion
+    visit.send(Reply(Verb.ALLOW) if is_neutral else Reply(Verb.PRINT, output))

@@ -1,0 +1,105 @@
+"""Talks to a running daemon. Its imports are light, since its callers are in a hurry."""
+
+import json
+import os
+import select
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack, suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from shellguard import locations
+from shellguard.daemon import folder, wire
+from shellguard.daemon.wire import Reply, Verb
+
+if TYPE_CHECKING:
+    from shellguard.request import Decision, Request
+
+# A daemon that is at work says so twice a second.
+PATIENCE_SECONDS = 5
+
+
+class NoDaemon(OSError):
+    """No daemon took the request. One that took it and then fell silent raises TimeoutError."""
+
+
+def decide(request: "Request") -> "Decision | None":
+    """The daemon's decision about a program's line. None if no daemon runs, or it cannot take this one."""
+    import msgspec
+
+    from shellguard.request import Decision, Request
+
+    if request != Request(request.line, request.cwd, request.environment, dialect=request.dialect):
+        return None
+    fields = [("line", request.line), ("cwd", request.cwd), ("dialect", request.dialect)]
+    fields += [("env", f"{name}={value}") for name, value in request.environment.items()]
+    try:
+        return msgspec.convert(_call("program", fields, request.environment), Decision)
+    except (OSError, ValueError):
+        return None
+
+
+def command(name: str, environment: Mapping[str, str], **fields: str) -> Any:
+    """Runs one of the commands in commands.py. Raises OSError if no daemon answers."""
+    return _call("control", [("command", name), *fields.items()], environment)
+
+
+def is_listening(place: Path) -> bool:
+    try:
+        os.close(_open_bell(place))
+    except NoDaemon:
+        return False
+    return True
+
+
+def exchange(place: Path, request: bytes, say: Callable[[str], None] = lambda text: None) -> Reply:
+    with ExitStack() as cleanup:
+        bell = _open_bell(place)
+        cleanup.callback(os.close, bell)
+        slot = _claim(place, request)
+        replies = os.open(place / folder.reply_name(slot), os.O_RDWR)
+        cleanup.callback(os.close, replies)
+        os.write(bell, b"%d" % slot)
+        for line in _lines(replies):
+            reply = wire.read_reply(wire.nonce_of(request), line)
+            if reply.verb is not Verb.WAIT:
+                return reply
+            if reply.text:
+                say(reply.text)
+    raise TimeoutError("the daemon does not answer")
+
+
+def _call(kind: str, fields: list[tuple[str, str]], environment: Mapping[str, str]) -> Any:
+    place = folder.existing(environment)
+    if place is None:
+        raise NoDaemon("the daemon is not running")
+    head = [("kind", kind), ("pid", str(os.getpid())), ("hooks", str(locations.HOOKS))]
+    reply = exchange(place, wire.write_request(os.urandom(6).hex(), head + fields))
+    if reply.verb is not Verb.PRINT:
+        raise NoDaemon("the daemon has stopped")
+    return json.loads(reply.text)
+
+
+def _open_bell(place: Path) -> int:
+    try:
+        return os.open(place / folder.BELL, os.O_WRONLY | os.O_NONBLOCK)  # fails if nobody reads it
+    except OSError as error:
+        raise NoDaemon("the daemon is not running") from error
+
+
+def _claim(place: Path, request: bytes) -> int:
+    for slot in folder.SLOTS:
+        path = place / folder.request_name(slot)
+        with suppress(FileExistsError), path.open("xb") as file:
+            file.write(request)
+            return slot
+    raise NoDaemon("all the daemon's slots are taken")
+
+
+def _lines(replies: int) -> Iterator[bytes]:
+    unread = b""
+    poll = select.poll()
+    poll.register(replies, select.POLLIN)
+    while poll.poll(PATIENCE_SECONDS * 1000):
+        *whole, unread = (unread + os.read(replies, 65536)).split(b"\n")
+        yield from whole

@@ -1,0 +1,157 @@
+"""The daemon's side of the folder that folder.py describes."""
+
+import os
+import select
+import threading
+import time
+from contextlib import suppress
+
+from shellguard.daemon import folder, wire
+from shellguard.daemon.message import MAX_REQUEST_BYTES
+from shellguard.daemon.wire import Reply, Verb
+
+# A shell rings as soon as it has written its request, so a claim this old is a dead shell's.
+ABANDONED_SECONDS = 5
+_WRITE_SECONDS = 2
+
+
+class CallerGone(Exception):
+    """Nobody waits for the reply any more."""
+
+
+class Call:
+    """One request, and the way back to its caller."""
+
+    def __init__(self, request: bytes, replies: int) -> None:
+        self.request = request
+        self._nonce = wire.nonce_of(request)
+        self._replies: int | None = replies
+        self._lock = threading.Lock()
+
+    def send(self, reply: Reply) -> None:
+        with self._lock:
+            if self._replies is None:
+                raise CallerGone
+            try:
+                _write_all(self._replies, wire.write_reply(self._nonce, reply))
+            except OSError as error:
+                raise CallerGone from error
+            if reply.verb is not Verb.WAIT:
+                self._hang_up()
+
+    def close(self) -> None:
+        with self._lock:
+            self._hang_up()
+
+    def _hang_up(self) -> None:
+        if self._replies is not None:
+            os.close(self._replies)
+            self._replies = None
+
+
+class Mailbox:
+    """Works through a descriptor, so that it never touches another folder put in this one's place."""
+
+    def __init__(self, path: str) -> None:
+        self._path = path
+        self._folder = os.open(path, os.O_RDONLY | os.O_DIRECTORY)
+        self._calls: dict[int, Call | None] = {}
+        self._unrung: dict[int, tuple[int, float]] = {}  # slot: its claim's time stamp, and when it was seen
+        self._lock = threading.Lock()
+
+    def open(self, identity: str) -> None:
+        """The bell comes last: callers take it as the sign that all is ready."""
+        self._remove(folder.BELL)
+        for slot in folder.SLOTS:
+            self._free(slot)
+        with open(folder.PID, "w", opener=self._open) as file:
+            file.write(identity + "\n")
+        self._replace_fifo(folder.BELL)
+        self._bell = self._open(folder.BELL, os.O_RDWR)
+
+    def close(self) -> None:
+        """Sends every caller on to the next daemon."""
+        self._remove(folder.BELL)
+        self.tell_callers(Verb.DOWN)
+
+    def is_intact(self) -> bool:
+        try:
+            os.stat(folder.PID, dir_fd=self._folder)
+            return os.path.samestat(os.fstat(self._bell), os.stat(os.path.join(self._path, folder.BELL)))
+        except OSError:
+            return False
+
+    def is_busy(self) -> bool:
+        return bool(self._calls)
+
+    def wait_for_ring(self) -> int:
+        """Any number of threads can wait here, and each ring wakes one."""
+        while True:
+            ring = os.read(self._bell, folder.RING_BYTES)
+            with self._lock:
+                if ring.isdigit() and (slot := int(ring)) in folder.SLOTS and slot not in self._calls:
+                    self._calls[slot] = None
+                    return slot
+
+    def accept(self, slot: int) -> Call:
+        try:
+            claim = self._open(folder.request_name(slot), os.O_RDONLY)
+            try:
+                request = os.read(claim, min(os.fstat(claim).st_size, MAX_REQUEST_BYTES + 1))
+            finally:
+                os.close(claim)
+            # With no reader, this fails.
+            replies = self._open(folder.reply_name(slot), os.O_WRONLY | os.O_NONBLOCK)
+        except OSError as error:
+            raise CallerGone from error
+        call = self._calls[slot] = Call(request, replies)
+        return call
+
+    def release(self, slot: int) -> None:
+        with self._lock:
+            if call := self._calls.pop(slot):
+                call.close()
+            with suppress(OSError):  # then the claim stays, and `sweep` tries again
+                self._free(slot)
+
+    def tell_callers(self, verb: Verb) -> None:
+        for call in filter(None, list(self._calls.values())):
+            with suppress(CallerGone):
+                call.send(Reply(verb))
+
+    def sweep(self) -> None:
+        """Frees the slots that were claimed and never rung."""
+        names, now = os.listdir(self._folder), time.monotonic()
+        earlier, self._unrung = self._unrung, {}
+        for slot in (slot for slot in folder.SLOTS if folder.request_name(slot) in names):
+            with self._lock, suppress(OSError):
+                stamp = os.stat(folder.request_name(slot), dir_fd=self._folder).st_mtime_ns
+                seen = earlier[slot][1] if slot in earlier and earlier[slot][0] == stamp else now
+                self._unrung[slot] = stamp, seen
+                if slot not in self._calls and now - seen > ABANDONED_SECONDS:
+                    self._free(slot)
+
+    def _free(self, slot: int) -> None:
+        # The last caller keeps the old FIFO, so the next one can neither take its reply nor get it.
+        self._replace_fifo(folder.reply_name(slot))
+        self._remove(folder.request_name(slot))
+
+    def _replace_fifo(self, name: str) -> None:
+        self._remove(name)
+        os.mkfifo(name, 0o600, dir_fd=self._folder)
+
+    def _remove(self, name: str) -> None:
+        with suppress(FileNotFoundError):
+            os.unlink(name, dir_fd=self._folder)
+
+    def _open(self, name: str, flags: int) -> int:
+        return os.open(name, flags | os.O_NOFOLLOW, 0o600, dir_fd=self._folder)
+
+
+def _write_all(descriptor: int, data: bytes) -> None:
+    while data:
+        try:
+            data = data[os.write(descriptor, data) :]
+        except BlockingIOError:
+            if not select.select([], [descriptor], [], _WRITE_SECONDS)[1]:
+                raise

@@ -1,0 +1,84 @@
+"""What a hook runs when the daemon does not answer: its request in, the reply out.
+
+The daemon is started or replaced and gets the request. If that fails, this process is the checker.
+"""
+
+import os
+import signal
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+from shellguard.daemon import client, control, folder, wire
+from shellguard.daemon.wire import Reply, Verb
+from shellguard.errors import UserError
+
+_ATTEMPTS = 3  # the first daemon may be stuck, and the second out of date
+
+
+def main() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    request = sys.stdin.buffer.read()
+    if request:
+        sys.stdout.buffer.write(wire.write_reply(wire.nonce_of(request), answer(request)))
+    else:
+        with suppress(UserError):
+            control.start()
+
+
+def answer(request: bytes) -> Reply:
+    for _ in range(_ATTEMPTS):
+        try:
+            reply = _deliver(request)
+        except (OSError, UserError):
+            break
+        if reply.verb is not Verb.DOWN:
+            return reply
+    return _answer_alone(request)
+
+
+def _deliver(request: bytes) -> Reply:
+    place = folder.prepare(os.environ)
+    if not client.is_listening(place):
+        return client.exchange(control.start(), request, _say)
+    return _deliver_or_end(place, request)
+
+
+def _deliver_or_end(place: Path, request: bytes) -> Reply:
+    """A daemon that listens and yet failed the hook is busy, or else stuck."""
+    daemon = control.process(os.environ)
+    if daemon is None or daemon.status() != "stopped":
+        with suppress(TimeoutError):
+            return client.exchange(place, request, _say)
+    if daemon:
+        control.end(daemon)
+    return Reply(Verb.DOWN)
+
+
+def _answer_alone(request: bytes) -> Reply:
+    from shellguard.daemon import service
+    from shellguard.daemon.desk import Desk
+    from shellguard.daemon.message import read_message
+
+    replies: list[Reply] = []
+
+    def send(reply: Reply) -> None:
+        if reply.verb is not Verb.WAIT:
+            replies.append(reply)
+        elif reply.text:
+            _say(reply.text)
+
+    desk = Desk(is_lasting=False)
+    try:
+        service.answer(desk, read_message(request), send)
+    finally:
+        desk.logs.close()
+    return replies[0]
+
+
+def _say(text: str) -> None:
+    print(text, file=sys.stderr, flush=True)
+
+
+if __name__ == "__main__":
+    main()

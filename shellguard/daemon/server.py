@@ -1,0 +1,100 @@
+"""The daemon's threads and its life."""
+
+import gc
+import logging
+import os
+import signal
+import threading
+import time
+from contextlib import suppress
+
+import psutil
+
+from shellguard.daemon import control, service
+from shellguard.daemon.desk import Desk
+from shellguard.daemon.installation import Installation
+from shellguard.daemon.mailbox import Call, CallerGone, Mailbox
+from shellguard.daemon.message import MalformedRequest, read_message
+from shellguard.daemon.wire import Reply, Verb
+
+IDLE_SECONDS = 60 * 60
+_TICK_SECONDS = 0.4
+_SPARE_THREADS = 2
+
+
+def serve(path: str) -> None:
+    installation = Installation()
+    desk = Desk()
+    desk.guard.warm(os.environ)
+    gc.freeze()  # what was loaded is never garbage, and walking it would delay a line
+    server = Server(Mailbox(path), desk, installation)
+    signal.signal(signal.SIGTERM, lambda *_: server.stop())
+    server.run()
+
+
+class Server:
+    """The thread that hears the bell answers the call, with no hand-over, and another is always spare."""
+
+    def __init__(self, mailbox: Mailbox, desk: Desk, installation: Installation) -> None:
+        self._mailbox, self._desk, self._installation = mailbox, desk, installation
+        self._stopping = threading.Event()
+        self._lock = threading.Lock()
+        self._spare = 0
+        self._last_call = time.monotonic()
+
+    def run(self) -> None:
+        self._mailbox.open(f"{os.getpid()} {control.start_time(psutil.Process())}")
+        try:
+            for _ in range(_SPARE_THREADS):
+                self._add_thread()
+            while not self._stopping.wait(_TICK_SECONDS) and self._is_needed():
+                self._mailbox.tell_callers(Verb.WAIT)
+                self._mailbox.sweep()
+        finally:
+            self._mailbox.close()
+            self._desk.logs.close()
+
+    def stop(self) -> None:
+        self._stopping.set()
+
+    def _is_needed(self) -> bool:
+        if not self._mailbox.is_intact() or self._installation.is_outdated():
+            return False
+        is_recent = time.monotonic() - self._last_call < IDLE_SECONDS
+        return is_recent or self._mailbox.is_busy() or self._desk.shells.hold_answers()
+
+    def _add_thread(self) -> None:
+        self._spare += 1
+        threading.Thread(target=self._answer_calls, daemon=True).start()
+
+    def _answer_calls(self) -> None:
+        while True:
+            slot = self._mailbox.wait_for_ring()
+            self._last_call = time.monotonic()
+            with self._lock:
+                self._spare -= 1
+                if not self._spare:
+                    self._add_thread()
+            with suppress(CallerGone):
+                self._answer(self._mailbox.accept(slot))
+            self._mailbox.release(slot)
+            with self._lock:
+                if self._spare > _SPARE_THREADS:
+                    return
+                self._spare += 1
+
+    def _answer(self, call: Call) -> None:
+        try:
+            message = read_message(call.request)
+            if not self._installation.is_outdated(message.hooks):
+                service.answer(self._desk, message, call.send)
+                return
+            self._mailbox.close()
+            self.stop()
+        except MalformedRequest:
+            pass
+        except CallerGone:
+            raise
+        except Exception:
+            logging.getLogger(__name__).exception("A request failed.")
+        call.send(Reply(Verb.DOWN))

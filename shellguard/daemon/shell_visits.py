@@ -1,0 +1,80 @@
+"""Answers the hooks in bash and zsh."""
+
+import shlex
+
+from shellguard.daemon import wording
+from shellguard.daemon.checker import request_from
+from shellguard.daemon.desk import Visit
+from shellguard.daemon.shells import Case, Cover, Turn
+from shellguard.daemon.wire import Reply, Verb
+from shellguard.integrations import hook_lines
+from shellguard.integrations.agents import AGENTS
+from shellguard.request import Caller
+from shellguard.verdict import STRICTNESS, Outcome
+
+
+def answer_line(visit: Visit) -> None:
+    message, shell = visit.message, visit.shell
+    if shell.turn.name != message.turn:
+        visit.desk.running.end(message.pid)
+        shell.turn = Turn(message.turn)
+    if shell.turn.is_refused:
+        return visit.send(Reply(Verb.REFUSE, wording.REST_OF_LINE))
+    lines = [line for line in message.lines if hash(line) not in shell.turn.allowed]
+    if not lines or _is_agent_hook(lines[0]):
+        return visit.send(Reply(Verb.ALLOW))
+    cases = [visit.check(request_from(message, line, Caller(message.kind), message.cwd)) for line in lines]
+    worst = max(cases, key=lambda case: STRICTNESS[case.decision.verdict.verdict])
+    outcome = worst.decision.verdict.verdict
+    visit.say_notices(worst)
+    if outcome is Outcome.ALLOW:
+        _let_run(visit, cases, _cover_used(cases))
+        return visit.log_allowed(worst)
+    # Until someone says yes, which a shell that is interrupted never reports.
+    shell.turn.is_refused = True
+    if outcome is Outcome.ASK and worst.request.caller is Caller.TERMINAL:
+        shell.turn.at_the_card = worst, cases
+        visit.desk.logs.record("ask", worst, visit.caller)
+        return visit.send(
+            Reply(Verb.ASK, f"{wording.card(worst, colour=not message.plain)}\n{wording.CHOICES}")
+        )
+    if refusal := visit.settle(worst):
+        return visit.send(Reply(Verb.REFUSE, refusal))
+    return _let_run(visit, cases, _approval(cases))
+
+
+def take_answer(visit: Visit) -> None:
+    """The shell acts on the person's answer itself. This is for the log, and for what comes after."""
+    shell, answer = visit.shell, visit.message.answer
+    if shell.turn.at_the_card is None:
+        return visit.send(Reply(Verb.ALLOW))
+    (asked, cases), shell.turn.at_the_card = shell.turn.at_the_card, None
+    visit.desk.logs.record("no" if answer == "no" else "yes", asked, Caller.TERMINAL)
+    if answer == "no":
+        return visit.send(Reply(Verb.ALLOW))
+    if answer == "always":
+        shell.always |= {case.request.line: _approval([case]) for case in cases}
+    return _let_run(visit, cases, _approval(cases))
+
+
+def _let_run(visit: Visit, cases: list[Case], cover: Cover) -> None:
+    turn = visit.shell.turn
+    turn.is_refused = False
+    turn.allowed.update(hash(case.request.line) for case in cases)
+    if any(cover):
+        visit.desk.running.begin(visit.message.pid, cover, has_jobs=bool(visit.message.shell))
+    visit.send(Reply(Verb.ALLOW))
+
+
+def _cover_used(cases: list[Case]) -> Cover:
+    return Cover().plus(*(Cover(case.request.approved, case.request.passed) for case in cases))
+
+
+def _approval(cases: list[Case]) -> Cover:
+    return _cover_used(cases).plus(*(Cover(approved=case.decision.commands) for case in cases))
+
+
+def _is_agent_hook(line: str) -> bool:
+    """An agent may start its hook through a guarded `bash -c`. Refusing that would switch the hook off."""
+    agent = line.rpartition(" ")[2]
+    return agent in AGENTS and line == shlex.join(hook_lines.agent_command(agent))

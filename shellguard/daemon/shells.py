@@ -1,0 +1,113 @@
+"""What the daemon remembers about each shell, and how long an approval lasts for the shells under it."""
+
+import threading
+from collections import OrderedDict
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import psutil
+
+from shellguard.request import Decision, Fingerprint, Request
+
+_MAX_SHELLS = 256
+
+
+class Cover(NamedTuple):
+    """The commands that a person has let through."""
+
+    approved: frozenset[Fingerprint] = frozenset()
+    passed: frozenset[Fingerprint] = frozenset()
+
+    def plus(self, *others: "Cover") -> "Cover":
+        return Cover(
+            self.approved.union(*(other.approved for other in others)),
+            self.passed.union(*(other.passed for other in others)),
+        )
+
+
+class Case(NamedTuple):
+    request: Request
+    decision: Decision
+
+
+@dataclass
+class Turn:
+    """One line of a long-lived shell. A paste, or a line with a subshell, is asked about several times."""
+
+    name: str = ""
+    allowed: set[int] = field(default_factory=set)  # hashes of its texts
+    is_refused: bool = False
+    at_the_card: tuple[Case, list[Case]] | None = None  # the text that is shown, and all of them
+
+
+@dataclass
+class Shell:
+    pid: int
+    turn: Turn = field(default_factory=Turn)
+    said: set[str] = field(default_factory=set)  # notices
+    always: dict[str, Cover] = field(default_factory=dict)  # by line
+
+
+class Shells:
+    """Keeps the shells that called last."""
+
+    def __init__(self) -> None:
+        self._by_name: OrderedDict[str, Shell] = OrderedDict()
+        self._lock = threading.Lock()
+
+    def get(self, name: str, pid: int) -> Shell:
+        """A shell with no name checks one line, and is not remembered."""
+        if not name:
+            return Shell(pid)
+        with self._lock:
+            shell = self._by_name[name] = self._by_name.pop(name, None) or Shell(pid)
+            if len(self._by_name) > _MAX_SHELLS:
+                self._by_name.popitem(last=False)
+        return shell
+
+    def hold_answers(self) -> bool:
+        with self._lock:
+            return any(shell.always and psutil.pid_exists(shell.pid) for shell in self._by_name.values())
+
+
+class _Run(NamedTuple):
+    cover: Cover
+    earlier_jobs: frozenset[psutil.Process] = frozenset()
+
+
+class RunningLines:
+    """An approved line covers its commands in the processes that it starts, while those run."""
+
+    def __init__(self) -> None:
+        self._by_shell: dict[psutil.Process, _Run] = {}
+        self._by_job: dict[psutil.Process, Cover] = {}
+        self._lock = threading.Lock()
+
+    def begin(self, pid: int, cover: Cover, *, has_jobs: bool) -> None:
+        with self._lock, suppress(psutil.Error):
+            self._by_shell = {shell: run for shell, run in self._by_shell.items() if shell.is_running()}
+            self._by_job = {job: cover for job, cover in self._by_job.items() if job.is_running()}
+            shell = psutil.Process(pid)
+            run = self._by_shell.get(shell) or _Run(Cover(), frozenset(shell.children() if has_jobs else ()))
+            self._by_shell[shell] = run._replace(cover=run.cover.plus(cover))
+
+    def end(self, pid: int) -> None:
+        """The shell has gone on to another line. What the last one left in the background stays covered."""
+        with self._lock, suppress(psutil.Error):
+            for shell in [shell for shell in self._by_shell if shell.pid == pid]:
+                run = self._by_shell.pop(shell)
+                self._by_job |= dict.fromkeys(set(shell.children()) - run.earlier_jobs, run.cover)
+
+    def cover(self, pid: int) -> Cover:
+        found = Cover()
+        with self._lock, suppress(psutil.Error):
+            if self._by_shell or self._by_job:
+                caller = psutil.Process(pid)
+                lineage = [caller, *caller.parents()]
+                for process in lineage:
+                    run = self._by_shell.get(process)
+                    if run and run.earlier_jobs.isdisjoint(lineage):
+                        found = found.plus(run.cover)
+                    found = found.plus(self._by_job.get(process, Cover()))
+        return found

@@ -1,0 +1,62 @@
+"""The bytes that pass between a hook and the daemon. shell/exchange.sh is the other side.
+
+A request is a nonce, KEY=VALUE fields and the word "end", each closed by NUL. A reply is one line,
+"NONCE VERB TEXT", whose text is escaped for `printf %b`.
+"""
+
+import re
+from collections.abc import Iterable
+from enum import StrEnum
+from typing import NamedTuple
+
+END = b"\0end\0"
+_NONCE = re.compile(rb"[\w.]{1,40}(?=\0)")
+
+
+class Verb(StrEnum):
+    ALLOW = "allow"
+    REFUSE = "refuse"  # the text is for standard error
+    ASK = "ask"  # the text is the approval card; the shell reports the answer in a request of its own
+    WANT = "want"  # the text names live values; the shell asks again with them
+    PRINT = "print"  # the text is for standard output
+    WAIT = "wait"  # another reply will follow; any text is for standard error
+    DOWN = "down"  # this daemon will not answer
+
+
+class Reply(NamedTuple):
+    verb: Verb
+    text: str = ""
+
+
+def to_bytes(text: str) -> bytes:
+    return text.encode(errors="surrogateescape")
+
+
+def to_text(data: bytes) -> str:
+    return data.decode(errors="surrogateescape")
+
+
+def nonce_of(request: bytes) -> bytes:
+    found = _NONCE.match(request)
+    return found[0] if found else b""
+
+
+def write_request(nonce: str, fields: Iterable[tuple[str, str]]) -> bytes:
+    """Raises ValueError for text that no shell could hold."""
+    parts = [nonce, *(f"{key}={value}" for key, value in fields)]
+    if any("\0" in part for part in parts):
+        raise ValueError("a field holds NUL")
+    return to_bytes("\0".join(parts)) + END
+
+
+def write_reply(nonce: bytes, reply: Reply) -> bytes:
+    text = reply.text.replace("\\", "\\\\").replace("\n", "\\n")
+    return b"%s %s %s\n" % (nonce, reply.verb.encode(), to_bytes(text))
+
+
+def read_reply(nonce: bytes, line: bytes) -> Reply:
+    """The reply to another request counts as "down"."""
+    if not line.startswith(nonce + b" "):
+        return Reply(Verb.DOWN)
+    _, verb, text = to_text(line).split(" ", 2)
+    return Reply(Verb(verb), "\\".join(part.replace("\\n", "\n") for part in text.split("\\\\")))

@@ -1,0 +1,104 @@
+"""What people and agents read when a line is stopped."""
+
+from collections.abc import Iterable
+
+from shellguard.daemon.grants import own_line
+from shellguard.daemon.shells import Case
+from shellguard.display import visible
+from shellguard.request import Caller, Decision
+from shellguard.verdict import Outcome
+
+CHOICES = "Run it? y = once, a = always in this shell [y/a/N]"
+REST_OF_LINE = "shellguard: skipped, as part of a line that was refused."
+
+_MAX_ROWS = 12
+_MAX_ROW_CHARACTERS = 400
+_HEADINGS = {
+    Outcome.ASK: "shellguard asks before this line runs",
+    Outcome.BLOCK: "shellguard blocked this line",
+}
+_COLOURS = {Outcome.ASK: "\x1b[1;33m", Outcome.BLOCK: "\x1b[1;31m"}
+_RESET = "\x1b[0m"
+_NO_WAY_ROUND = (
+    "Do not retry it, reword it, or get the same effect by other means. "
+    "Go on without it{or_safer}, and tell the user what was stopped and why."
+)
+
+Row = tuple[str, str]
+
+
+def notice(text: str) -> str:
+    return f"shellguard: {visible(text)}"
+
+
+def card(case: Case, context: Iterable[Row] = (), *, heading: str = "", colour: bool = False) -> str:
+    """`context` says more about the line, such as its folder."""
+    line, decision = own_line(case.request.line), case.decision
+    heading = heading or _HEADINGS[decision.verdict.verdict]
+    if colour:
+        heading = f"{_COLOURS[decision.verdict.verdict]}{heading}{_RESET}"
+    return _table(heading, [("line", line), *context, *_findings(line, decision)])
+
+
+def refusal(case: Case, refusal_id: str, *, is_declined: bool, colour: bool) -> str:
+    """With no `refusal_id`, there is no daemon to keep a pass."""
+    decision = case.decision
+    is_block = decision.verdict.verdict is Outcome.BLOCK
+    command = f"`shellguard pass {refusal_id}`"
+    if case.request.caller is Caller.TERMINAL:
+        advice = f"\nTo run it once anyway: {command}, then enter the line again." if refusal_id else ""
+        return card(case, colour=colour) + advice
+    if is_block:
+        heading = "shellguard blocked this command. It did not run."
+    elif is_declined:
+        heading = "shellguard: the user said no to this command. It did not run."
+    else:
+        heading = "shellguard refused this command, which needs a person's approval. It did not run."
+    rows = [*_findings("", decision), ("id", refusal_id)]
+    advice = _NO_WAY_ROUND.format(or_safer=" or use the safer command" if decision.verdict.safer else "")
+    if refusal_id and not (is_block or is_declined):
+        advice += (
+            f"\nThe user can allow it with {command} in their own terminal; then run it again unchanged."
+        )
+    return f"{_table(heading, rows)}\n{advice}"
+
+
+def agent_question(decision: Decision) -> str:
+    """For the agent's own prompt, which shows the line itself."""
+    return _table("shellguard asks before this command runs.", _findings("", decision))
+
+
+def unread_event(problem: str, consequence: str) -> str:
+    return notice(f"cannot read the agent's event ({problem.rstrip('.')}), so the command {consequence}.")
+
+
+def _findings(line: str, decision: Decision) -> list[Row]:
+    verdict = decision.verdict
+    return [
+        ("part", decision.part if decision.part.strip() != line else ""),
+        ("reason", verdict.reason),
+        ("rule", verdict.rule or ""),
+        ("safer", verdict.safer or ""),
+    ]
+
+
+def _table(heading: str, rows: Iterable[Row]) -> str:
+    shown = [heading]
+    for label, text in rows:
+        for number, row in enumerate(_shortened(text) if text else ()):
+            shown.append(f"  {'' if number else label:<8}{row}")
+    return "\n".join(shown)
+
+
+def _shortened(text: str) -> list[str]:
+    """Says how much is left out, so that nobody approves more than they know of."""
+    rows = text.split("\n")
+    shown = [
+        visible(row[:_MAX_ROW_CHARACTERS]) + _more(len(row) - _MAX_ROW_CHARACTERS, " [{} more characters]")
+        for row in rows[:_MAX_ROWS]
+    ]
+    return shown + _more(len(rows) - _MAX_ROWS, "[{} more lines]").splitlines()
+
+
+def _more(count: int, form: str) -> str:
+    return form.format(count) if count > 0 else ""
