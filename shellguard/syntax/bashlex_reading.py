@@ -86,18 +86,17 @@ class _Lowering:
             case "compound":
                 return self._compound(node)
             case "function":
-                return Function(self._typed(node.name), self.node(node.body))
+                return Function(self._name(node.name), self.node(node.body))
             case "if":
                 return self._if(node.parts)
             case "while" | "until":
                 condition = self.node(node.parts[1])
                 return While(Not(condition) if node.kind == "until" else condition, self.node(node.parts[3]))
             case "for":
-                name, *words = [self._word(part) for part in node.parts if part.kind == "word"]
+                name, *words = [part for part in node.parts if part.kind == "word"]
                 has_list = node.parts[2].kind == "reservedword" and node.parts[2].word == "in"
-                return For(
-                    plain_text(name) or "", tuple(words) if has_list else None, self.node(node.parts[-2])
-                )
+                values = tuple(map(self._word, words)) if has_list else None
+                return For(self._name(name), values, self.node(node.parts[-2]))
         raise _Unusable
 
     def _piped(self, parts: list[Any]) -> Iterator[Node | str]:
@@ -152,6 +151,9 @@ class _Lowering:
         if decoded is None or decoded[1] != self._span(node)[1]:
             raise _Unusable
         return decoded[0]
+
+    def _name(self, node: Any) -> str:
+        return plain_text(self._word(node)) or ""
 
     def _span(self, node: Any) -> tuple[int, int]:
         return node.pos[0] - self._shift, node.pos[1] - self._shift

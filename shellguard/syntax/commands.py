@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from shellguard.syntax import contexts
-from shellguard.syntax.build import joined, plain, plain_text, with_tildes
+from shellguard.syntax.build import joined, plain, plain_text, unmodelled, with_tildes
 from shellguard.syntax.parameters import NAME, read_subscript
 from shellguard.syntax.redirects import read_redirect, skip_lines
 from shellguard.syntax.source import Source
@@ -62,11 +62,19 @@ def read_assignment(source: Source, start: int, is_argument: bool) -> tuple[Assi
         index, position = read_subscript(source, position, read_in)
     append = text.startswith("+=", position)
     if not (append or text.startswith("=", position)):
+        if index is not None and not (is_argument or source.zsh):
+            # Where a command starts, `name[…]` is one word even with blanks or operators in it.
+            rest, end = read_value(source, position)
+            parts = [Literal(name[1] + "["), *index.parts, Literal("]"), *rest.parts]
+            source.words[start] = joined(parts), end
         return None
     position += 2 if append else 1
     value: Word | tuple[Word, ...]
     if text.startswith("(", position):
         value, end = read_parenthesised(source, position)
+        rest, end = read_value(source, end)
+        if rest.parts:  # `a=(b)c` assigns text
+            value = Word((unmodelled(*value, rest),))
     else:
         value, end = read_value(source, position)
         if text.find("~", position, end) >= 0:

@@ -1,7 +1,7 @@
 """Parentheses inside a word: bash's extended globs, and zsh's groups and glob qualifiers.
 
-The tree has only `*`, `?` and `[…]`, so a group is text that is not modelled. Qualifiers that only choose among
-the matches are dropped, which leaves a pattern that matches no less.
+The tree has only `*`, `?` and `[…]`, so a group is text that is not modelled. Qualifiers that only choose
+among the matches are dropped, which leaves a pattern that matches no less.
 """
 
 from __future__ import annotations
@@ -36,7 +36,7 @@ def add_group(parts: list[Part], group: Word, source: Source, start: int, end: i
     # zsh's meaning is taken in bash too, where `*(…)` is an error unless extglob is on.
     may_qualify = source.zsh or _last_character(parts) in ("*", "?")
     is_last = source.text[end : end + 1] in " \t\n;&|)<>}" or text.startswith("#q")
-    qualifiers = _qualifiers(text.removeprefix("#q")) if parts and may_qualify and is_last else None
+    qualifiers = _qualifiers(text.removeprefix("#q"), source) if parts and may_qualify and is_last else None
     if qualifiers is None:
         last = parts[-1] if parts else None
         if not source.zsh and type(last) is Literal:  # its last character belongs to the group
@@ -57,12 +57,12 @@ def _last_character(parts: list[Part]) -> str:
     return last.text[-1:] if type(last) is Literal and not last.quoted else ""
 
 
-def _qualifiers(text: str) -> list[re.Match[str]] | None:
+def _qualifiers(text: str, source: Source) -> list[re.Match[str]] | None:
     qualifiers = []
     position = 0
     while position < len(text):
         found = _QUALIFIER.match(text, position)
-        if not found:
+        if not found or source.notes.exhausted():
             return None
         qualifiers.append(found)
         position = found.end()

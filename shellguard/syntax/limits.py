@@ -1,8 +1,8 @@
 """How much is read before the answer is a problem that names the limit."""
 
-MAX_CHARACTERS = 8_000_000
+MAX_CHARACTERS = 4_000_000
 MAX_NESTING = 64  # open compound commands, `elif` branches and expansions, counted together
-MAX_SECONDS = 2.0
+MAX_SECONDS = 2.0  # of processor time, so that a busy machine gives the same answer
 MAX_DELIMITER = 256  # characters in the word that ends a here-document
 
 # Of a text that is too long, the whole lines within this many characters are still read.

@@ -1,8 +1,8 @@
 """A list of commands with its words taken out, in the plain form that tree-sitter-bash reads reliably.
 
 `if ! grep -q "$x" f; then echo no >&2 now; fi` has the outline `if { c ; } ; then c ; fi`. tree-sitter-bash
-misreads some redirects, here-documents, escapes and joined words without reporting an error, so it is not shown
-any. What each token stands for is kept by its offset in the outline.
+misreads some redirects, here-documents, escapes and joined words without reporting an error, so it is not
+shown any. What each token stands for is kept by its offset in the outline.
 """
 
 from __future__ import annotations

@@ -8,12 +8,12 @@ from collections.abc import Callable
 from shellguard.syntax import contexts
 from shellguard.syntax.build import evaluated, unmodelled, with_tildes
 from shellguard.syntax.contexts import Context
-from shellguard.syntax.source import CONTINUATIONS, Source
+from shellguard.syntax.source import Source
 from shellguard.syntax.tree import Literal, Parameter, Part, Word
 
 TextReader = Callable[[Source, int, Context], tuple[Word, int]]
 
-NAME = rf"[A-Za-z_][A-Za-z0-9_]*(?:(?:\\\n)+[A-Za-z0-9_]+)*{CONTINUATIONS}"
+NAME = r"[A-Za-z_][A-Za-z0-9_]*+(?:\\\n[A-Za-z0-9_]*+)*"
 
 _BARE = re.compile(rf"(?P<prefix>)(?P<name>{NAME}|[0-9@*#?$!-])")
 _ZSH_BARE = re.compile(rf"(?P<prefix>[#+=~^]+(?=[A-Za-z_])|)(?P<name>{NAME}|[0-9]+|[@*#?$!-])")

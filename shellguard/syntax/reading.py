@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from time import monotonic
+from time import thread_time
 
 from shellguard.syntax import limits
 from shellguard.syntax.source import Notes, Source
@@ -22,7 +22,7 @@ def parse(text: str, dialect: str = "bash") -> Parsed:
     if len(text) > limits.MAX_CHARACTERS:
         head = parse(text[: text.rfind("\n", 0, limits.OVERSIZE_HEAD) + 1], dialect)
         return Parsed(head.readings, head.comments, limits.TOO_LONG)
-    deadline = monotonic() + limits.MAX_SECONDS
+    deadline = thread_time() + limits.MAX_SECONDS
     try:
         return _read(text, zsh=True, deadline=deadline)[0] if dialect == "zsh" else _as_bash(text, deadline)
     except RecursionError:  # the caller was already deep

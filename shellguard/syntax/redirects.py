@@ -27,6 +27,7 @@ _SPELLINGS = {
     **dict.fromkeys(("&>>|", "&>>!", ">>&", ">>&|", ">>&!"), "&>>"),
 }
 _FIRST_FREE_DESCRIPTOR = 10  # what `{name}>file` opens
+_NO_DOCUMENT = Word((Literal("", quoted=True),))
 _QUOTING = re.compile(r"""\\\n|\\(.)|\$'((?:[^'\\]|\\.)*)'|'([^']*)'|\$?"((?:[^"\\]|\\.)*)\"""", re.DOTALL)
 _ESCAPE_IN_QUOTES = re.compile(r'\\(?:([$`"\\])|\n)')
 _CONTINUATION = re.compile(r"(\\\\)|\\\n")
@@ -39,12 +40,14 @@ def read_redirect(source: Source, start: int) -> tuple[Redirect, int] | None:
         return None
     operator = _SPELLINGS.get(found["operator"], found["operator"])
     descriptor = int(found["number"]) if found["number"] else None
+    if found["variable"]:
+        descriptor = _FIRST_FREE_DESCRIPTOR
     position = source.skip_blanks(found.end())
     target, end = read_word(source, position)
     if end == position or source.text[position] == "#":
         source.fail(f"`{found['operator']}` has no target", start)
     source.notes.looks_like_zsh |= source.text.startswith("!", found.end())
-    redirect = Redirect(operator, target, _FIRST_FREE_DESCRIPTOR if found["variable"] else descriptor)
+    redirect = Redirect(operator, _NO_DOCUMENT if operator == "<<" else target, descriptor)
     if operator == "<<":
         typed = source.text[position:end]
         delimiter = _QUOTING.sub(_unquoted, typed)

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
-from time import monotonic
+from time import thread_time
 from typing import NamedTuple
 
 from shellguard.syntax import limits
@@ -16,6 +16,7 @@ from shellguard.syntax.tree import Node, Redirect, Word
 CONTINUATIONS = r"(?:\\\n)*"
 WORD_END = r"(?=[ \t\n;&|()<>]|\Z)"
 
+_STEPS_BETWEEN_CLOCK_READS = 32
 _BLANKS = re.compile(r"[ \t]*(?:\\\n[ \t]*)*")
 _TOKEN = re.compile(r"[;&|()<>]{1,2}|[^\s;&|()<>]{1,20}")
 
@@ -31,16 +32,18 @@ class Notes:
         self.limit: str | None = None
         self.looks_like_zsh = False
         self.runs_up_to = 0  # bash runs the whole lines before a fault, and this is where they end
+        self._steps = 0
 
     @property
     def problem(self) -> str | None:
         return self.limit or self.fault
 
     def exhausted(self) -> bool:
+        self._steps += 1
         if self.limit is None:
             if self.depth > limits.MAX_NESTING:
                 self.limit = limits.TOO_DEEP
-            elif monotonic() > self.deadline:
+            elif self._steps % _STEPS_BETWEEN_CLOCK_READS == 0 and thread_time() > self.deadline:
                 self.limit = limits.TOO_SLOW
         return self.limit is not None
 

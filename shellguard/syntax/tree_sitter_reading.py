@@ -33,7 +33,7 @@ def read_commands(source: Source, start: int, closer: str) -> tuple[Node, int]:
     notes.depth, source.pending, source.in_substitution = depth, outer_pending, in_substitution
     end = source.close(scanner.position, closer, start)
     try:
-        if not scanner.frames:
+        if not scanner.is_broken:
             return _parse(scanner.outline), end
     except _Ungrammatical:
         source.fail("A command is missing or out of place", scanner.position)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from shellguard.syntax import contexts, globs
+from shellguard.syntax import contexts, globs, limits
 from shellguard.syntax.build import joined, with_tildes
 from shellguard.syntax.contexts import Context
 from shellguard.syntax.escapes import decode_escapes
@@ -12,7 +12,7 @@ from shellguard.syntax.parameters import read_bare_parameter, read_braced_parame
 from shellguard.syntax.source import CONTINUATIONS, Source
 from shellguard.syntax.tree import Arithmetic, Literal, Part, ProcessSubstitution, Substitution, Word
 
-_PLAIN_WORD = re.compile(r"""[^ \t\n;&|()<>'"\\$`~}]+(?=[ \t\n;&|)]|\Z)""")
+_PLAIN_WORD = re.compile(r"""[^ \t\n;&|()<>'"\\$`~}]++(?=[ \t\n;&|)]|\Z)""")
 _LIKE_ASSIGNMENT = re.compile(r"[A-Za-z_][A-Za-z0-9_]*\+?=")
 _DOLLAR = re.compile(rf"\${CONTINUATIONS}(\({CONTINUATIONS}\(|\{{[ \t\n|]|[({{\['\"]|)")
 _ESCAPED_UP_TO = {quote: re.compile(rf"[^\\{quote}]*(?:\\.[^\\{quote}]*)*", re.DOTALL) for quote in "'`"}
@@ -23,10 +23,10 @@ _EMPTY_PARENTHESES = re.compile(r"\([ \t]*\)")
 
 def read_word(source: Source, start: int) -> tuple[Word, int]:
     """The word has no parts if none starts here."""
-    if simple := _PLAIN_WORD.match(source.text, start):
-        return Word((Literal(simple[0]),)), simple.end()
     if known := source.words.get(start):
         return known
+    if simple := _PLAIN_WORD.match(source.text, start):
+        return Word((Literal(simple[0]),)), simple.end()
     word, end = read_value(source, start)
     if source.text.find("~", start, end) >= 0:
         # bash expands `of=~/disk` as it would an assignment.
@@ -111,6 +111,8 @@ def _read_into(parts: list[Part], source: Source, position: int, context: Contex
             position = reader(parts, source, position, context)
         else:
             open_brackets += (character == context.opener) - (character in context.stops)
+            if open_brackets > limits.MAX_NESTING:
+                source.notes.limit = limits.TOO_DEEP
             parts.append(Literal(character, quoted))
             position += 1
 

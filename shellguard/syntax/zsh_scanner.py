@@ -7,7 +7,8 @@ from functools import partial
 
 from shellguard.syntax.build import plain
 from shellguard.syntax.commands import read_parenthesised, read_words
-from shellguard.syntax.scanner import TOKEN, Ends, Frame, Scanner, keywords
+from shellguard.syntax.outline_writer import Ends, Frame
+from shellguard.syntax.scanner import TOKEN, Scanner, keywords
 from shellguard.syntax.source import Source
 from shellguard.syntax.tree import For, Function, Sequence, Simple, Test, Word
 
@@ -38,6 +39,10 @@ class ZshScanner(Scanner):
         else:
             super().take(_SPELLINGS.get(token, token))
 
+    def empty_body(self) -> None:
+        self.outline.add_command(Sequence(()))
+        self.outline.add(";")
+
     def begin_command(self, token: str) -> None:
         """A command straight after a condition is the body: `if [[ -f x ]] { … }`."""
         self.close_implied(Ends.PIPELINE)
@@ -55,7 +60,8 @@ class ZshScanner(Scanner):
             self.loop_body()
         elif token == "foreach":
             self.outline.wrappers[self.outline.offset] = partial(For, *self.loop_header())
-            self.open("for x in x ; do", Frame("done"))
+            self.open("for x in x ;", Frame("done"))
+            self.outline.add("do")
         elif token.startswith("(") and token.endswith(")"):
             self._anonymous_function()
         else:
