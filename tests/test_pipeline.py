@@ -25,7 +25,7 @@ BLOCKED = [
     "$SUDO rm -rf /",
     "$(which rm) -rf /",
     "echo cm0gLXJmIH4K | base64 -d | sh",
-    "docker run -v ~:/data image rm -rf /data",
+    "docker run -v $HOME:/data image rm -rf /data",
     "ssh build.example.com 'rm -rf /'",
     "git reset --hard; ls '",
     "dd if=/dev/zero of=/dev/sda",

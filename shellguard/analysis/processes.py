@@ -48,23 +48,15 @@ def run_text(text: str, state: State, scope: Scope) -> Result:
     return merge_results(results) if results else Result(state, state)
 
 
-def child_state(state: State, scope: Scope, arguments: tuple[str, ...] = ()) -> State:
+def child_state(state: State, arguments: tuple[str, ...] = (), stops_at_error: bool = False) -> State:
     """A new shell, whose `arguments` start with $0."""
-    variables: dict[str, Stored] = {
-        name: state.variables[name] for name in state.exported if name in state.variables
-    }
-    name = arguments[0] if arguments else "sh"
-    variables |= {CWD: state.variables[CWD], "0": name, ARGUMENTS: arguments[1:]}
+    variables = {name: state.variables[name] for name in (CWD, *state.exported) if name in state.variables}
+    variables |= {"0": arguments[0] if arguments else "sh", ARGUMENTS: arguments[1:]}
     functions = {
         name: value for name, value in state.functions.items() if EXPORTED_FUNCTION + name in state.exported
     }
-    return State(
-        variables,
-        state.exported,
-        functions,
-        unread_setup=state.unread_setup,
-        loaded_secrets=state.loaded_secrets,
-    )
+    options = frozenset(["errexit"] * stops_at_error)
+    return replace(state, variables=variables, functions=functions, aliases={}, options=options)
 
 
 def with_environment(state: State, variables: Mapping[str, Stored]) -> State:

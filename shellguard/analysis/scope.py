@@ -102,6 +102,10 @@ class Scope(Struct):
     tested: bool = False  # its failure does not end a `set -e` shell
     after: frozenset[int] = frozenset()
 
+    @property
+    def home(self) -> str:
+        return self.trace.workspace.home if self.host == "here" else REMOTE_HOME
+
     def inside(self, construct: str) -> "Scope":
         if len(self.via) >= limits.DEEPEST_NESTING:
             raise self.overrun(f"It is nested more than {limits.DEEPEST_NESTING} deep.")

@@ -2,12 +2,14 @@
 
 import re
 import shlex
-from collections.abc import Call, Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from shellguard import marks
-from shellguard.analysis.calls import Call
+from shellguard.analysis.calls import Call, Host
 from shellguard.analysis.embedded import read_code
 from shellguard.analysis.limits import ScriptUnread
 from shellguard.analysis.line_files import Text
@@ -16,7 +18,9 @@ from shellguard.analysis.scope import Scope
 from shellguard.analysis.state import CWD, Result, State
 from shellguard.analysis.steps import ShellText, Statement, Step, Words
 from shellguard.analysis.values import joined
+from shellguard.programs.invocation import Invocation
 from shellguard.programs.schema import Language
+from shellguard.request import Dialect
 
 _SHEBANG = re.compile(r"#!\s*(?:\S*/env\s+(?:-\S+\s+)*)?(\S+)([^\n]*)")
 # These read data, so bytes from a download are no more a program to them than any other input.
@@ -60,6 +64,45 @@ def run_shell(text: str, state: State, scope: Scope) -> Result:
     return in_process(lambda state, scope: run_text(text, state, scope), state, scope)
 
 
+def dialect_of(interpreter: Invocation) -> Dialect:
+    return "zsh" if interpreter.typed_program == "zsh" else "bash"
+
+
+class Script(Struct, frozen=True):
+    name: str
+    language: Language
+    text: Text
+    arguments: tuple[str, ...]
+    stops_at_error: bool
+
+    def run(self, call: Call, state: State, scope: Scope) -> None:
+        """Run it as a file."""
+        scope = reading(self.name, call, scope)
+        if self.language != "shell":
+            self.run_code(call, state, scope)
+            return
+        state = child_state(state, (self.name, *self.arguments), self.stops_at_error)
+        evaluate = partial(run_shell, self.text.content, state.assign({"BASH_SOURCE": self.name}))
+        look_inside(marks.shown(self.name), evaluate, call, scope, self.text.is_from_line)
+
+    def run_code(self, call: Call, state: State, scope: Scope) -> None:
+        """Read it as code in a language other than the shell's."""
+        code, home = self.text.content, state.variables.get("HOME", scope.home)
+        steps = read_code(
+            self.language, code, home if isinstance(home, str) else marks.UNKNOWN, self.arguments
+        )
+        call.statements += [step.kind for step in steps if isinstance(step, Statement)]
+        is_download = code.lstrip().startswith(marks.DOWNLOADED) and self.language not in _DATA_LANGUAGES
+        runs_stdin = f"{self.language}:runs-stdin" in call.statements
+        if is_download or (runs_stdin and marks.DOWNLOADED in (call.stdin or "")):
+            call.signs.add("runs-download")
+        if commands := [step for step in steps if not isinstance(step, Statement)]:
+            run_steps(
+                commands, marks.shown(self.name), call, state, scope.capturing(), self.text.is_from_line
+            )
+            call.contains = None  # the rest of the code is still unread
+
+
 def run_executable(call: Call, state: State, scope: Scope) -> None:
     """`./x` is what its first line says it is."""
     word, *arguments = call.invocation.argv
@@ -67,55 +110,11 @@ def run_executable(call: Call, state: State, scope: Scope) -> None:
     if text is None:
         return
     shebang = _SHEBANG.match(text.content)
-    interpreter = scope.trace.programs.read((shebang[1] if shebang else "sh",))
+    interpreter = scope.trace.programs.read((shebang[1], *shebang[2].split()) if shebang else ("sh",))
     specs = interpreter.description.runs if interpreter.description else ()
     if language := next((spec.language for spec in specs if spec.file), None):
-        inner = replace(
-            scope.inside(marks.shown(word)), dialect="zsh" if interpreter.typed_program == "zsh" else "bash"
-        )
-        state = child_state(state, scope, (word, *arguments))
-        if shebang and re.search(r"\s-\w*e", shebang[2]):
-            state = replace(state, options=frozenset({"errexit"}))
-        run_file(language, word, text, tuple(arguments), call, state, inner)
-
-
-def run_file(
-    language: Language,
-    word: str,
-    text: Text,
-    arguments: tuple[str, ...],
-    call: Call,
-    state: State,
-    scope: Scope,
-) -> None:
-    scope, file = reading(word, call, scope), marks.shown(word)
-    if language == "shell":
-        state = state.assign({"BASH_SOURCE": word})
-        look_inside(file, lambda scope: run_shell(text.content, state, scope), call, scope, text.is_from_line)
-    else:
-        run_code(language, text, arguments, file, call, state, scope)
-
-
-def run_code(
-    language: Language,
-    text: Text,
-    arguments: tuple[str, ...],
-    label: str,
-    call: Call,
-    state: State,
-    scope: Scope,
-) -> None:
-    """Code in a language other than the shell's."""
-    if text.content.lstrip().startswith(marks.DOWNLOADED) and language not in _DATA_LANGUAGES:
-        call.signs.add("runs-download")
-    home = scope.variable("HOME", state)
-    steps = read_code(language, text.content, home if isinstance(home, str) else marks.UNKNOWN, arguments)
-    call.statements += [step.kind for step in steps if isinstance(step, Statement)]
-    if f"{language}:runs-stdin" in call.statements and marks.DOWNLOADED in (call.stdin or ""):
-        call.signs.add("runs-download")
-    if commands := [step for step in steps if not isinstance(step, Statement)]:
-        run_steps(commands, label, call, state, scope.capturing(), text.is_from_line)
-        call.contains = None  # the rest of the code is still unread
+        script = Script(word, language, text, tuple(arguments), "-e" in interpreter.options)
+        script.run(call, state, replace(scope.inside(marks.shown(word)), dialect=dialect_of(interpreter)))
 
 
 def run_steps(
@@ -124,7 +123,7 @@ def run_steps(
     def evaluate(scope: Scope) -> Result:
         for step in steps:
             if isinstance(step, ShellText):
-                start = with_environment(child_state(state, scope), step.variables)
+                start = with_environment(child_state(state), step.variables)
                 start = start.assign({CWD: joined(call.cwd, step.cwd)}) if step.cwd else start
                 inner = replace(scope, file=step.file or label, dialect="bash", first_line=step.line)
                 run_shell(step.text, start, inner)

@@ -145,7 +145,7 @@ def _parallel(call: Call, state: State, scope: Scope) -> bool:
     for row in rows or [(marks.UNKNOWN,)]:
         run_shell(
             " ".join(_filled(template, row, shlex.quote) if template else row),
-            child_state(state, scope),
+            child_state(state),
             inner,
         )
     call.transparent = True
@@ -159,7 +159,7 @@ def _tmux(call: Call, state: State, scope: Scope) -> bool:
     if entered:
         # The pane may hold any program, so text that is no shell line is not an unread one.
         problem = scope.trace.problem
-        run_shell(typed, child_state(state, scope), _inside("tmux send-keys", scope).capturing())
+        run_shell(typed, child_state(state), _inside("tmux send-keys", scope).capturing())
         scope.trace.problem = problem
     return False
 
@@ -187,7 +187,7 @@ def _git_alias(call: Call, state: State, scope: Scope) -> bool:
 
     def run(scope: Scope) -> Result:
         return run_shell(
-            text.removesuffix(' "$@"' * (not arguments)), child_state(state, scope, (name, *arguments)), scope
+            text.removesuffix(' "$@"' * (not arguments)), child_state(state, (name, *arguments)), scope
         )
 
     if given or not alias.startswith("!"):
