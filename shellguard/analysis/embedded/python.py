@@ -7,7 +7,7 @@ from collections import deque
 
 from shellguard.analysis.embedded.python_values import Values
 from shellguard.analysis.embedded.recorder import Recorder, Value, as_text, is_spelled_out
-from shellguard.analysis.embedded.sql import read_sql
+from shellguard.analysis.embedded.sql import read_quoted_sql
 from shellguard.analysis.steps import Statement, Step
 from shellguard.marks import UNKNOWN
 
@@ -203,10 +203,7 @@ class _Reader(ast.NodeVisitor):
         elif name == "os.chdir":
             self.recorder.change_folder(self._values.text(subject))
         elif self._reads_sql and name.endswith(".execute"):
-            found = read_sql(self._values.text(subject))
-            self.recorder.steps += [
-                Statement(step.kind, line) for step in found if isinstance(step, Statement)
-            ]
+            self.recorder.steps += read_quoted_sql(self._values.text(subject), line)
 
     def _start(self, command: Value, keywords: dict[str | None, ast.expr], line: int) -> None:
         folder = self._values.text(keywords["cwd"]) if "cwd" in keywords else ""

@@ -8,7 +8,6 @@ from shellguard import marks
 from shellguard.analysis.steps import ShellText, Statement, Step, Words
 
 _MAX_LENGTH = 40_000  # the tokenizer takes some microseconds a byte; a dump's drops come first
-
 _MAX_CLIENT_COMMANDS = 200
 
 _READS = {"select", "show", "describe", "desc", "explain", "values", "table", "with", "from", "summarize"}
@@ -21,13 +20,13 @@ _ALWAYS_TRUE = (["1"], ["true"], ["1", "=", "1"])
 # What may stand before a parenthesis in a query that only reads: keywords, types and built-in functions.
 _is_harmless_call = re.compile(
     r"select|from|where|and|or|not|in|as|on|by|using|join|exists|any|all|values|over|filter|union|when|then"
-    r"|else|having|distinct|lateral|group|between|like|explain|analyze|cast|extract|numeric|decimal|(?:var)?char"
+    r"|else|having|distinct|lateral|group|between|like|explain|analyze|cast|extract|numeric|decimal"
     r"|count|sum|avg|min|max|total|round|floor|ceil|abs|trunc(?:ate)?|coalesce|nullif|ifnull|if|iif|greatest"
     r"|least|lower|upper|length|[lr]?trim|substr(?:ing)?|replace|concat|left|right|instr|split_part|printf"
     r"|format|hex|md5|random|typeof|now|age|date\w*|strftime|julianday|to_\w+|row_number|(?:dense_)?rank|lag|lead"
     r"|\w+_agg|group_concat|unnest|generate_series|jsonb?_\w+|array_\w+|regexp_\w+|version|database|user"
-    r"|current_\w+|sqlite_version|pragma_table_info|pg_\w*size\w*|pg_get_\w+|pg_is_\w+|read_(?:csv|json|parquet)\w*"
-    r"|\W+"
+    r"|current_\w+|sqlite_version|pragma_table_info|pg_\w*size\w*|pg_get_\w+|pg_is_\w+"
+    r"|read_(?:csv|json|parquet)\w*|(?:var)?char|\W+"
 ).fullmatch
 _is_reading_pragma = re.compile(
     r"[a-z_]+_(?:x?info|list|check|count)(?:\(.*\))?|[a-z_]*version|journal_mode"
@@ -47,18 +46,22 @@ _is_reading_command = re.compile(
 def read_sql(text: str) -> list[Step]:
     steps: list[Step] = []
     made_here: set[str] = set()
-    for line, words in _statements(text[:_MAX_LENGTH]):
+    end = len(text) if len(text) <= _MAX_LENGTH else text.rfind(";", 0, _MAX_LENGTH) + 1
+    for line, words in _statements(text[:end]):
         if isinstance(words, re.Match):
             steps += _client_steps(words[1], words[2], line)
         elif words[:1] == ["do"] and (block := _BLOCK.fullmatch(words[-1])):
-            steps += [
-                Statement(step.kind, line) for step in read_sql(block[1]) if isinstance(step, Statement)
-            ]
+            steps += read_quoted_sql(block[1], line)
         elif not _is_scratch_work(words, made_here):
             steps += [Statement(f"sql:{kind}", line) for kind in _kinds(words)]
-    if len(text) > _MAX_LENGTH or marks.has_opaque(text):
+    if end < len(text) or marks.has_opaque(text):
         steps.append(Statement("sql:unread"))
     return steps
+
+
+def read_quoted_sql(text: str, line: int) -> list[Step]:
+    """SQL in a string on that line, which goes straight to the server, so no client command counts."""
+    return [Statement(step.kind, line) for step in read_sql(text) if isinstance(step, Statement)]
 
 
 def _statements(text: str) -> Iterator[tuple[int, list[str] | re.Match[str]]]:
@@ -67,11 +70,8 @@ def _statements(text: str) -> Iterator[tuple[int, list[str] | re.Match[str]]]:
     position, line, first_line = 0, 1, 1
     for _ in range(_MAX_CLIENT_COMMANDS):
         for source, parts in _tokens(text[position:]):
-            if (
-                parts
-                and (not words or source[0] == "\\")
-                and (command := _CLIENT_COMMAND.match(text, position))
-            ):
+            may_be_command = parts and (not words or source[0] == "\\")
+            if may_be_command and (command := _CLIENT_COMMAND.match(text, position)):
                 break
             if source == ";" or (parts == ["go"] and text[position - 1 : position] == "\n"):
                 yield first_line, words

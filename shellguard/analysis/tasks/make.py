@@ -8,10 +8,13 @@ from shellguard.analysis.steps import ShellText
 from shellguard.analysis.tasks.make_variables import Stopped, plain, stem_of
 from shellguard.analysis.tasks.makefile import ASSIGNMENT, Makefile, RecipeLine, Rule
 from shellguard.analysis.tasks.surroundings import Surroundings, Unreadable
+from shellguard.marks import UNSET
 from shellguard.programs.invocation import Invocation
 
 _DEFAULT_NAMES = ("GNUmakefile", "makefile", "Makefile")
 _LINE_BREAK = re.compile(r"(?<!\\)\n")
+# An unset variable is empty. In a path its mark stays, since the verdict on `$(OUT)/*` rests on it.
+_UNSET_OUTSIDE_PATH = re.compile(f"(?<![/{UNSET}]){UNSET}++(?!/)")
 
 
 def find(invocation: Invocation, surroundings: Surroundings) -> list[ShellText]:
@@ -29,10 +32,12 @@ def find(invocation: Invocation, surroundings: Surroundings) -> list[ShellText]:
         for names in [[name] for name in invocation.options.get("--file", [])] or [list(_DEFAULT_NAMES)]:
             makefile.read(*surroundings.first_of(names))
         build = _Build(makefile, surroundings)
-        for goal in goals or [_default_goal(makefile)]:
-            if not build.rules_for(goal)[0]:
-                raise Unreadable
+        goals = goals or [_default_goal(makefile)]
+        if not any(build.rules_for(goal)[0] for goal in goals):
+            raise Unreadable
+        for goal in goals:
             build.make(goal)
+    # A `$(shell ...)` is met again at each use of its variable.
     return list({(step.text, step.line): step for step in makefile.steps}.values())
 
 
@@ -52,7 +57,7 @@ class _Build:
         self._patterns_used: set[str] = set()
 
     def rules_for(self, target: str) -> tuple[list[Rule], str]:
-        """With the stem, where a pattern gives the recipe. A pattern is followed for one target only."""
+        """With the stem, where a pattern gives the recipe. A pattern that chains is followed only once."""
         rules = self._makefile.rules.get(target, [])
         if not any(rule.recipe for rule in rules):
             self._surroundings.spend(len(self._patterns) // 10)
@@ -86,7 +91,7 @@ class _Build:
     def _run(self, recipe: list[RecipeLine], automatic: dict[str, str]) -> None:
         commands = []
         for line in recipe:
-            text = self._variables.expand_with(line.text, automatic)
+            text = _UNSET_OUTSIDE_PATH.sub("", self._variables.expand_with(line.text, automatic))
             self._makefile.collect_shell_commands(line.file, line.line)
             commands += [line._replace(text=part.lstrip("@-+ \t")) for part in _LINE_BREAK.split(text)]
         if commands and ".ONESHELL" in self._makefile.rules:

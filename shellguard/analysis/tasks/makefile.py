@@ -18,7 +18,7 @@ ASSIGNMENT = re.compile(
 _DEFINE = re.compile(r"(?:(?:export|override)\s+)*define\s+([^\s:=+?]+)\s*([:+?]*=)?")
 _LOGICAL_LINE = re.compile(r"((?:[^\\\n]|\\.?)*+)\n?", re.DOTALL)
 _COMMENT = re.compile(r"(?<!\\)#.*", re.DOTALL)
-_RULE = re.compile(r"((?:\$\([^()]*+\)|[^:])*+)::?(.*)", re.DOTALL)
+_RULE = re.compile(r"(?!\$\((?:error|info|warning) )((?:\$\([^()]*+\)|[^:])*+)::?(.*)", re.DOTALL)
 _QUOTED = re.compile(r"""["']([^"']*)["']""")
 _CONDITIONALS = ("ifeq", "ifneq", "ifdef", "ifndef")
 _DIRECTIVE = re.compile(r"(\S*?)(?:\s+|(?=\()|$)(.*)", re.DOTALL)
@@ -112,9 +112,7 @@ class Makefile:
         elif directive == "export":
             self.exports_all |= not rest
             self.exported.update(self.variables.expand(rest).split())
-        elif not line.text.startswith(("$(error", "$(info", "$(warning")) and (
-            rule := _RULE.match(line.text)
-        ):
+        elif rule := _RULE.match(line.text):
             self._add_rule(rule, line)
         else:
             self.variables.expand(line.text)
@@ -142,9 +140,8 @@ class Makefile:
             skipped = earlier or self._active is False
             holds = not skipped and (self._holds(*_split_directive(rest)) if rest else True)
             taken = None if holds and earlier is None else holds
-            self._branches.append(
-                _Branch(taken, earlier or holds or (None if None in (earlier, holds) else False))
-            )
+            any_taken = earlier or holds or (None if None in (earlier, holds) else False)
+            self._branches.append(_Branch(taken, any_taken))
 
     def _holds(self, directive: str, text: str) -> bool | None:
         if directive.endswith("def"):

@@ -69,7 +69,7 @@ def test_calls_are_found(code, steps):
         "path = '/'\ndef wipe(path): shutil.rmtree(path)\nwipe(a)",
         "path = '/'\npath = choose()\nshutil.rmtree(path)",
         "path = '/'\npath, other = pair\nshutil.rmtree(path)",
-        "root = ''\ndef start():\n global root\n root = make()\ndef end(): shutil.rmtree(root + '/usr')\nstart(); end()",
+        "d = ''\ndef start():\n global d\n d = make()\ndef end(): shutil.rmtree(d + '/usr')\nstart(); end()",
         "for d in glob.glob('*'):\n if old(d): shutil.rmtree(d)",
         "os.chdir(somewhere); shutil.rmtree('src')",
         "print(platform.system()); ast.literal_eval(sys.stdin.read())",

@@ -6,7 +6,7 @@ from tests.analysis.tasks.finding import commands, steps
 @pytest.mark.parametrize(
     ("definitions", "value"),
     [
-        ("", "<unset>"),
+        ("A = $(B)/a $(B)", "<unset>/a"),
         ("A = $(B)/a # note\nB = b", "b/a"),
         ("B = b\nA := ${B}\nB = c", "b"),
         ("A = a \\\n  b\nA += c", "a b c"),
@@ -24,7 +24,7 @@ from tests.analysis.tasks.finding import commands, steps
         ("ifeq ($(wildcard b),)\nA = a\nelse\nA = b\nendif", "<unknown>"),
         ("include settings.mk", "included"),
         ("include generated.mk", "<unknown>"),
-        ("-include optional.mk", "<unset>"),
+        ("-include optional.mk\nA = $(B)/a", "<unset>/a"),
         ("$(eval A = a)", "<unknown>"),
         ("A = a\ngoal: A = b", "b"),
     ],
@@ -46,7 +46,7 @@ one two: clean
 \t-@echo $@
 
 clean:
-\t$(RM) -r \\
+\t$(QUIET)$(RM) -r \\
 \t  $(OUT)
 # a comment between lines
 \t+$(MAKE) -C docs
@@ -72,6 +72,7 @@ CLEAN = ["rm -f -r \\\n\t  build", "make -C docs"]
         ("make guarded DEST=out", ["rm -r out/*"]),
         ("make loop", ["date", "echo <unknown>"]),
         ("make -f other.mk", ["cd a\nls"]),
+        ("make clean missing", CLEAN),
         ("make missing", None),
         ("make -f missing.mk", None),
     ],

@@ -1,0 +1,33 @@
+import json
+
+import shellguard
+from tests.conftest import write_files
+
+SCRIPTS = {"prebuild": "npm run wipe", "wipe": "rm -rf ~", "build": "tsc", "clean": "rimraf build"}
+FILES = {
+    "Makefile": "clean:\n\trm -rf build\nstage:\n\trm -rf $(STAGE)/*\nnest:\n\t$(MAKE) stage STAGE=$(HOME)\n",
+    "package.json": json.dumps({"scripts": SCRIPTS | {"loop": "npm run loop"}}),
+    "justfile": "wipe folder:\n  rm -rf {{folder}}\n",
+    "mise.toml": "[tasks]\nreset = 'git reset --hard'\n",
+}
+VERDICTS = {
+    "make clean": "allow",
+    "make stage": "block",
+    "make stage STAGE=build": "allow",
+    "make --dry-run stage": "allow",
+    "make nest": "block",
+    "npm run clean": "allow",
+    "npm run loop": "allow",
+    "pnpm build": "block",
+    "yarn workspace api prisma migrate reset": "ask",
+    "just wipe build": "allow",
+    "just wipe ~": "block",
+    "mise run reset": "block",
+}
+
+
+def test_a_task_is_judged_by_what_it_runs(project, monkeypatch):
+    monkeypatch.setenv("SHELLGUARD_JUDGE", "off")
+    write_files(project, FILES)
+    assert {line: shellguard.check(line, cwd=project).verdict for line in VERDICTS} == VERDICTS
+    assert "Makefile, line 4" in shellguard.check("make stage", cwd=project).reason
