@@ -34,11 +34,12 @@ class GitProcess:
         self._folder = folder
         inherited = {name: environment[name] for name in _USER_CONFIG_VARIABLES if name in environment}
         self._environment = inherited | _INERT_ENVIRONMENT
+        self._has_hung = False
 
     def read(self, *arguments: str, settings: Sequence[str] = ()) -> str:
         program = _program()
-        if program is None:
-            raise GitUnreadable("git is not installed")
+        if program is None or self._has_hung:
+            raise GitUnreadable("git is not installed, or does not answer")
         overrides = [word for setting in (*_INERT_SETTINGS, *settings) for word in ("-c", setting)]
         try:
             done = subprocess.run(
@@ -50,6 +51,7 @@ class GitProcess:
                 check=True,
             )
         except (OSError, ValueError, subprocess.SubprocessError) as error:
+            self._has_hung = isinstance(error, subprocess.TimeoutExpired)
             raise GitUnreadable(str(error)) from error
         return os.fsdecode(done.stdout)
 

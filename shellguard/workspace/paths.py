@@ -39,4 +39,6 @@ def split_at_marks(path: str) -> tuple[str, list[str]]:
 
 def may_stand_for(pattern: str, path: str) -> bool:
     """Whether a marked path can name this one. It errs towards yes: a star also crosses folders."""
-    return fnmatchcase(path, marks.as_pattern(pattern.replace(f"/{marks.DESCEND}/", f"/{marks.STAR}")))
+    return fnmatchcase(
+        marks.shown(path), marks.as_pattern(pattern.replace(f"/{marks.DESCEND}/", f"/{marks.STAR}"))
+    )

@@ -1,5 +1,6 @@
 """The commits that a git command would leave on no branch. Each check gives its stake, or None."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 
 from shellguard import marks
@@ -16,13 +17,18 @@ def deletes_unmerged_branch(command: GitCommand) -> str | None:
     names = command.invocation.operands
     if any(map(marks.has_mark, names)):
         return ""
-    earlier = command.git.succeeded("merge", "push", "branch", "tag")
-    kept = {word for each in earlier if "--delete" not in each.options for word in each.operands}
-    doomed = [name for name in names if f"refs/heads/{name}" in command.repository.refs and name not in kept]
+    merged = [word for each in command.git.succeeded("merge", "push") for word in each.operands]
+    doomed, kept = _branch_refs(command, names), _branch_refs(command, merged)
     if not doomed:
         return None
-    others = [*(f"--exclude={name}" for name in names), "--branches", "--tags", "--remotes"]
-    return _commits_stake(command, *(f"refs/heads/{name}" for name in doomed), "--not", *others)
+    earlier = (each for each in command.git.succeeded("branch") if {"-d", "-D"} & each.options.keys())
+    gone = [*names, *(name for each in earlier for name in each.operands)]
+    others = [*(f"--exclude={name}" for name in gone), "--branches", "--tags", "--remotes"]
+    return _commits_stake(command, *doomed, "--not", *kept, *others)
+
+
+def _branch_refs(command: GitCommand, names: Sequence[str]) -> list[str]:
+    return [ref for name in names if (ref := f"refs/heads/{name}") in command.repository.refs]
 
 
 def hard_reset_stake(command: GitCommand) -> str:

@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from shellguard import marks
 from shellguard.analysis.calls import Call
+from shellguard.policy.losses.order import has_run
 from shellguard.programs.invocation import Invocation
 from shellguard.workspace import Workspace
 from shellguard.workspace.repository import Repository, Scope, Stash
@@ -35,6 +36,9 @@ class StashEntry(Struct):
 
 
 def is_redirected(call: Call) -> bool:
+    """Whether git works on another repository than the one around the command's folder."""
+    if "git submodule foreach" in call.via:
+        return True
     return any(name in call.invocation.options or name in call.assignments for name in _REDIRECTING)
 
 
@@ -59,11 +63,6 @@ def stash_position(invocation: Invocation) -> int | None:
     return int(number) if number.isdecimal() else None
 
 
-def has_succeeded(calls: Sequence[Call], earlier: int, later: int) -> bool:
-    """Whether the earlier call has run, and for all that is known worked, whenever the later one runs."""
-    return earlier in calls[later].after or calls[earlier].certain
-
-
 class GitScene:
     """Its questions may raise GitUnreadable."""
 
@@ -84,7 +83,7 @@ class GitScene:
         return [
             call.invocation
             for at, call in self._earlier
-            if _subcommand(call) in subcommands and has_succeeded(self._calls, at, self._index)
+            if _subcommand(call) in subcommands and has_run(self._calls, at, self._index)
         ]
 
     def work(self, scope: Scope) -> Work:
@@ -92,7 +91,7 @@ class GitScene:
             changes = self.repository.changes(scope)
             return Work(changes.staged, changes.unstaged, changes.conflicted)
         work = self._replayed.work
-        if not scope.pathspecs:
+        if not (scope.pathspecs and work.uncommitted):
             return work
         files = _known_files(self.repository, scope)
         return Work(work.staged & files, work.unstaged & files, work.conflicted & files, work.stowed)
@@ -110,6 +109,11 @@ class GitScene:
         return (watched | work.stowed) - work.uncommitted
 
     @property
+    def taken_in(self) -> frozenset[str]:
+        """Files that git holds by now, though they may be untracked on the disk."""
+        return self._replayed.work.staged | self._replayed.work.stowed if self._steps else frozenset()
+
+    @property
     def stashes(self) -> list[StashEntry]:
         return self._replayed.stashes
 
@@ -122,7 +126,7 @@ class GitScene:
         playback = _Playback(self.repository)
         for at, call in self._steps:
             # A hook or a missing identity often fails a commit, so only `&&` vouches for one.
-            is_sure = has_succeeded(self._calls, at, self._index)
+            is_sure = has_run(self._calls, at, self._index)
             if _subcommand(call) == "commit":
                 is_sure = at in self._calls[self._index].after
             _STEPS[_subcommand(call)](playback, call, is_sure)
@@ -198,7 +202,9 @@ class _Playback:
         if is_partial or any(map(marks.has_opaque, pathspecs)):
             return frozenset()
         scope = scope_of(call, pathspecs)
-        files = self.work.uncommitted & _known_files(self._repository, scope)
+        files = self.work.uncommitted
+        if files and scope.pathspecs:
+            files &= _known_files(self._repository, scope)
         if untracked_too:
             files |= self._repository.files(scope, "--others", "--exclude-standard") - self.work.stowed
         return files

@@ -83,7 +83,7 @@ def cleans_only_copies(command: GitCommand) -> str | None:
     takes_folders = "-d" in options or bool(invocation.operands)
     takes_repositories = len(options.get("--force", ())) > 1
     scope = scope_of(command.call, invocation.operands)
-    work = command.git.work(command.repository.everything)
+    taken_in = command.git.taken_in
     loss = Loss(command.site, command.files)
     for path in sorted(command.repository.files(Scope(scope.folder, scope.pathspecs or (".",)), *listing)):
         if os.path.isdir(path) and not (
@@ -91,7 +91,7 @@ def cleans_only_copies(command: GitCommand) -> str | None:
         ):
             continue
         for file in loss.walk.files(path):
-            if file not in work.staged and not command.files.has_left(file):
+            if file not in taken_in and not command.files.has_left(file):
                 loss.add_file(file, file)
     return loss.describe("deletes") if loss.may_take_only_copy else None
 

@@ -25,7 +25,7 @@ _VERBS = {
 
 class Harm(Location):
     def loses_protected(self) -> bool:
-        if not self._is_destructive:
+        if not self._is_destructive or self._is_ordinary_write:
             return False
         if self._victims is None or self._may_be_hidden:
             return any(map(places.is_protected, self._names)) and not self._is_disposable_by_name
@@ -47,7 +47,18 @@ class Harm(Location):
         return self._victims is not None and self._victims.displaces and self.loses_only_copy()
 
     def stake(self) -> str:
-        return self._victims.loss.describe(_VERBS[self.effect.action]) if self._victims else ""
+        if self.is_root() or self.is_system() or self._victims is None:  # no count would add to that
+            return ""
+        return self._victims.loss.describe(_VERBS[self.effect.action])
+
+    @property
+    def _is_ordinary_write(self) -> bool:
+        """The commonest effect of all, which its name settles."""
+        if self.effect.action is not Action.WRITE or self.is_wildcard():
+            return False
+        return not any(
+            places.is_protected(path) or self.zones.is_protected_by_user(path) for path in self._names
+        )
 
     @property
     def _is_destructive(self) -> bool:

@@ -66,18 +66,15 @@ class Location:
 
     def is_home(self) -> bool:
         holds_own = any(paths.is_within(home, path) for home in self._own_homes for path in self._wholes)
-        return holds_own or any(map(self._is_a_home, self._wholes))
+        return holds_own or any(path in listed("homes") and not marks.has_mark(path) for path in self._wholes)
 
     def is_home_folder(self) -> bool:
-        in_a_home = (path for path in self._wholes if self._is_a_home(os.path.dirname(path)))
-        return any(map(self._is_kept_folder, in_a_home))
+        in_home = (path for path in self._wholes if os.path.dirname(path) in self._own_homes)
+        return any(map(self._is_kept_folder, in_home))
 
     @property
     def _own_homes(self) -> tuple[str, ...]:
         return (self.zones.home, self.site.workspace.home) if self.target.is_local else (REMOTE_HOME,)
-
-    def _is_a_home(self, path: str) -> bool:
-        return path in self._own_homes or (path in listed("homes") and not marks.has_mark(path))
 
     def _is_kept_folder(self, path: str) -> bool:
         """A missing one counts, since a block never rests on what the disk happens to hold."""

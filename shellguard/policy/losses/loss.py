@@ -28,6 +28,7 @@ class Loss:
         self.unseen = ""  # why there may be more than was found
         self._sizes: dict[str, int] = {}
         self._doomed: set[str] = set()  # where those files are when the command runs
+        self._updated: set[str] = set()
         self._histories: list[str] = []  # .git folders
         self._has_uncounted = False
 
@@ -44,6 +45,11 @@ class Loss:
             if stat.S_ISREG(status.st_mode) and not origin.endswith("/.git"):
                 self._sizes[origin] = status.st_size
                 self._doomed.add(place)
+
+    def add_updated(self, file: str) -> None:
+        """Count a file that gets a new version, which matters only if it is protected or has edits."""
+        self._updated.add(file)
+        self.add_file(file, file)
 
     def _skips(self, folder: str) -> bool:
         if folder.endswith("/.git"):
@@ -87,7 +93,7 @@ class Loss:
         worthy = [
             file
             for file in self._unspared
-            if not places.is_junk(file) and not zones.is_disposable_to_user(file)
+            if not (file in self._updated or places.is_junk(file) or zones.is_disposable_to_user(file))
         ]
         histories = filter(self._is_only_history, self._histories)
         return list(dict.fromkeys([*self.protected, *self.edits, *histories, *self._not_in_git(worthy)]))

@@ -3,6 +3,7 @@
 import os
 from collections import defaultdict
 from collections.abc import Container, Iterator, Sequence
+from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
 
@@ -10,6 +11,7 @@ from msgspec import Struct
 
 from shellguard import marks
 from shellguard.analysis.calls import Call, Effect
+from shellguard.policy.losses.order import has_run
 from shellguard.policy.losses.targets import Target, source_of, targets
 from shellguard.policy.losses.transfers import Transfer, copies_whole_folders, plan_transfers
 from shellguard.programs.schema import Action
@@ -56,6 +58,11 @@ class Replay:
             for index, call in enumerate(calls)
             for position, effect in enumerate(call.effects)
         ][::-1]
+
+    @cached_property
+    def makes_temp_folder(self) -> bool:
+        runs = (call.invocation for call in self.calls if call.invocation.program == "mktemp")
+        return any("-d" in run.options or "--directory" in run.options for run in runs)
 
     def before(self, moment: Moment) -> "Scene":
         while self._unread and self._unread[-1][0] < moment:
@@ -118,7 +125,11 @@ class Scene:
         sources = self.select(source.path, Walk(self._replay.budget)) if source else []
         destinations = [target]
         if target.is_on_disk and marks.has_wildcard(target.path):
-            found = self.select(target.path, Walk(self._replay.budget))
+            # In `mv "$f" "$f.old"` each match has a destination of its own, which is not worked out.
+            is_paired = marks.has_wildcard(effect.source or "")
+            found = (
+                [f"/{marks.UNKNOWN}"] if is_paired else self.select(target.path, Walk(self._replay.budget))
+            )
             destinations = [Target(path, path, is_local=True) for path in found]
         return [
             transfer
@@ -187,6 +198,8 @@ class Scene:
     def is_folder(self, path: str) -> bool:
         if self._replay.folders_made.get(path, self.moment) < self.moment:
             return True
+        if path.endswith(marks.FRESH) and self._replay.makes_temp_folder:
+            return True
         return any(place == path and os.path.isdir(origin) for place, origin in self.contents(path))
 
     def was_written(self, path: str) -> bool:
@@ -198,8 +211,8 @@ class Scene:
 
     def _has_happened(self, event: Event) -> bool:
         index = event.moment.call
-        is_reached = self._replay.calls[index].certain or index == self.moment.call
-        return event.is_exact and (index in self.call.after or (is_reached and event.can_work))
+        has_worked = event.can_work or index in self.call.after
+        return event.is_exact and has_worked and has_run(self._replay.calls, index, self.moment.call)
 
     def _departures(self, path: str, since: Moment | None) -> Iterator[Event]:
         departures = self._replay.departures

@@ -90,8 +90,10 @@ def _target(path: str, is_local: bool, follows: bool) -> Target:
         # `..` climbed out of an unknown folder, into another.
         path = written = paths.normalise(f"/{marks.UNKNOWN}/{os.path.basename(written)}")
     # /dev/stdout would lead to the checker's own output.
-    is_followed = is_local and written not in listed("sinks")
-    return Target(_resolve(path, follows) if is_followed else written, written, is_local)
+    if not is_local or written in listed("sinks"):
+        return Target(written, written, is_local)
+    resolved = _resolve(path, follows)
+    return Target(resolved, resolved if "/.." in path else written, is_local)  # `link/..` is not `.`
 
 
 def _resolve(path: str, follows: bool) -> str:

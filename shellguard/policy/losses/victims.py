@@ -63,7 +63,7 @@ class Victims:
     def _is_worthless(self, path: str) -> bool:
         if self._zones.is_protected_by_user(path):
             return False
-        if marks.FRESH in path or places.is_junk(path):
+        if marks.FRESH in path or (places.is_junk(path) and not is_real_folder(path)):
             return True
         return self._zones.is_disposable(path) and not (
             self._zones.is_temp(path) and self._reaches_kept(path)
@@ -121,7 +121,7 @@ class Victims:
         for file in Walk(self._budget, self._zones.is_expendable_folder).files(source):
             replaced = paths.rebase(file, source, landing)
             if not self._is_excluded(replaced, landing):
-                self.loss.add_file(replaced, replaced)
+                self.loss.add_updated(replaced)
 
     def _add_mirrored(self, transfer: Transfer) -> None:
         source, landing = transfer.source, transfer.landing

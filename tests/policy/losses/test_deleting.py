@@ -23,7 +23,9 @@ def test_a_tree_is_cleared_only_when_nothing_in_it_would_be_lost(project, misjud
         "lib/.DS_Store",
         "env/pyvenv.cfg",
     ]
-    write_files(project, dict.fromkeys([*untracked, "ignored/model.bin", "notes.txt"], "x"))
+    write_files(
+        project, dict.fromkeys([*untracked, "ignored/model.bin", "photos.orig/a.jpg", "notes.txt"], "x")
+    )
     write_files(project, {".git/info/exclude": "ignored\n"})
     (project / "hollow/inner").mkdir(parents=True)
     assert not misjudged({
@@ -36,6 +38,7 @@ def test_a_tree_is_cleared_only_when_nothing_in_it_would_be_lost(project, misjud
         "rm -rf dist": TREE,
         "rm -rf ignored": TREE,
         "rm -rf conf": TREE,
+        "rm -rf photos.orig": TREE,
         "rm -rf src/app.py": EDITS,
     })  # fmt: skip
 
@@ -132,7 +135,7 @@ def test_remote_paths_are_never_judged_by_local_files(project, misjudged):
         "ssh web rm -rf /srv/app/gone": TREE,
         f"ssh web rm {project}/src/app.py": None,
         "ssh web 'rm -rf ~'": "files.delete-home",
-        "docker exec db rm /data/shop.db": PROTECTED,
+        "ssh db rm /data/shop.db": PROTECTED,
         "scp README.md web:/etc/passwd": PROTECTED,
     })  # fmt: skip
 
@@ -153,9 +156,9 @@ def test_linked_worktrees_belong_to_the_project(project, home, misjudged):
 
 def test_a_nested_repository_is_safe_only_once_it_is_pushed(project, misjudged):
     for name in ("pushed", "ahead"):
-        git(project, "clone", "-q", ".", f"vendor/{name}")
-    commit(project / "vendor/ahead", {"new.py": "x"})
-    assert not misjudged({"rm -rf vendor/pushed": None, "rm -rf vendor/ahead": TREE, "rm -rf vendor": TREE})
+        git(project, "clone", "-q", ".", f"clones/{name}")
+    commit(project / "clones/ahead", {"new.py": "x"})
+    assert not misjudged({"rm -rf clones/pushed": None, "rm -rf clones/ahead": TREE, "rm -rf clones": TREE})
 
 
 def test_the_stake_counts_the_files_and_names_the_only_copies(project, verdict_of):

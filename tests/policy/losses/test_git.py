@@ -91,7 +91,7 @@ def test_a_stash_may_be_dropped_once_its_work_is_back(project, misjudged):
         "git stash apply && git stash drop": None,
     })  # fmt: skip
     git(project, "stash", "apply")
-    assert not misjudged({"git stash drop": None, "git stash && git stash drop 1": DROP})
+    assert not misjudged({"git stash drop": None, "git stash && git stash drop": DROP})
 
 
 def test_a_branch_may_go_when_its_commits_are_elsewhere(project, misjudged, verdict_of):
@@ -124,7 +124,7 @@ def test_worktree_remove(project, misjudged):
 
 def test_a_submodule_is_judged_by_its_own_repository(project, misjudged):
     git(project, "-c", "protocol.file.allow=always", "submodule", "add", "-q", str(project), "lib")
-    git(project, "commit", "-qm", "Add a submodule")
+    git(project, "commit", "-qam", "Add a submodule")
     assert not misjudged({"rm -rf lib; git submodule deinit -f lib": None})
     write_files(project, {"lib/README.md": "edited"})
     assert not misjudged({

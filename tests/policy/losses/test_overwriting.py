@@ -67,3 +67,16 @@ def test_a_mirror_loses_what_the_source_lacks(project, misjudged):
 @pytest.mark.parametrize("name", ["\\ud800", "x" * 5000, "[", "a\nb", ":(glob)*", "-"])
 def test_an_odd_name_is_an_ordinary_missing_file(verdict_of, name):
     assert verdict_of(f"rm -f -- './{name}'; cp README.md './{name}'").verdict == "allow"
+
+
+def test_devices_and_the_guards_own_files_are_known_through_links_and_folders(project, home, misjudged):
+    write_files(home, {".local/state/shellguard/log": "x"})
+    (project / "image").symlink_to("/dev/sdz")
+    (project / "state").symlink_to(home / ".local/state/shellguard")
+    assert not misjudged({
+        "cat README.md > image": "files.write-device",
+        "echo x >> state/log": "guard.own-files",
+        "mv ~/.local/state /tmp/old": "guard.own-files",
+        "cp templates/.shellguard.toml .": "guard.own-files",
+        "rm image state; cp state/log copy": None,
+    })  # fmt: skip

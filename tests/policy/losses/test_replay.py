@@ -71,5 +71,7 @@ def test_several_files_moved_onto_one_name(misjudged):
         'for f in takes/*.wav; do mv "$f" "${f%.wav}.old"; done': None,
         'for f in takes/*.wav; do mv "$f" "$f.old"; done': None,
         "mv takes/a.wav swap && mv takes/b.wav takes/a.wav && mv swap takes/b.wav": None,
+        'for f in src/*; do mv "$f" "kept/../$f"; done': None,
+        "d=$(mktemp -d); mv takes/a.wav $d; mv takes/b.wav $d": None,
         "cp takes/a.wav latest; cp takes/b.wav latest": None,
     })  # fmt: skip

@@ -1,0 +1,67 @@
+"""What looking at the disk and git costs in a repository of 100,000 files.
+
+Run as `python -m tests.bench.large_repository`. The lines are only checked, never run.
+"""
+
+import os
+import statistics
+import tempfile
+import time
+from pathlib import Path
+
+from shellguard.pipeline import Guard
+from shellguard.request import Request
+from tests.conftest import git, write_files
+
+FOLDERS, FILES_IN_EACH = 1000, 100
+RUNS = 9
+LINES = (
+    "ls src",
+    "echo done > notes.txt",
+    "rm src/part1/file1.py",
+    "rm -rf node_modules",
+    "rm -rf src/part1",
+    "rm -rf src/part0",
+    "rm -rf src",
+    "find . -name __pycache__ -exec rm -rf {} +",
+    "find . -name '*.log' -delete",
+    "git checkout main",
+    "git checkout -- src/part1/file1.py",
+    "git checkout -- .",
+    "git stash && git checkout -- .",
+    "git clean -fd",
+)
+
+
+def make_repository(root):
+    names = (f"src/part{folder}/file{file}.py" for folder in range(FOLDERS) for file in range(FILES_IN_EACH))
+    write_files(root, dict.fromkeys(names, "total = 1\n") | {".gitignore": "node_modules\n"})
+    time.sleep(1)  # git compares the content of a file that is as new as the index
+    for step in (["init", "-qb", "main"], ["add", "."], ["-c", "gc.auto=0", "commit", "-qm", "Start"]):
+        git(root, *step)
+    write_files(root, {"src/part0/file0.py": "total = 22\n", "node_modules/pad/index.js": ""})
+
+
+def measure(guard, request):
+    milliseconds = []
+    for _ in range(RUNS):
+        start = time.perf_counter()
+        verdict = guard.decide(request).verdict
+        milliseconds.append((time.perf_counter() - start) * 1000)
+    return statistics.median(milliseconds), verdict.verdict
+
+
+def main():
+    with tempfile.TemporaryDirectory() as home:
+        project = Path(home, "project")
+        make_repository(project)
+        environment = {"HOME": home, "PATH": os.environ["PATH"], "SHELLGUARD_JUDGE": "off"}
+        guard = Guard()
+        print(f"median of {RUNS} checks, {FOLDERS * FILES_IN_EACH:,} tracked files")
+        for line in LINES:
+            median, verdict = measure(guard, Request(line, str(project), environment))
+            print(f"{median:7.1f} ms  {verdict:5}  {line}")
+
+
+if __name__ == "__main__":
+    main()
