@@ -18,6 +18,10 @@ def deletes_unmerged_branch(command: GitCommand) -> str | None:
     if any(map(marks.has_mark, names)):
         return ""
     merged = [word for each in command.git.succeeded("merge", "push") for word in each.operands]
+    if command.git.succeeded("commit") and set(names).intersection(_branches_visited(command)).difference(
+        merged
+    ):
+        return "drops the commits that this line makes"
     doomed, kept = _branch_refs(command, names), _branch_refs(command, merged)
     if not doomed:
         return None
@@ -92,12 +96,18 @@ def _push_destination(command: GitCommand) -> str:
 
 
 def _current_branch(command: GitCommand) -> str:
-    for switch in reversed(command.git.succeeded("checkout", "switch")):
+    return _branches_visited(command)[-1]
+
+
+def _branches_visited(command: GitCommand) -> list[str]:
+    """The branch that the line starts on, and each that it has switched to."""
+    visited = [command.repository.branch]
+    for switch in command.git.succeeded("checkout", "switch"):
         created = [name for option in ("-b", "-B", "-c", "-C") for name in switch.options.get(option, ())]
         names = created or [name for name in switch.operands[:1] if not command.exists(name)]
-        if names and switch.dashes_at is None:
-            return names[0]
-    return command.repository.branch
+        if switch.dashes_at is None:
+            visited += names[:1]
+    return visited
 
 
 def _commits_stake(command: GitCommand, *revisions: str, place: str = "") -> str | None:

@@ -6,6 +6,7 @@ from tests.conftest import git, write_files
 
 DISCARD = "git.discard-edits"
 CLEAN = "git.clean"
+UNMERGED = "git.delete-unmerged-branch"
 DROP = "git.stash-drop"
 DEFAULT = "git.force-push-default-branch"
 
@@ -103,8 +104,9 @@ def test_a_branch_may_go_when_its_commits_are_elsewhere(project, misjudged, verd
     git(project, "branch", "twin", "spike")
     assert not misjudged({
         "git branch -D merged spike": None,
-        "git branch -D spike twin": "git.delete-unmerged-branch",
-        "git branch -D spike && git branch -D twin": "git.delete-unmerged-branch",
+        "git branch -D spike twin": UNMERGED,
+        "git branch -D spike && git branch -D twin": UNMERGED,
+        "git switch -c new && git commit -am Try && git switch main && git branch -D new": UNMERGED,
         "git merge spike && git branch -D spike twin": None,
     })  # fmt: skip
 
