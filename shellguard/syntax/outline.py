@@ -14,6 +14,9 @@ from shellguard.syntax.tree import Node, Redirect, Word
 
 COMMAND = "c"
 
+# The grammar's rule for pipelines is ambiguous, and takes quadratic time on a chain of `a | b | c &&`.
+_SPELLINGS = {"|": "||"}
+
 Wrapper = Callable[[Node], Node]
 
 
@@ -24,12 +27,15 @@ class Outline:
         self.commands: dict[int, Node] = {}
         self.wrappers: dict[int, Wrapper] = {}  # what a `{` or a `for` makes of its body
         self.words: dict[int, tuple[Word, ...]] = {}  # the subject of a `case`, or the patterns of an arm
+        self.pipes: set[int] = set()  # the `||` tokens that stand for `|`
         self.falls_through: set[int] = set()  # the `;;` tokens that stand for `;&` or `;;&`
         self.redirects: dict[int, tuple[Redirect, ...]] = {}  # by the end of their compound command
 
     def add(self, token: str) -> None:
         self.tokens.append(token)
-        self.offset += len(token) + 1
+        if token == "|":
+            self.pipes.add(self.offset)
+        self.offset += len(_SPELLINGS.get(token, token)) + 1
 
     def add_command(self, command: Node) -> None:
         self.commands[self.offset] = command
@@ -38,6 +44,9 @@ class Outline:
     @property
     def last(self) -> str:
         return self.tokens[-1] if self.tokens else ""
+
+    def text(self) -> str:
+        return " ".join([_SPELLINGS.get(token, token) for token in self.tokens])
 
     def without_structure(self) -> Node:
         """The commands with only their pipes and `&&` chains, for an outline that breaks the grammar."""

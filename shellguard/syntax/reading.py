@@ -11,9 +11,11 @@ from shellguard.syntax.tree import Node, Parsed, Sequence
 from shellguard.syntax.tree_sitter_reading import read_commands
 
 _ONLY_WORDS = re.compile(r"[^\n;&|()<>{}'\"\\$`#!]*")
-# bashlex rejects these, or reads `((…))` as two subshells and misplaces the end of a here-document.
 _BEYOND_BASHLEX = re.compile(
-    r"(?<!<)<<(?!<)|\[\[\s|(?<!\$)\(\(|=\(|\\\Z|(?:^|[\n;&|({!]|\b(?:do|then|else))\s*(?:case|select|time|coproc)\s"
+    # It rejects these.
+    r"\[\[\s|=\(|(?:^|[\n;&|({!]|\b(?:do|then|else))\s*(?:case|select|time|coproc)\s"
+    # It misreads here-documents, `((…))`, `{name}>file` and a backslash at the very end.
+    r"|(?<!<)<<(?!<)|(?<!\$)\(\(|\}[<>]|\\\Z"
 )
 
 

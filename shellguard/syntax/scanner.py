@@ -13,7 +13,7 @@ from shellguard.syntax.commands import read_patterns, read_simple, read_test, re
 from shellguard.syntax.outline_writer import Ends, Frame, OutlineWriter
 from shellguard.syntax.redirects import skip_lines, skip_newline
 from shellguard.syntax.source import CONTINUATIONS, WORD_END
-from shellguard.syntax.tree import Assignment, Background, For, Function, Not, Simple, Test, Word
+from shellguard.syntax.tree import Assignment, Background, For, Function, Not, Sequence, Simple, Test, Word
 from shellguard.syntax.words import read_arithmetic, read_word
 
 
@@ -23,17 +23,20 @@ def keywords(words: str) -> str:
     return f"(?:{'|'.join(spellings)}){CONTINUATIONS}{WORD_END}"
 
 
-KEYWORD = keywords(
+_KEYWORD = keywords(
     "if then elif else fi while until for select do done case esac function coproc time { } [["
 )
-TOKEN = rf"{KEYWORD}|!(?=[ \t]+[^\s;&#]|\((?![^\s)]*\)[^\s;&|)]))|;;&|;;|;&|;|&&|&(?!>)|\|\||\|&|\||\(\(|[()]"
+_NEGATION = r"!(?=[ \t\n;]|\Z|\((?![^\s)]*\)[^\s;&|)]))"  # `!(a)b` is an extended glob
+TOKEN = rf"{_KEYWORD}|{_NEGATION}|;;&|;;|;&|;|&&|&(?!>)|\|\||\|&|\||\(\(|[()]"
 
 _IN = re.compile(keywords("in"))
+_DO = re.compile(keywords("do"))
 _ESAC = re.compile(keywords("esac"))
 _COMPOUND = re.compile(keywords("if while until for select case { [[") + r"|\(")
 _COPROCESS_NAME = re.compile(rf"(?!{_COMPOUND.pattern})\w+[ \t]+(?={_COMPOUND.pattern})")
 _TIME_OPTIONS = re.compile(r"(?:[ \t]+-p(?=\s))?(?:[ \t]+--(?=\s))?[ \t]*(?=[^-\s;&|)#])")
 _ZSH_COMMAND = re.compile(r"(?:repeat|nocorrect|=\w+|\{[\w./-]+)[ \t]")  # bash would find no such program
+_NO_COMMAND = re.compile(r"[ \t]*(?=[\n;#]|\Z)")
 _PARENTHESES = re.compile(r"[ \t]*\([ \t]*\)")
 
 
@@ -97,6 +100,8 @@ class Scanner(OutlineWriter):
                 self.command(*read_test(self.source, self.position))
             case "!":
                 self.wrap(Not, Ends.PIPELINE)
+                if self.accept(_NO_COMMAND):
+                    self.command(Sequence(()), self.position)
             case "coproc":
                 self.position = self.source.skip_blanks(self.position)
                 self.accept(_COPROCESS_NAME)
@@ -132,6 +137,9 @@ class Scanner(OutlineWriter):
         if name is None and self.source.zsh:  # zsh would expand it
             self.source.fail("A function's name is not plain text", self.token_start)
         self.wrap(partial(Function, name or ""), Ends.COMMAND)
+        self.position = skip_lines(self.source, self.position)
+        if not (self.source.zsh or _COMPOUND.match(self.source.text, self.position)):
+            self.source.unexpected(self.position)
 
     def loop(self) -> None:
         source = self.source
@@ -160,6 +168,12 @@ class Scanner(OutlineWriter):
         )
         if self.source.text.startswith("{", self.position):
             self.advance("do", "do", Frame("done", Ends.COMMAND))
+        elif not _DO.match(self.source.text, self.position):
+            self.short_loop_body()
+
+    def short_loop_body(self) -> None:
+        self.token_start = self.position
+        self.unexpected()
 
     def otherwise(self, token: str) -> None:
         self.advance("fi", "else", Frame("fi", Ends.FI if token == "elif" else None))

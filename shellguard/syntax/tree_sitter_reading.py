@@ -15,7 +15,7 @@ from shellguard.syntax.tree import Arm, Case, If, Node, Not, Redirected, Subshel
 from shellguard.syntax.zsh_scanner import ZshScanner
 
 _LANGUAGE = tree_sitter.Language(tree_sitter_bash.language())
-_OPERATORS = frozenset({";", "&", "&&", "||", "|"})
+_OPERATORS = frozenset({";", "&", "&&", "||"})
 
 
 class _Ungrammatical(Exception):
@@ -43,7 +43,7 @@ def read_commands(source: Source, start: int, closer: str) -> tuple[Node, int]:
 def _parse(outline: Outline) -> Node:
     if outline.tokens == [COMMAND, ";"] and not outline.redirects:
         return outline.commands[0]
-    root = tree_sitter.Parser(_LANGUAGE).parse(" ".join(outline.tokens).encode()).root_node
+    root = tree_sitter.Parser(_LANGUAGE).parse(outline.text().encode()).root_node
     if root.has_error:
         raise _Ungrammatical
     return _Lowering(outline).statements(root.children)
@@ -63,8 +63,8 @@ class _Lowering:
             node = stack.pop()
             kind = node.type
             if kind in _OPERATORS:
-                yield kind
-            elif kind in ("list", "pipeline"):
+                yield "|" if node.start_byte in self._outline.pipes else kind
+            elif kind == "list":
                 stack += node.children[::-1]
             else:
                 command = self._command(node, kind)

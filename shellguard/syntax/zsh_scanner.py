@@ -18,7 +18,6 @@ _BODY_STARTS = {"then": "fi", "do": "done"}
 
 _ALWAYS = re.compile(r"[ \t]+always[ \t\n]*\{")
 _ALTERNATIVE = re.compile(r"[ \t]*(elif(?=\s)|else(?=\s*\{))")
-_DO = re.compile(keywords("do"))
 _IN = re.compile(keywords("in"))
 _NO_NAME = re.compile(r"[ \t]*(?:\([ \t]*\)|(?=\{))")
 _LOOP_NAMES = re.compile(r"[ \t]*(\w+)((?:[ \t]+(?!(?:in|do)\b)\w+)*)[ \t]*")
@@ -85,10 +84,8 @@ class ZshScanner(Scanner):
             return super().loop_header()
         return names[1], words
 
-    def loop_body(self) -> None:
-        super().loop_body()
-        if self.frames[-1] == Frame("do") and not _DO.match(self.source.text, self.position):
-            self.advance("do", "do", Frame("done", Ends.STATEMENT))
+    def short_loop_body(self) -> None:
+        self.advance("do", "do", Frame("done", Ends.STATEMENT))
 
     def end_command(self) -> None:
         frame = self.frames[-1] if self.frames else None
