@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from shellguard import marks
 from shellguard.policy import losses
 
 Detector = Callable[[losses.Survey, int], str | None]
@@ -29,9 +30,30 @@ def _is_outside_scripts(survey: losses.Survey, index: int) -> str | None:
     return "" if survey.calls[index].origin is None else None
 
 
+def _has_unknown_operand(survey: losses.Survey, index: int) -> str | None:
+    return "" if any(map(marks.has_opaque, survey.calls[index].invocation.operands)) else None
+
+
+def _signals_everyone(survey: losses.Survey, index: int) -> str | None:
+    """kill's first word may be a signal, so -1 is everyone only after it."""
+    first, *rest = survey.calls[index].invocation.argv[1:] or ("",)
+    targets = rest[1:] if first in ("-s", "-n") else rest if first.startswith("-") else [first, *rest]
+    is_harmless = first in ("-0", "-l", "-1", "-HUP") and "-1" not in targets
+    return "" if {"-1", "1"} & set(targets) and not is_harmless else None
+
+
+def _replaces_crontab_unread(survey: losses.Survey, index: int) -> str | None:
+    """`(crontab -l; echo …) | crontab -` keeps what was there."""
+    earlier = (call.invocation for call in survey.calls[:index])
+    return None if any(other.program == "crontab" and "-l" in other.options for other in earlier) else ""
+
+
 DETECTORS: dict[str, Detector] = {
     **{sign: _has_sign(sign) for sign in SIGNS},
     "outside-scripts": _is_outside_scripts,
+    "unknown-operand": _has_unknown_operand,
+    "signals-everyone": _signals_everyone,
+    "crontab-unread": _replaces_crontab_unread,
     "no-person": lambda survey, index: "",
     **losses.DETECTORS,
 }
