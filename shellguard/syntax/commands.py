@@ -15,7 +15,7 @@ from shellguard.syntax.words import read_in, read_value, read_word
 DECLARATIONS = frozenset({"export", "declare", "typeset", "local", "readonly"})
 
 _ASSIGNMENT = re.compile(rf"({NAME})(?=\+?=|\[)")
-_SPACED_SUBSCRIPT = re.compile(r"\[[^\]\s]*\s")
+_SPLIT_SUBSCRIPT = re.compile(r"""\[[^\]\s;&|'"$`]*[\s;&|]""")
 _TEST_END = re.compile(r"\]\](?=[ \t\n;&|()<>}]|\Z)")
 _TEST_OPERATOR = re.compile(r"&&|\|\||[()]|[<>](?!\()|!(?=\()")
 _COMPARISONS = ("==", "=", "!=")
@@ -57,7 +57,7 @@ def read_assignment(source: Source, start: int, is_argument: bool) -> tuple[Assi
         return None
     index, position = None, name.end()
     if text[position] == "[":
-        if is_argument and _SPACED_SUBSCRIPT.match(text, position):
+        if (is_argument or source.zsh) and _SPLIT_SUBSCRIPT.match(text, position):
             return None
         index, position = read_subscript(source, position, read_in)
     append = text.startswith("+=", position)

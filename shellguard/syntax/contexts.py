@@ -26,6 +26,7 @@ SUBSCRIPT = Context("]", quoted=True, escapes='$`"\\', opener="[")
 
 # Inside `${ }`.
 OPERAND = Context("}")
+ZSH_OPERAND = Context("}", opener="{")
 SEARCH_PATTERN = Context("/}")
 OFFSET = Context(":}", quoted=True, escapes='$`"\\')
 QUOTED_OPERAND = Context("}", quoted=True, escapes='$`"\\}')

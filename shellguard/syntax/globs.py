@@ -10,12 +10,13 @@ import re
 
 from shellguard.marks import UNKNOWN
 from shellguard.syntax.build import evaluated, unmodelled
-from shellguard.syntax.source import Source
+from shellguard.syntax.source import CONTINUATIONS, WORD_END, Source
 from shellguard.syntax.tree import Literal, Part, Word
 
 NUMBER_RANGE = re.compile(r"<[0-9]*-[0-9]*>")
 ANY_NUMBER = Literal("[0-9]*")
 
+_WORD_END = re.compile(rf"{CONTINUATIONS}(?:{WORD_END}|\}})")
 _DELIMITED = r"(?:\[.*?\]|\{.*?\}|\(.*?\)|<.*?>|(?P<%s>[^\[{(<]).*?(?P=%s))"
 _QUALIFIER = re.compile(
     rf"[oO]?e(?P<code>{_DELIMITED % ('a', 'a')})|[oO]?\+(?P<function>[\w.-]+)"
@@ -35,7 +36,7 @@ def add_group(parts: list[Part], group: Word, source: Source, start: int, end: i
     text = "".join(part.text if type(part) is Literal else UNKNOWN for part in group.parts)
     # zsh's meaning is taken in bash too, where `*(…)` is an error unless extglob is on.
     may_qualify = source.zsh or _last_character(parts) in ("*", "?")
-    is_last = source.text[end : end + 1] in " \t\n;&|)<>}" or text.startswith("#q")
+    is_last = _WORD_END.match(source.text, end) or text.startswith("#q")
     qualifiers = _qualifiers(text.removeprefix("#q"), source) if parts and may_qualify and is_last else None
     if qualifiers is None:
         last = parts[-1] if parts else None

@@ -86,14 +86,15 @@ def _read_operands(
 ) -> tuple[tuple[Word, ...], int]:
     if operator in _MODELLED_MODIFIERS or (not operator and source.text.startswith("}", start)):
         return (), start
+    unquoted = contexts.ZSH_OPERAND if source.zsh and not quoted else contexts.OPERAND
     if operator == ":":
         first, second = contexts.OFFSET, contexts.QUOTED_OPERAND
     elif operator.startswith("/"):
-        first, second = contexts.SEARCH_PATTERN, contexts.OPERAND
+        first, second = contexts.SEARCH_PATTERN, unquoted
     else:
         # A pattern keeps its wildcards and its own quoting inside double quotes.
         is_pattern = operator.startswith(("#", "%", "^", ","))
-        first = second = contexts.QUOTED_OPERAND if quoted and not is_pattern else contexts.OPERAND
+        first = second = contexts.QUOTED_OPERAND if quoted and not is_pattern else unquoted
     operand, end = read_in(source, start, first)
     if not source.text.startswith(("/", ":"), end):
         return (with_tildes(operand),), end

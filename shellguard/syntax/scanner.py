@@ -26,7 +26,7 @@ def keywords(words: str) -> str:
 _KEYWORD = keywords(
     "if then elif else fi while until for select do done case esac function coproc time { } [["
 )
-_NEGATION = r"!(?=[ \t\n;]|\Z|\((?![^\s)]*\)[^\s;&|)]))"  # `!(a)b` is an extended glob
+_NEGATION = rf"!{CONTINUATIONS}(?=[ \t\n;<>]|\Z|\((?![^\s)]*\)[^\s;&|)]))"  # `!(a)b` is a glob
 TOKEN = rf"{_KEYWORD}|{_NEGATION}|;;&|;;|;&|;|&&|&(?!>)|\|\||\|&|\||\(\(|[()]"
 
 _IN = re.compile(keywords("in"))

@@ -119,7 +119,7 @@ def _read_into(parts: list[Part], source: Source, position: int, context: Contex
 
 def _backslash(parts: list[Part], source: Source, position: int, context: Context) -> int:
     escaped = source.text[position + 1 : position + 2]
-    if escaped != "\n":
+    if escaped != "\n" and (escaped or not source.zsh):
         is_escape = escaped and (not context.quoted or escaped in context.escapes)
         parts.append(Literal(escaped if is_escape else "\\" + escaped, quoted=True))
     return position + 1 + len(escaped)
@@ -161,17 +161,24 @@ def _dollar(parts: list[Part], source: Source, position: int, context: Context) 
     opener, start = dollar[1], dollar.start(1)
     if opener == '"' and context.quotes and not source.zsh:
         return start  # a string to translate is otherwise an ordinary one
-    part: Part
-    if opener == "'" and context.quotes:
-        body = _escaped_up_to("'", source, start + 1)
-        part = Literal(decode_escapes(body, source.zsh), quoted=True)
-        end = source.close(start + 1 + len(body), "'", position)
-    elif opener.startswith(("(", "{", "[")):
+    if opener == "'" and context.quotes and not (source.zsh and context.quoted):
+        return _escaped_string(parts, source, start, context)
+    if opener.startswith(("(", "{", "[")):
         part, end = _bracketed(source, start, opener, context.quoted)
     else:
         part, end = read_bare_parameter(source, start, context.quoted, read_in)
     parts.append(part)
     return end
+
+
+def _escaped_string(parts: list[Part], source: Source, position: int, context: Context) -> int:
+    body = _escaped_up_to("'", source, position + 1)
+    text = decode_escapes(body, source.zsh)
+    if context.quoted:  # as in "${x:-$'…'}", where bash expands the decoded text
+        _read_into(parts, source.inner(text, position), 0, contexts.DOCUMENT)
+    else:
+        parts.append(Literal(text, quoted=True))
+    return source.close(position + 1 + len(body), "'", position)
 
 
 def _bracketed(source: Source, start: int, opener: str, quoted: bool) -> tuple[Part, int]:

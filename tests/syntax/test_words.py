@@ -83,6 +83,7 @@ def test_parts(text, expected):
         ("${(f)a}", (Parameter("a", operator="other"),)),
         ("${=a}", (Parameter("a", operator="other"),)),
         ("$+a[b]", (Parameter("a", operator="other", index=word("b", True)),)),
+        ("${a:-{b}}", (Parameter("a", False, ":-", (word("{b}"),)),)),
         ("$#a", (Parameter("a", operator="length"),)),
         ("**/*(.om[1,3]N)", (Literal("**/*"),)),
         ("a<1-10>", (Literal("a[0-9]*"),)),
