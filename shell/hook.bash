@@ -4,7 +4,8 @@
 
 # The name of the shell stands in for the `s` flag, which is not set yet while BASH_ENV is read.
 if [[ -z ${__sg_loaded+set} && ($- == *[cis]* || ${0##*[/-]} == "${BASH##*/}") ]]; then
-  __sg_loaded='' __sg_hooks=$SHELLGUARD_HOOKS __sg_python=$SHELLGUARD_PYTHON
+  __sg_loaded='' __sg_hooks=$SHELLGUARD_HOOKS __sg_python=$SHELLGUARD_PYTHON __sg_is_old=''
+  ((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] >= 404)) || __sg_is_old=yes
 
   __sg_describe_shell() {
     builtin printf 'dialect=bash\0functions='
@@ -25,11 +26,8 @@ if [[ -z ${__sg_loaded+set} && ($- == *[cis]* || ${0##*[/-]} == "${BASH##*/}") ]
       ;;
     *i*)
       builtin . "$__sg_hooks/terminal.sh"
-      if ((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] >= 404)); then
-        builtin . "$__sg_hooks/terminal.bash"
-      else
-        builtin . "$__sg_hooks/old-terminal.bash"
-      fi
+      # shellcheck source=terminal.bash
+      builtin . "$__sg_hooks/${__sg_is_old:+old-}terminal.bash"
       ;;
     *) builtin . "$__sg_hooks/piped.bash" ;;
   esac

@@ -1,12 +1,12 @@
-# shellcheck shell=bash source-path=SCRIPTDIR disable=SC2154,SC2034
-# Checks from the DEBUG trap, for a bash that has no PS0.
+# shellcheck shell=bash disable=SC2154,SC2034
+# Checks from the DEBUG trap, for a bash that shows no PS0.
 #
 # The trap sees one simple command at a time, but history holds the whole line. So the line is checked
 # before its first command, and single commands only when history has missed it. The file that loads
 # this one defines __sg_mark_history, which sets __sg_mark to something that changes with each entry.
-builtin . "$__sg_hooks/drop.bash"
 __sg_shell=$$.$RANDOM __sg_mark='' __sg_line_checked=''
 
+# Succeeds if the command may run. The trap keeps the hook out of `set -x`, with standard error on 9.
 __sg_check_step() {
   builtin local __sg_send_history='' __sg_line='' __sg_turn __sg_last_mark="$__sg_mark"
   __sg_mark_history
@@ -17,15 +17,5 @@ __sg_check_step() {
   else
     return 0
   fi
-  __sg_check "kind=$__sg_kind" "plain=${NO_COLOR-}" "line=$__sg_line" 2>&9 && return
-  __sg_drop_command 126
-  builtin exit 126
-}
-
-# Takes the function to call before each command. Passing "$_" leaves $_ as it was, and standard error
-# moves aside to keep the hook out of `set -x`.
-__sg_trap_commands() {
-  builtin set -T
-  # shellcheck disable=SC2064
-  builtin trap "{ $1 \"\$_\"; } 9>&2 2>/dev/null" DEBUG
+  __sg_check "kind=$__sg_kind" "plain=${NO_COLOR-}" "line=$__sg_line" 2>&9
 }

@@ -5,7 +5,8 @@
 # command and running it, checks that text in a subshell. A signal then makes the shell drop the command.
 __sg_shell=$$.$RANDOM __sg_turn=0 __sg_capture='' __sg_history_number=''
 __sg_stage=1 # 0: reading further lines of a command; 1: at a new prompt; 2: a command has been read
-__sg_arm=__sg_at_prompt
+__sg_arm=__sg_at_prompt __sg_restore='' __sg_signal=URG
+((BASH_VERSINFO[0] >= 5)) || __sg_signal=INT # 4.4 exits if a trap interrupts it
 
 # Both do nothing in a child shell that inherits them without the hook.
 __sg_prompt_hook='{ "${__sg_arm-:}"; } 2>/dev/null'
@@ -14,7 +15,7 @@ __sg_line_hook='${__sg_arm+${__sg_arm:__sg_stage=2,0:0}$({ builtin set +x; } 2>/
 # Takes the history number and the command number.
 __sg_before_line() {
   builtin set +eu
-  builtin trap 'builtin kill -URG $$' EXIT
+  builtin trap 'builtin kill "-$__sg_signal" "$$"' EXIT
   builtin trap 'builtin exit' INT QUIT
   builtin local __sg_line="$__sg_capture" __sg_expanded
   if [[ $- == *H* && ($__sg_line == *!* || $__sg_line == ^*) ]]; then
@@ -28,10 +29,20 @@ __sg_before_line() {
   __sg_check "kind=$__sg_kind" "plain=$NO_COLOR" "line=$__sg_line" && builtin trap - EXIT
 } >&2
 
+# An interrupt drops the command, unless the user traps it; and under `set -e` it ends the shell.
+__sg_drop_command() {
+  ((__sg_stage == 2)) || return 0
+  __sg_stage=1 __sg_restore=$(builtin trap -p INT)
+  [[ $- != *e* ]] || __sg_restore+=$'\nbuiltin set -e'
+  builtin set +e
+  builtin trap - INT
+  builtin kill -INT "$$"
+}
+
+# This must not set PS0: by now bash holds a pointer to the old value.
 __sg_capture_line() {
   if ((__sg_stage)); then
-    ((__sg_stage == 1)) || __sg_install
-    __sg_at_prompt
+    __sg_join_prompt_command
     __sg_capture='' __sg_turn=$((__sg_turn + 1)) __sg_stage=0
   fi
   __sg_capture+=$READLINE_LINE$'\n'
@@ -42,26 +53,31 @@ __sg_at_prompt() {
   __sg_stage=1 __sg_history_number=${__sg_escape@P}
   [[ ${PS0-} == *"$__sg_line_hook" ]] || PS0=${PS0+${PS0//"$__sg_line_hook"/}}$__sg_line_hook
   builtin shopt -s promptvars
-  builtin trap '{ ((__sg_stage != 2)) || __sg_drop_command 130; } 2>/dev/null' URG
-  return "$__sg_status"
+  builtin trap '__sg_drop_command 2>/dev/null' URG
+  builtin eval "$__sg_restore"
+  __sg_restore=''
+  [[ $- == *e* ]] || return "$__sg_status"
 }
 
 # The hook goes last, so that the user's own commands see the line's $? and PIPESTATUS.
-__sg_install() {
+__sg_join_prompt_command() {
   if [[ -n ${bash_preexec_imported-}${__bp_imported-} ]]; then
     [[ ${precmd_functions[*]-} == *__sg_at_prompt* ]] || precmd_functions+=(__sg_at_prompt)
   elif [[ ${PROMPT_COMMAND[*]-} != *__sg_arm* ]]; then
     # shellcheck disable=SC2128,SC2178
     PROMPT_COMMAND=${PROMPT_COMMAND:+$PROMPT_COMMAND$'\n'}$__sg_prompt_hook
   fi
+}
+
+__sg_install() {
+  __sg_join_prompt_command
   __sg_at_prompt || builtin :
 }
 
-# Passing "$_" leaves $_ as it was.
+# Passing "$_" leaves $_ as it was. Only a simple command parses in the middle of another.
 for __sg_keymap in emacs vi-insert vi-command; do
-  builtin bind -m "$__sg_keymap" -x '"\C-^": { __sg_capture_line "$_"; } 2>/dev/null'
+  builtin bind -m "$__sg_keymap" -x '"\C-^": __sg_capture_line "$_" 2>/dev/null'
   builtin bind -m "$__sg_keymap" '"\C-x\C-]a": accept-line' '"\C-m": "\C-^\C-x\C-]a"' '"\C-j": "\C-^\C-x\C-]a"'
 done 2>/dev/null || builtin :
 builtin bind -m emacs '"\C-x\C-]o": operate-and-get-next' '"\C-o": "\C-^\C-x\C-]o"' 2>/dev/null || builtin :
-builtin . "$__sg_hooks/drop.bash"
 __sg_install

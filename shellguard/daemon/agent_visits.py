@@ -1,9 +1,9 @@
 """Answers the coding agents' hooks."""
 
 from shellguard.daemon import wording
+from shellguard.daemon.cases import Case
 from shellguard.daemon.checker import request_from
 from shellguard.daemon.desk import Visit
-from shellguard.daemon.shells import Case, Cover
 from shellguard.daemon.wire import Reply, Verb, to_bytes
 from shellguard.integrations import events
 from shellguard.integrations.agents import AGENTS
@@ -23,21 +23,20 @@ def answer_event(visit: Visit) -> None:
         return _reply(visit, Outcome.ALLOW)
     cwd = event.cwd or message.cwd
     case = visit.check(request_from(message, event.line, Caller.AGENT, cwd, event.cwd_is_certain))
-    notices, verdict = visit.say_notices(case), case.decision.verdict
-    if verdict.verdict is Outcome.ALLOW:
-        if case.request.passed:
-            visit.desk.grants.hand_down(case.request, Cover(passed=case.request.passed))
-        is_allowlisted = verdict.stage is Stage.ALLOWLIST and not case.request.passed
+    notices = visit.say_notices(case)
+    if case.outcome is Outcome.ALLOW:
+        _hand_down(visit, case)
+        is_allowlisted = case.decision.verdict.stage is Stage.ALLOWLIST
         approve = is_allowlisted and visit.desk.guard.settings(case.request).approve_allowlisted
         _reply(visit, Outcome.ALLOW, notices, approve)
         return visit.log_allowed(case)
-    if verdict.verdict is Outcome.ASK and event.prompts:
+    if case.outcome is Outcome.ASK and event.prompts:
         visit.desk.logs.record("ask", case, visit.caller)
-        _hand_down_approval(visit, case)
+        _hand_down(visit, case)
         return _reply(visit, Outcome.ASK, wording.agent_question(case.decision))
     if refusal := visit.settle(case):
         return _reply(visit, Outcome.BLOCK, refusal)
-    _hand_down_approval(visit, case)
+    _hand_down(visit, case)
     return _reply(visit, Outcome.ALLOW, notices)
 
 
@@ -56,8 +55,9 @@ def _answer_unread(visit: Visit, problem: str) -> None:
     return _reply(visit, Outcome.ASK, wording.unread_event(problem, "needs a person's approval"))
 
 
-def _hand_down_approval(visit: Visit, case: Case) -> None:
-    visit.desk.grants.hand_down(case.request, Cover(approved=case.decision.commands))
+def _hand_down(visit: Visit, case: Case) -> None:
+    if any(cover := case.as_approval()):
+        visit.desk.grants.hand_down(case.request, cover)
 
 
 def _reply(visit: Visit, outcome: Outcome, text: str = "", approve: bool = False) -> None:

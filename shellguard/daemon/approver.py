@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from shellguard.daemon.shells import Case
+from shellguard.daemon.cases import Case
 
 # Under the two minutes that Claude Code gives a command, and the time that its hook is given.
 WAIT_SECONDS = 90

@@ -4,9 +4,10 @@ import re
 
 from msgspec.structs import replace
 
+from shellguard.daemon.cases import Case, Cover
 from shellguard.daemon.grants import Grants
 from shellguard.daemon.message import MAX_REQUEST_BYTES, Message
-from shellguard.daemon.shells import Case, Cover, RunningLines, Shell
+from shellguard.daemon.shells import RunningLines, Shell
 from shellguard.judge.seam import Waiting
 from shellguard.pipeline import Guard
 from shellguard.request import Caller, Decision, Mode, Request
@@ -20,9 +21,6 @@ _TOO_LARGE = Verdict(
     Outcome.ASK, Stage.SYNTAX, None, f"The request is over the limit of {MAX_REQUEST_BYTES >> 20} MB."
 )
 _AGREED = Verdict(Outcome.ALLOW, Stage.MODE, None, "A person has agreed to this line.")
-# These stages speak of a line's text and not of its commands, so only a yes to that very line lifts them.
-_UNREAD = (Stage.SYNTAX,)
-_UNREAD_OR_INJECTION = (Stage.SYNTAX, Stage.INJECTION)
 
 
 class NeedsValues(Exception):
@@ -34,42 +32,32 @@ class Checker:
         self._guard, self._grants, self._running = guard, grants, running
 
     def check(self, request: Request, message: Message, shell: Shell, waiting: Waiting) -> Case:
-        """The request that comes back carries the approvals and passes that let it through."""
-        decision = self._decide(request, waiting)
-        if message.too_large and decision.mode is not Mode.OFF and _allows(decision):
-            return Case(request, replace(decision, verdict=_TOO_LARGE))
-        # Few lines get further, so the usual one pays nothing for grants.
-        lifted = None if _allows(decision) else self._lifted_by_any(request, message.pid, shell, waiting)
-        return lifted or Case(request, decision)
+        case = Case(request, self._decide(request, waiting))
+        if case.outcome is not Outcome.ALLOW:  # so the usual line pays nothing for grants
+            return self._lifted_by_any(request, message.pid, shell, waiting) or case
+        if message.too_large and case.decision.mode is not Mode.OFF:
+            return Case(request, replace(case.decision, verdict=_TOO_LARGE))
+        return case
 
     def _lifted_by_any(self, request: Request, pid: int, shell: Shell, waiting: Waiting) -> Case | None:
-        running = self._running.cover(pid)
-        if any(running) and (lifted := self._lifted(request, running, (), waiting)):
-            return lifted
-        always = shell.always.get(request.line)
-        if always and (lifted := self._lifted(request, running.plus(always), _UNREAD, waiting)):
+        standing = self._running.cover(pid).plus(shell.always.get(request.line, Cover()))
+        if any(standing) and (lifted := self._lifted(request, standing, waiting)):
             return lifted
         for grant in self._grants.matching(request):
-            cover = running.plus(grant.cover)
+            cover = standing.plus(grant.cover)
             if grant.is_handed_down:
                 # The person agreed to the text, and only this shell knows its real folder and variables.
                 resolved = self._decide(replace(request, line=grant.line), waiting).commands
                 cover = cover.plus(Cover(approved=resolved))
-            lifted = self._lifted(
-                request, cover, _UNREAD_OR_INJECTION if grant.cover.passed else _UNREAD, waiting
-            )
-            if lifted and self._grants.spend(grant):
+            if (lifted := self._lifted(request, cover, waiting)) and self._grants.spend(grant):
                 return lifted
         return None
 
-    def _lifted(
-        self, request: Request, cover: Cover, waived: tuple[Stage, ...], waiting: Waiting
-    ) -> Case | None:
-        covered = replace(request, approved=cover.approved, passed=cover.passed)
-        decision = self._decide(covered, waiting)
-        if decision.verdict.stage in waived:
-            decision = replace(decision, verdict=_AGREED)
-        return Case(covered, decision) if _allows(decision) else None
+    def _lifted(self, request: Request, cover: Cover, waiting: Waiting) -> Case | None:
+        decision = self._decide(replace(request, approved=cover.approved, passed=cover.passed), waiting)
+        if decision.verdict.verdict is Outcome.ALLOW or decision.verdict.stage in cover.waived:
+            return Case(request, replace(decision, verdict=_AGREED), cover)
+        return None
 
     def _decide(self, request: Request, waiting: Waiting) -> Decision:
         decision = self._guard.decide(request, waiting)
@@ -96,7 +84,3 @@ def request_from(message: Message, line: str, caller: Caller, cwd: str, is_certa
         message.arguments,
         cwd_is_certain=is_certain and is_known,
     )
-
-
-def _allows(decision: Decision) -> bool:
-    return decision.verdict.verdict is Outcome.ALLOW

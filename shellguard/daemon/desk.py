@@ -7,11 +7,12 @@ import psutil
 
 from shellguard.daemon import wording
 from shellguard.daemon.approver import Approver
+from shellguard.daemon.cases import Case
 from shellguard.daemon.checker import Checker
 from shellguard.daemon.grants import Grants
 from shellguard.daemon.logs import Logs
 from shellguard.daemon.message import Kind, Message
-from shellguard.daemon.shells import Case, RunningLines, Shell, Shells
+from shellguard.daemon.shells import RunningLines, Shell, Shells
 from shellguard.daemon.wire import Reply, Verb
 from shellguard.pipeline import Guard
 from shellguard.request import Request
@@ -61,7 +62,7 @@ class Visit:
 
     def settle(self, case: Case) -> str | None:
         """The refusal of a stopped line whose caller cannot ask, or None if an approver says yes."""
-        desk, outcome = self.desk, case.decision.verdict.verdict
+        desk, outcome = self.desk, case.outcome
         origin = self._origin()
         refusal_id = desk.grants.refuse(case, origin).id if desk.is_lasting else ""
         desk.logs.record("block" if outcome is Outcome.BLOCK else "ask", case, self.caller, refusal_id)

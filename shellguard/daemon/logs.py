@@ -6,7 +6,7 @@ from pathlib import Path
 from shellguard import locations
 from shellguard.audit import Log
 from shellguard.audit.records import EventName
-from shellguard.daemon.shells import Case
+from shellguard.daemon.cases import Case
 
 _MAX_OPEN = 8
 

@@ -3,9 +3,10 @@
 import shlex
 
 from shellguard.daemon import wording
+from shellguard.daemon.cases import Case, Cover
 from shellguard.daemon.checker import request_from
 from shellguard.daemon.desk import Visit
-from shellguard.daemon.shells import Case, Cover, Turn
+from shellguard.daemon.shells import Turn
 from shellguard.daemon.wire import Reply, Verb
 from shellguard.integrations import hook_lines
 from shellguard.integrations.agents import AGENTS
@@ -24,15 +25,14 @@ def answer_line(visit: Visit) -> None:
     if not lines or _is_agent_hook(lines[0]):
         return visit.send(Reply(Verb.ALLOW))
     cases = [visit.check(request_from(message, line, Caller(message.kind), message.cwd)) for line in lines]
-    worst = max(cases, key=lambda case: STRICTNESS[case.decision.verdict.verdict])
-    outcome = worst.decision.verdict.verdict
+    worst = max(cases, key=lambda case: STRICTNESS[case.outcome])
     visit.say_notices(worst)
-    if outcome is Outcome.ALLOW:
-        _let_run(visit, cases, _cover_used(cases))
+    if worst.outcome is Outcome.ALLOW:
+        _let_run(visit, cases)
         return visit.log_allowed(worst)
     # Until someone says yes, which a shell that is interrupted never reports.
     shell.turn.is_refused = True
-    if outcome is Outcome.ASK and worst.request.caller is Caller.TERMINAL:
+    if worst.outcome is Outcome.ASK and worst.request.caller is Caller.TERMINAL:
         shell.turn.at_the_card = worst, cases
         visit.desk.logs.record("ask", worst, visit.caller)
         return visit.send(
@@ -40,7 +40,7 @@ def answer_line(visit: Visit) -> None:
         )
     if refusal := visit.settle(worst):
         return visit.send(Reply(Verb.REFUSE, refusal))
-    return _let_run(visit, cases, _approval(cases))
+    return _let_run(visit, cases)
 
 
 def take_answer(visit: Visit) -> None:
@@ -53,25 +53,18 @@ def take_answer(visit: Visit) -> None:
     if answer == "no":
         return visit.send(Reply(Verb.ALLOW))
     if answer == "always":
-        shell.always |= {case.request.line: _approval([case]) for case in cases}
-    return _let_run(visit, cases, _approval(cases))
+        shell.always |= {case.request.line: case.as_approval() for case in cases}
+    return _let_run(visit, cases)
 
 
-def _let_run(visit: Visit, cases: list[Case], cover: Cover) -> None:
+def _let_run(visit: Visit, cases: list[Case]) -> None:
     turn = visit.shell.turn
     turn.is_refused = False
     turn.allowed.update(hash(case.request.line) for case in cases)
+    cover = Cover().plus(*(case.as_approval() for case in cases))
     if any(cover):
         visit.desk.running.begin(visit.message.pid, cover, has_jobs=bool(visit.message.shell))
     visit.send(Reply(Verb.ALLOW))
-
-
-def _cover_used(cases: list[Case]) -> Cover:
-    return Cover().plus(*(Cover(case.request.approved, case.request.passed) for case in cases))
-
-
-def _approval(cases: list[Case]) -> Cover:
-    return _cover_used(cases).plus(*(Cover(approved=case.decision.commands) for case in cases))
 
 
 def _is_agent_hook(line: str) -> bool:

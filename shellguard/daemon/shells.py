@@ -1,34 +1,15 @@
 """What the daemon remembers about each shell, and how long an approval lasts for the shells under it."""
 
 import threading
-from collections import OrderedDict
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import psutil
 
-from shellguard.request import Decision, Fingerprint, Request
+from shellguard.daemon.cases import Case, Cover
 
 _MAX_SHELLS = 256
-
-
-class Cover(NamedTuple):
-    """The commands that a person has let through."""
-
-    approved: frozenset[Fingerprint] = frozenset()
-    passed: frozenset[Fingerprint] = frozenset()
-
-    def plus(self, *others: "Cover") -> "Cover":
-        return Cover(
-            self.approved.union(*(other.approved for other in others)),
-            self.passed.union(*(other.passed for other in others)),
-        )
-
-
-class Case(NamedTuple):
-    request: Request
-    decision: Decision
 
 
 @dataclass
@@ -53,7 +34,7 @@ class Shells:
     """Keeps the shells that called last."""
 
     def __init__(self) -> None:
-        self._by_name: OrderedDict[str, Shell] = OrderedDict()
+        self._by_name: dict[str, Shell] = {}
         self._lock = threading.Lock()
 
     def get(self, name: str, pid: int) -> Shell:
@@ -63,7 +44,7 @@ class Shells:
         with self._lock:
             shell = self._by_name[name] = self._by_name.pop(name, None) or Shell(pid)
             if len(self._by_name) > _MAX_SHELLS:
-                self._by_name.popitem(last=False)
+                del self._by_name[next(iter(self._by_name))]
         return shell
 
     def hold_answers(self) -> bool:
@@ -90,7 +71,7 @@ class RunningLines:
             self._by_job = {job: cover for job, cover in self._by_job.items() if job.is_running()}
             shell = psutil.Process(pid)
             run = self._by_shell.get(shell) or _Run(Cover(), frozenset(shell.children() if has_jobs else ()))
-            self._by_shell[shell] = run._replace(cover=run.cover.plus(cover))
+            self._by_shell[shell] = run._replace(cover=run.cover.plus(Cover(cover.approved, cover.passed)))
 
     def end(self, pid: int) -> None:
         """The shell has gone on to another line. What the last one left in the background stays covered."""

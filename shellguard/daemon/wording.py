@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
-from shellguard.daemon.grants import own_line
-from shellguard.daemon.shells import Case
+from shellguard.daemon.cases import Case
+from shellguard.daemon.wrapper import own_line
 from shellguard.display import visible
 from shellguard.request import Caller, Decision
 from shellguard.verdict import Outcome
@@ -34,16 +34,17 @@ def notice(text: str) -> str:
 def card(case: Case, context: Iterable[Row] = (), *, heading: str = "", colour: bool = False) -> str:
     """`context` says more about the line, such as its folder."""
     line, decision = own_line(case.request.line), case.decision
-    heading = heading or _HEADINGS[decision.verdict.verdict]
+    wrapper = case.request.line if case.request.line.strip() != line else ""
+    heading = heading or _HEADINGS[case.outcome]
     if colour:
-        heading = f"{_COLOURS[decision.verdict.verdict]}{heading}{_RESET}"
-    return _table(heading, [("line", line), *context, *_findings(line, decision)])
+        heading = f"{_COLOURS[case.outcome]}{heading}{_RESET}"
+    return _table(heading, [("line", line), ("within", wrapper), *context, *_findings(line, decision)])
 
 
 def refusal(case: Case, refusal_id: str, *, is_declined: bool, colour: bool) -> str:
     """With no `refusal_id`, there is no daemon to keep a pass."""
     decision = case.decision
-    is_block = decision.verdict.verdict is Outcome.BLOCK
+    is_block = case.outcome is Outcome.BLOCK
     command = f"`shellguard pass {refusal_id}`"
     if case.request.caller is Caller.TERMINAL:
         advice = f"\nTo run it once anyway: {command}, then enter the line again." if refusal_id else ""

@@ -1,0 +1,44 @@
+"""A checked line, and what a person's yes to it covers."""
+
+from typing import NamedTuple
+
+from shellguard.request import Decision, Fingerprint, Request
+from shellguard.verdict import Outcome, Stage
+
+# These stages speak of a line's text, and not of its commands.
+_TEXT_STAGES = frozenset({Stage.SYNTAX, Stage.INJECTION})
+
+
+class Cover(NamedTuple):
+    approved: frozenset[Fingerprint] = frozenset()
+    passed: frozenset[Fingerprint] = frozenset()
+    waived: frozenset[Stage] = frozenset()  # for that very line, and never for a shell under it
+
+    def plus(self, *others: "Cover") -> "Cover":
+        return Cover(
+            self.approved.union(*(other.approved for other in others)),
+            self.passed.union(*(other.passed for other in others)),
+            self.waived.union(*(other.waived for other in others)),
+        )
+
+
+class Case(NamedTuple):
+    request: Request
+    decision: Decision
+    cover: Cover = Cover()  # what it took to allow the line
+
+    @property
+    def outcome(self) -> Outcome:
+        return self.decision.verdict.verdict
+
+    def as_approval(self) -> Cover:
+        """What letting the line run covers."""
+        if self.outcome is Outcome.ALLOW:
+            return self.cover
+        return Cover(approved=self.decision.commands, waived=self._text_stage())
+
+    def as_pass(self) -> Cover:
+        return Cover(passed=self.decision.commands, waived=self._text_stage())
+
+    def _text_stage(self) -> frozenset[Stage]:
+        return _TEXT_STAGES & {self.decision.verdict.stage}

@@ -1,0 +1,160 @@
+"""The server on threads of the test's own process, where its parts can be slowed or broken."""
+
+import errno
+import gc
+import os
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
+
+import psutil
+import pytest
+
+from shellguard.daemon import approver, client, folder, grants, mailbox, server, wire
+from shellguard.daemon.desk import Desk
+from shellguard.daemon.installation import Installation
+from shellguard.daemon.wire import Verb
+from shellguard.judge.seam import Estimate
+from shellguard.request import Caller, Request
+from tests.e2e.world import wait_until
+
+UNKNOWN = "frobnicate --all"
+
+
+@pytest.fixture
+def daemon(monkeypatch, tmp_path, home):
+    monkeypatch.setattr(server, "_TICK_SECONDS", 0.02)
+    witness = tmp_path / "hook.bash"
+    witness.touch()
+    place, desk = folder.prepare(os.environ), Desk()
+    running = server.Server(mailbox.Mailbox(str(place)), desk, Installation(str(tmp_path)))
+    thread = threading.Thread(target=running.run)
+    thread.start()
+    wait_until(lambda: client.is_listening(place))
+
+    def request(line, *fields, mode="strict"):
+        settings = (f"HOME={home}", "SHELLGUARD_JUDGE=off", f"SHELLGUARD_MODE={mode}")
+        head = [("kind", "sandbox"), ("pid", "999999999"), ("cwd", str(home)), ("line", line)]
+        return wire.write_request(os.urandom(4).hex(), [*head, *(("env", one) for one in settings), *fields])
+
+    def send(*arguments, **options):
+        return client.exchange(place, request(*arguments, **options))
+
+    yield SimpleNamespace(place=place, desk=desk, thread=thread, witness=witness, request=request, send=send)
+    running.stop()
+    thread.join()
+
+
+def test_a_program_gets_the_decision_that_the_pipeline_gives(daemon, home):
+    many = "; ".join(f"touch {'name' * 100}{number}" for number in range(200))  # more than a pipe holds
+    for line in ("ls", "git push --force caf\udce9", f"{many}; git push --force"):
+        request = Request(line, str(home), dict(os.environ))
+        assert client.decide(request) == daemon.desk.guard.decide(request)
+
+
+def test_a_program_gets_none_for_what_cannot_be_sent(daemon):
+    assert client.decide(Request("ls\0", "/", os.environ)) is None
+    assert client.decide(Request("ls", "/", os.environ, Caller.AGENT)) is None
+
+
+def test_a_program_gets_none_with_no_daemon():
+    assert client.decide(Request("ls", "/", os.environ)) is None
+
+
+def test_a_slow_judge_holds_up_nobody_and_is_waited_for(daemon, monkeypatch):
+    judging, done = threading.Semaphore(0), threading.Event()
+
+    def estimate(question, waiting):
+        judging.release()
+        done.wait()
+        return Estimate(0.0)
+
+    monkeypatch.setattr(daemon.desk.guard.judge, "estimate", estimate)
+    monkeypatch.setattr(client, "PATIENCE_SECONDS", 1)
+    with ThreadPoolExecutor(8) as pool:
+        slow = [pool.submit(daemon.send, UNKNOWN) for _ in range(8)]
+        assert all(judging.acquire(timeout=30) for _ in slow)
+        assert daemon.send("ls").verb is Verb.ALLOW
+        time.sleep(1.2)
+        done.set()
+    assert {call.result().verb for call in slow} == {Verb.ALLOW}
+
+
+def test_a_late_reply_never_reaches_the_next_caller(daemon):
+    slot = folder.SLOTS[0]
+    (daemon.place / folder.request_name(slot)).write_bytes(daemon.request("ls"))
+    never_read = os.open(daemon.place / folder.reply_name(slot), os.O_RDWR)
+    (daemon.place / folder.BELL).write_text(str(slot))
+    wait_until(lambda: not (daemon.place / folder.request_name(slot)).exists())
+    assert daemon.send(UNKNOWN).verb is Verb.REFUSE
+    assert os.read(never_read, 99).endswith(b" allow \n")
+    os.close(never_read)
+
+
+def test_claims_that_are_never_rung_are_swept(daemon, monkeypatch):
+    monkeypatch.setattr(mailbox, "ABANDONED_SECONDS", 0.05)
+    for slot in folder.SLOTS:
+        (daemon.place / folder.request_name(slot)).touch()
+    wait_until(lambda: not list(daemon.place.glob("*.q")))
+    monkeypatch.setattr(mailbox, "ABANDONED_SECONDS", 5)
+    assert daemon.send("ls").verb is Verb.ALLOW
+
+
+def test_a_slot_comes_back_once_the_disk_has_room(daemon, monkeypatch):
+    def no_room(*arguments, **options):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    with monkeypatch.context() as full:
+        full.setattr(os, "mkfifo", no_room)
+        assert [daemon.send(line).verb for line in ("ls", UNKNOWN)] == [Verb.ALLOW, Verb.REFUSE]
+    monkeypatch.setattr(mailbox, "ABANDONED_SECONDS", 0)
+    wait_until(lambda: not list(daemon.place.glob("*.q")) and len(list(daemon.place.glob("*.r"))) == 64)
+
+
+def test_a_malformed_request_or_a_fault_is_never_an_allow(daemon, monkeypatch):
+    assert client.exchange(daemon.place, daemon.request("ls")[:-3]).verb is Verb.DOWN
+    with monkeypatch.context() as broken:
+        broken.setattr(daemon.desk.checker, "check", None)
+        assert daemon.send("ls").verb is Verb.DOWN
+    assert daemon.send("ls").verb is Verb.ALLOW
+
+
+def test_it_exits_when_idle(daemon, monkeypatch):
+    monkeypatch.setattr(server, "IDLE_SECONDS", 0)
+    wait_until(lambda: not daemon.thread.is_alive())
+    assert not client.is_listening(daemon.place)
+
+
+def test_it_exits_after_an_upgrade(daemon):
+    os.utime(daemon.witness, (1, 1))
+    wait_until(lambda: not daemon.thread.is_alive())
+
+
+def test_a_pass_expires(daemon, monkeypatch):
+    for seconds, verb in ((60, Verb.ALLOW), (-1, Verb.REFUSE)):
+        monkeypatch.setattr(grants, "GRANT_SECONDS", seconds)
+        assert daemon.send(UNKNOWN).verb is Verb.REFUSE
+        client.command("give-pass", os.environ)
+        assert daemon.send(UNKNOWN).verb is verb
+
+
+def test_an_ask_that_no_approver_answers_in_time_is_refused(daemon, monkeypatch):
+    monkeypatch.setattr(approver, "WAIT_SECONDS", 0.1)
+    monkeypatch.setattr(daemon.desk.approver, "is_present", lambda: True)
+    assert "needs a person's approval" in daemon.send(UNKNOWN).text
+
+
+def test_memory_and_open_files_stay_flat(daemon):
+    def after(requests):
+        for number in requests:
+            line = f"{UNKNOWN if number % 10 == 0 else 'ls'} {number}"
+            daemon.send(line, ("shell", str(number)), ("turn", "1"))
+        wait_until(lambda: not list(daemon.place.glob("*.q")))
+        daemon.desk.logs.close()
+        gc.collect()
+        return len(gc.get_objects()), psutil.Process().num_fds()
+
+    (objects, files), (later_objects, later_files) = after(range(600)), after(range(600, 1200))
+    assert later_objects - objects < 300
+    assert later_files <= files
