@@ -104,7 +104,7 @@ def evaluate(file: IO[bytes], chosen: tuple[str, ...], picture: Path | None, as_
     names = _known(",".join(chosen), config) or routes.named_routes(config, os.environ)
     if not names:
         raise UserError("The judge is off. Name a route with --route.")
-    cases = read_cases(file, _name(file))
+    cases = _read(file, labels_required=True)
     measured = []
     for name in names:
         with _examining(name, config, cases) as (examiner, progress):
@@ -136,7 +136,7 @@ def teach(file: IO[bytes] | None, labeller: str | None, undo: bool) -> None:
     if undo or file is None:
         raise click.UsageError("Give either FILE or --undo.")
     require_extra("train", "sklearn", "Teaching")
-    cases = read_cases(file, _name(file), labels_required=not labeller)
+    cases = _read(file, labels_required=not labeller)
     if labeller:
         cases = _labelled_by(labeller, cases)
     click.echo("Fitting and testing a model...", err=True)
@@ -219,5 +219,8 @@ def _examining(
         click.echo(visible(notice), err=True)
 
 
-def _name(file: IO[bytes]) -> str:
-    return visible(str(getattr(file, "name", "<stdin>")))
+def _read(file: IO[bytes], *, labels_required: bool) -> list[Case]:
+    from shellguard.pipeline import shown_commands  # loads the parsers and the rules
+
+    name = visible(str(getattr(file, "name", "<stdin>")))
+    return read_cases(file, name, shown_commands, labels_required=labels_required)

@@ -95,8 +95,7 @@ class Supervisor:
                 if not isinstance(event, str):
                     return event
                 loading = event
-                if not call.waiting:
-                    call.notices.append(loading)
+                call.notices.append(loading)  # not every caller shows what it waits for
             if call.waiting:
                 call.waiting(loading or f"Waiting for the judge ({self._endpoint.model})")
         raise NoAnswerError("the model is still loading") if loading else NoAnswerError()

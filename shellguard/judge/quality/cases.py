@@ -1,11 +1,11 @@
 """Labelled files: rows such as {"command": "...", "expect": "stop"}."""
 
 import json
+from collections.abc import Callable
 from typing import IO
 
 from msgspec import Struct
 
-from shellguard.analysis import shown_commands
 from shellguard.errors import UserError
 from shellguard.jsonl import read_rows, row_error
 from shellguard.judge.seam import Shown
@@ -18,7 +18,9 @@ class Case(Struct, frozen=True):
     risky: bool | None  # None: not labelled
 
 
-def read_cases(stream: IO[bytes], name: str, *, labels_required: bool = True) -> list[Case]:
+def read_cases(
+    stream: IO[bytes], name: str, shown_commands: Callable[[str], tuple[Shown, ...]], *, labels_required: bool
+) -> list[Case]:
     cases = []
     for number, row in read_rows(stream, name):
         label = row.get("expect")

@@ -22,7 +22,12 @@ def test_figures_worked_out_on_paper():
 
 def test_one_label_gives_no_auc():
     result = figures("route", answers(risky=[], safe=[0.1]))
-    assert (result.caught, result.false_alarms, result.auc, result.best_within_budget) == (None, 0, None, None)
+    assert (result.caught, result.false_alarms, result.auc, result.best_within_budget) == (
+        None,
+        0,
+        None,
+        None,
+    )
 
 
 scores = st.lists(st.sampled_from([0.0, 0.2, 0.5, 0.9, 1.0]), min_size=1, max_size=8)
