@@ -176,8 +176,9 @@ def _repeat(turn: Callable[[State, Scope], State | None], state: State, scope: S
         widened = {
             name: blurred((entry.stored(name), end.stored(name))) for name in differing(entry, end) & read
         }
-        if all(entry.stored(name) == value for name, value in widened.items()):
-            final = merge_all((state, entry, end))
+        # In a script, another turn with unknown values could find nothing definite.
+        if scope.file is not None or all(entry.stored(name) == value for name, value in widened.items()):
+            final = merge_all((state, entry, end, entry.assign(widened) if widened else None))
             return Result(final, final)
         entry = entry.assign(widened)
 

@@ -10,6 +10,7 @@ from shellguard.analysis.state import ARGUMENTS, Defined, Result, State, merge_r
 from shellguard.programs.invocation import Invocation
 
 # A recursive function is read as it is called, then with its next arguments, then with unknown ones.
+# In a script it is read once.
 _MOST_ENTRIES = 3
 
 
@@ -33,7 +34,7 @@ def _enter(defined: Defined, argv: tuple[str, ...], state: State, scope: Scope) 
     entries = [frame for frame in scope.frames if frame.name == argv[0]]
     if entries and scope.forks > entries[-1].forks and scope.doubts == entries[-1].doubts:
         call.signs.add("fork-bomb")
-    if call.signs or len(entries) >= _MOST_ENTRIES:
+    if call.signs or len(entries) >= (_MOST_ENTRIES if scope.file is None else 1):
         scope.write(marks.UNKNOWN, call)
         return Result(state, state)
     arguments = argv[1:] if len(entries) < _MOST_ENTRIES - 1 else (marks.UNKNOWN,)

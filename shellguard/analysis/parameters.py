@@ -37,7 +37,7 @@ def matches(pattern: str) -> Callable[[str], object]:
 
 
 def transformed(value: str, operator: str, operands: list[str]) -> str:
-    if value == marks.UNSET:
+    if value == marks.UNSET and operator != "other":
         return value
     if operator in _CONVERSIONS and not any(operands) and value[-1:] not in marks.OPAQUE:
         return _CONVERSIONS[operator](value)

@@ -139,15 +139,14 @@ def _parallel(call: Call, state: State, scope: Scope) -> bool:
     template = operands[:end]
     for placeholder in select(call.invocation, "-I"):
         template = tuple(word.replace(placeholder, "{}") for word in template)
-    if "-q" in call.invocation.options:
-        template = tuple(word if _PLACEHOLDER.fullmatch(word) else shlex.quote(word) for word in template)
+    # Without -q the words are joined as they are, but `parallel sh -c 'a b'` is read as it was meant too.
+    quoted = tuple(word if _PLACEHOLDER.fullmatch(word) else shlex.quote(word) for word in template)
+    templates = (
+        {quoted} if "-q" in call.invocation.options else {template, quoted if template[1:] else template}
+    )
     inner = replace(_inside("parallel", scope, len(rows)), runs_text=not template)
-    for row in rows or [(marks.UNKNOWN,)]:
-        run_shell(
-            " ".join(_filled(template, row, shlex.quote) if template else row),
-            child_state(state),
-            inner,
-        )
+    for row, words in product(rows or [(marks.UNKNOWN,)], sorted(templates)):
+        run_shell(" ".join(_filled(words, row, shlex.quote) if words else row), child_state(state), inner)
     call.transparent = True
     return True
 

@@ -10,6 +10,7 @@ import msgspec
 import rtoml
 
 from shellguard import locations
+from shellguard.policy.detectors import SIGNS
 from shellguard.policy.schema import Allowed, Rule, RuleFile
 from shellguard.programs.patterns import is_glob, listed, matcher
 from shellguard.programs.registry import Programs
@@ -47,6 +48,7 @@ class Applicable(NamedTuple):
     """What can speak about one program. Clauses are strictest first."""
 
     on_command: list[Clause]
+    on_words: list[Clause]  # those of `on_command` that can hold with no sign, statement or assignment
     on_effect: dict[str, list[Clause]]
     allowed: list[Allowed]
 
@@ -94,10 +96,15 @@ class Catalogue:
     def _applicable(self, *names: str) -> Applicable:
         clauses = sorted(self._clauses.find(names), key=lambda clause: -STRICTNESS[clause.verdict])
         on_command = [clause for clause in clauses if not clause.when.effect]
+        on_words = [
+            clause
+            for clause in on_command
+            if not (clause.when.detector in SIGNS or clause.when.statement or clause.when.assigns)
+        ]
         # A rule about an effect that the user has loosened still comes before the broader ones below it.
         clauses.sort(key=lambda clause: -max(STRICTNESS[clause.verdict], STRICTNESS[clause.rule.verdict]))
         on_effect = defaultdict(list)
         for clause in clauses:
             for action in actions(clause.when):
                 on_effect[action].append(clause)
-        return Applicable(on_command, dict(on_effect), self._allowed.find(names))
+        return Applicable(on_command, on_words, dict(on_effect), self._allowed.find(names))

@@ -2,17 +2,21 @@
 
 from functools import cache
 
-from shellguard.analysis.calls import Effect
+from shellguard.analysis.calls import Call, Effect
 from shellguard.policy.detectors import DETECTORS, SIGNS
 from shellguard.policy.losses import Survey
 from shellguard.programs.conditions import fits
 from shellguard.programs.patterns import matcher
-from shellguard.programs.schema import Condition
+from shellguard.programs.schema import Condition, Patterns
 
 
 @cache
 def _target_terms(target: str) -> list[list[tuple[str, bool]]]:
     return [[(fact.lstrip("!"), fact[0] != "!") for fact in term.split("|")] for term in target.split()]
+
+
+def _assigns(call: Call, patterns: Patterns) -> bool:
+    return any(matcher(patterns)(f"{name}={value}") for name, value in call.assignments.items())
 
 
 def holds(when: Condition, survey: Survey, index: int, effect: Effect | None = None) -> str | None:
@@ -22,8 +26,8 @@ def holds(when: Condition, survey: Survey, index: int, effect: Effect | None = N
         return None
     if when.statement and not any(map(matcher(when.statement), call.statements)):
         return None
-    if when.assigns and not any(
-        matcher(when.assigns)(f"{name}={value}") for name, value in call.assignments.items()
+    if (when.assigns and not _assigns(call, when.assigns)) or (
+        when.without_assigns and _assigns(call, when.without_assigns)
     ):
         return None
     if not fits(call.invocation, when):

@@ -1,6 +1,6 @@
 """The first stage: what the rules say about one call."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from msgspec import Struct
 
@@ -11,7 +11,7 @@ from shellguard.policy.detectors import UNLESS_TYPED
 from shellguard.policy.losses import Survey
 from shellguard.policy.matching import holds
 from shellguard.policy.schema import Rule
-from shellguard.programs.schema import Action
+from shellguard.programs.schema import Action, Condition
 from shellguard.request import Caller
 from shellguard.verdict import STRICTNESS, Outcome
 
@@ -30,8 +30,15 @@ def strictest(findings: Iterable[Finding]) -> Finding | None:
 def apply_rules(applicable: Applicable, survey: Survey, index: int, caller: Caller) -> Finding | None:
     """An `allow` finding clears the call."""
     call = survey.calls[index]
-    clauses = [clause for clause in applicable.on_command if _counts(clause, call, caller)]
-    on_command = _first(clauses, survey, index)
+    clauses = (
+        applicable.on_command if call.signs or call.statements or call.assignments else applicable.on_words
+    )
+    findings = _matching(clauses, survey, index)
+    on_command = (
+        next((finding for when, finding in findings if _counts(when, finding, call, caller)), None)
+        if clauses
+        else None
+    )
     if not call.effects:
         return on_command
     effects = [
@@ -46,20 +53,21 @@ def apply_rules(applicable: Applicable, survey: Survey, index: int, caller: Call
     return finding if all(on_effects) and _does_nothing_else(call) else None
 
 
-def _first(clauses: list[Clause], survey: Survey, index: int, effect: Effect | None = None) -> Finding | None:
+def _matching(
+    clauses: list[Clause], survey: Survey, index: int, effect: Effect | None = None
+) -> Iterator[tuple[Condition, Finding]]:
     for rule, when, verdict in clauses:
         stake = holds(when, survey, index, effect)
         if stake is not None:
-            return Finding(rule, verdict, stake, effect)
-    return None
+            yield when, Finding(rule, verdict, stake, effect)
 
 
-def _counts(clause: Clause, call: Call, caller: Caller) -> bool:
-    if caller is Caller.TERMINAL and clause.when.detector in UNLESS_TYPED:
+def _counts(when: Condition, finding: Finding, call: Call, caller: Caller) -> bool:
+    if caller is Caller.TERMINAL and when.detector in UNLESS_TYPED:
         return False
-    if call.inert and clause.when.command and clause.verdict is not Outcome.ALLOW:
+    if call.inert and when.command and finding.verdict is not Outcome.ALLOW:
         return False
-    if call.origin and clause.verdict is Outcome.ASK:  # in a script, only a definite finding counts
+    if call.origin and finding.verdict is Outcome.ASK:  # in a script, only a definite finding counts
         return _resolves(call.cwd) and all(map(_resolves, call.invocation.words))
     return True
 
@@ -73,7 +81,9 @@ def _on_effect(
 ) -> Finding | None:
     if survey.calls[index].origin and not _resolves(effect.path):
         return None
-    finding = _first(applicable.on_effect.get(effect.action, []), survey, index, effect)
+    _, finding = next(
+        _matching(applicable.on_effect.get(effect.action, []), survey, index, effect), (None, None)
+    )
     if finding is None or finding.verdict is Outcome.ALLOW:
         return finding
     # An agent's shell may have a value for a variable that its hook cannot see.

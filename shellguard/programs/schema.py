@@ -54,6 +54,7 @@ class Condition(Format, frozen=True):
     min_operands: int = 0
     max_operands: int | None = None
     assigns: Patterns = ()  # some NAME=value set for the command on the line matches
+    without_assigns: Patterns = ()
     statement: Patterns = ()  # some statement given to it in another language matches: "sql:drop *"
     only_statements: Patterns = ()  # there are some, and all match
     effect: str = ""  # it does one of these Actions to a path ("delete|empty")...
