@@ -45,7 +45,7 @@ def doctor() -> None:
             if fix:
                 click.echo(f"{'':20}fix: {visible(fix)}")
             has_failed |= state == "FAIL"
-    raise SystemExit(has_failed)
+    raise SystemExit(1 if has_failed else 0)
 
 
 def _hooks(project: str | None) -> Iterator[_Result]:

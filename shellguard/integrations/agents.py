@@ -147,6 +147,7 @@ AGENTS = {
         ),
         event=EventFormat("toolArgs.command", "toolName", ("bash",), prompts=True),
         reply=ReplyFormat(*_PERMISSION, approves=True),
+        after_install="Copilot CLI loads a project's hooks only in a folder that you have trusted.",
     ),
     "opencode": Agent(
         programs=("opencode",),

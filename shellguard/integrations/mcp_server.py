@@ -11,7 +11,6 @@ from mcp.types import ToolAnnotations
 from shellguard import api
 from shellguard.pipeline import Explanation
 from shellguard.report import explanation_lines
-from shellguard.verdict import Verdict
 
 server = MCPServer(
     "shellguard",
@@ -23,12 +22,12 @@ _READ_ONLY = ToolAnnotations(read_only_hint=True, open_world_hint=False)
 
 
 @server.tool(annotations=_READ_ONLY)
-def check_command(command: str, cwd: str | None = None) -> Verdict:
+def check_command(command: str, cwd: str | None = None) -> dict[str, Any]:
     """Judge a shell command without running it: allow, ask or block, with the reason and a safer command.
 
     `cwd` is the folder that it would run in.
     """
-    return _explained(command, cwd).decision.verdict
+    return asdict(_explained(command, cwd).decision.verdict)
 
 
 @server.tool(annotations=_READ_ONLY)

@@ -1,3 +1,4 @@
+import hashlib
 import json
 import os
 import shutil
@@ -6,6 +7,7 @@ from contextlib import closing
 
 import pytest
 from click.testing import CliRunner
+from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
 
 from shellguard.audit import Log, database
 from shellguard.audit.database import Database
@@ -167,3 +169,12 @@ def test_an_unusable_file_is_left_alone_and_named(damage, cause):
     write()
     result = run()
     assert (path.read_bytes(), result.exit_code, cause in result.output) == (damaged, 2, True)
+
+
+def test_a_receipt_verifies_by_the_documented_recipe():
+    write([("ask", None)], line='echo "é"\n')
+    header, entry = map(json.loads, run("export").stdout.splitlines())
+    text = f'[1,"{"0" * 64}","{entry["time"]}","ask","echo \\"é\\"\\n","/app","terminal",null,""]'
+    assert entry["hash"] == hashlib.sha256(text.encode()).hexdigest()
+    key = Ed25519PublicKey.from_public_bytes(bytes.fromhex(header["public_key"]))
+    key.verify(bytes.fromhex(entry["signature"]), f"shellguard log 1 entry 1 {entry['hash']}".encode())
