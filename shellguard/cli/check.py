@@ -8,6 +8,7 @@ from typing import IO, TYPE_CHECKING
 
 import click
 
+from shellguard.daemon import client
 from shellguard.display import visible
 from shellguard.errors import UserError
 from shellguard.request import Decision, Request, from_program
@@ -41,7 +42,7 @@ def check(line: str | None, as_json: bool, jsonl: IO[bytes] | None, cwd: str | N
     if line is None or jsonl is not None:
         raise click.UsageError("Give either one quoted LINE or --jsonl FILE.")
     request = from_program(line, cwd)
-    decision = _guard().decide(request)
+    decision = client.decide(request) or _guard().decide(request)  # a warm daemon saves loading the checker
     report_notices(decision, set())
     click.echo(json.dumps(asdict(decision.verdict)) if as_json else described(decision.verdict))
     sys.exit(EXIT_CODES[decision.verdict.verdict])

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from shellguard import locations, marks
 from shellguard.workspace import paths
@@ -14,6 +14,7 @@ from shellguard.workspace.surroundings import Workspace
 from shellguard.workspace.walk import Budget, Walk
 
 _INSTALLED = [os.path.realpath(path) for path in (locations.SHIPPED.parent, locations.RULES, locations.HOOKS)]
+_FOLDER_VARIABLES = ("HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME", "XDG_RUNTIME_DIR")
 _GUARD_FOLDERS = (
     locations.config_folder,
     locations.data_folder,
@@ -143,17 +144,27 @@ class Zones:
         """Whether the path is, or lies in, one of shellguard's own."""
         if os.path.basename(path) == locations.PROJECT_CONFIG_NAME:
             return True
-        return any(paths.is_within(path, folder) for folder in self._guard_folders)
+        # Resolving the folders is slow, and they keep their name unless they are links themselves.
+        may_be = "shellguard" in path or any(map(os.path.islink, self._named_guard_folders))
+        folders = self._guard_folders if may_be else _INSTALLED
+        return any(paths.is_within(path, folder) for folder in folders)
 
     def holds_guard(self, path: str) -> bool:
         return any(paths.is_within(folder, path) and os.path.exists(folder) for folder in self._guard_folders)
 
     @cached_property
+    def _named_guard_folders(self) -> list[str]:
+        return _guard_folders_for(*map(self._workspace.environment.get, _FOLDER_VARIABLES))
+
+    @cached_property
     def _guard_folders(self) -> list[str]:
-        return [
-            *_INSTALLED,
-            *(os.path.realpath(find(self._workspace.environment)) for find in _GUARD_FOLDERS),
-        ]
+        return [*_INSTALLED, *map(os.path.realpath, self._named_guard_folders)]
+
+
+@lru_cache(maxsize=16)
+def _guard_folders_for(*values: str | None) -> list[str]:
+    environment = {name: value for name, value in zip(_FOLDER_VARIABLES, values, strict=True) if value}
+    return [str(find(environment)) for find in _GUARD_FOLDERS]
 
 
 def _folder_pattern(glob: str) -> str:
