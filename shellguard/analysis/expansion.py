@@ -33,11 +33,12 @@ def items(value: Value) -> tuple[str, ...]:
 class Expander:
     """Expands the words of one command. `state` follows what they assign, as `${x:=1}` does."""
 
-    __slots__ = ("scope", "state", "substitution")
+    __slots__ = ("readers", "scope", "state", "substitution")
 
     def __init__(self, state: State, scope: Scope) -> None:
         self.state = state
         self.scope = scope
+        self.readers: tuple[tuple[str, tree.Node], ...] = ()  # each `>( )`, by the name it was given
         self.substitution = (True, False)  # whether the last one can succeed, and whether it can fail
 
     def fields(self, word: tree.Word) -> list[str]:
@@ -140,10 +141,19 @@ class Expander:
             reader = scope.inside("<( )").capturing()
             in_subshell(part.body, self.state, reader)
             return scope.trace.files.pipe(scope.host, reader.out.text)
-        # What is written to it is not known yet, but is most often the command's input, as with `tee`.
-        fed = Stream([made_from(scope.stdin.text if scope.stdin else "")])
-        in_subshell(part.body, self.state, replace(scope.inside(">( )"), stdin=fed))
-        return scope.trace.files.pipe(scope.host, "")
+        self._feed(part.body, marks.UNKNOWN)
+        path = scope.trace.files.pipe(scope.host, "")
+        self.readers += ((path, part.body),)
+        return path
+
+    def _feed(self, reader: tree.Node, text: str) -> None:
+        in_subshell(reader, self.state, replace(self.scope.inside(">( )"), stdin=Stream([text])))
+
+    def feed_readers(self) -> None:
+        """Once the command has run, it is known what each `>( )` was given."""
+        for path, reader in self.readers:
+            if text := self.scope.trace.files.written(self.scope.host, path):
+                self._feed(reader, text)
 
     def _tilde(self, user: str) -> str:
         if user in _TILDE_VARIABLES:

@@ -33,7 +33,7 @@ def with_redirects(
     redirects: tuple[Redirect, ...], expander: Expander, run: Callable[[Scope], Result]
 ) -> Result:
     scope = expander.scope
-    if not redirects:
+    if not redirects and not expander.readers:
         return run(scope)
     outputs: list[_Output] = []
     for redirect in redirects:
@@ -47,6 +47,7 @@ def with_redirects(
     result = run(scope)
     for output in outputs:
         _finish(output, scope, first_call)
+    expander.feed_readers()
     return result
 
 

@@ -174,7 +174,7 @@ class Scope(Struct):
         call.certain, call.after = self.certain, self.after
         if self.stdin is not None:
             call.stdin = self.stdin.text
-        for name in state.exported:
+        for name in (*state.exported, "PATH"):
             if name in state.variables:
                 value = state.variables[name]
                 call.assignments[name] = (

@@ -144,6 +144,8 @@ class Zones:
         """Whether the path is, or lies in, one of shellguard's own."""
         if os.path.basename(path) == locations.PROJECT_CONFIG_NAME:
             return True
+        if path in listed("agent_settings") and "shellguard" in (self._workspace.read_text(path) or ""):
+            return True
         # Resolving the folders is slow, and they keep their name unless they are links themselves.
         may_be = "shellguard" in path or any(map(os.path.islink, self._named_guard_folders))
         folders = self._guard_folders if may_be else _INSTALLED
