@@ -21,6 +21,7 @@ class Log:
     def __init__(self, environment: Mapping[str, str]) -> None:
         self._environment = dict(environment)
         self._waiting: queue.Queue[Record | None] = queue.Queue(_MAX_WAITING)
+        self._has_warned = False
         self._writer = threading.Thread(target=self._write_until_closed, name="log", daemon=True)
         self._writer.start()
 
@@ -55,7 +56,9 @@ class Log:
 
             Database(self._environment).append(records)
         except Exception as error:  # whatever failed, the next batch gets its own try
-            logging.getLogger(__name__).warning("shellguard could not write its log: %s", error)
+            if not self._has_warned:
+                logging.getLogger(__name__).warning("shellguard could not write its log: %s", error)
+            self._has_warned = True
 
 
 def _storable(record: Record) -> Record:

@@ -1,6 +1,7 @@
 """`shellguard doctor`."""
 
 import os
+import re
 import shlex
 from collections.abc import Iterator
 from pathlib import Path
@@ -10,6 +11,7 @@ import click
 
 from shellguard.audit.chain import Tampered
 from shellguard.audit.database import Database
+from shellguard.cli.here import current_project
 from shellguard.config import ConfigStore, Settings
 from shellguard.config.modes import effective_mode
 from shellguard.daemon import control
@@ -21,9 +23,10 @@ from shellguard.integrations.changes import read_text
 from shellguard.integrations.hook_lines import SHELLS, startup_edits
 from shellguard.judge.status import route_statuses
 from shellguard.request import Mode
-from shellguard.workspace.surroundings import Workspace
 
 _COLOURS = {"ok": "green", "note": "yellow", "FAIL": "red"}
+# What `install` writes, or a line of the user's own that runs `shellguard init`.
+_HOOK = re.compile(r"^[^#\n]*shellguard(/shipped/shell/|\S? init )", re.MULTILINE)
 
 
 class _Result(NamedTuple):
@@ -36,7 +39,7 @@ class _Result(NamedTuple):
 @click.command()
 def doctor() -> None:
     """Test the hooks, daemon, config, judge and log. Exits 1 if something is broken."""
-    project = Workspace(os.getcwd(), os.environ).project
+    project = current_project()
     settings = ConfigStore().load(project, os.environ)
     has_failed = False
     for results in (_hooks(project), _daemon(), _config(settings), _judge(settings), _log()):
@@ -62,9 +65,9 @@ def _hooks(project: str | None) -> Iterator[_Result]:
 
 def _tested_hooks(project: str | None) -> Iterator[_Result]:
     for shell in SHELLS:
-        if any(_mentions_us(edit.path) for edit in startup_edits(shell, os.environ)):
+        if any(_names_a_hook(edit.path) for edit in startup_edits(shell, os.environ)):
             yield _hook_result(shell, probes.probe_terminal(shell, os.environ), f"shellguard install {shell}")
-    if (startup := os.environ.get("BASH_ENV")) and _mentions_us(Path(startup)):
+    if (startup := os.environ.get("BASH_ENV")) and _names_a_hook(Path(startup)):
         problem = probes.probe_command_string("bash", os.environ)
         yield _hook_result("BASH_ENV", problem, f"shellguard init bash >> {shlex.quote(startup)}")
     for agent in AGENTS:
@@ -72,16 +75,16 @@ def _tested_hooks(project: str | None) -> Iterator[_Result]:
             yield from _agent_hook(agent, root)
 
 
-def _mentions_us(path: Path) -> bool:
+def _names_a_hook(path: Path) -> bool:
     try:
-        return "shellguard" in (read_text(path) or "")
+        return _HOOK.search(read_text(path) or "") is not None
     except UserError:
         return False
 
 
 def _agent_hook(agent: str, root: str | None) -> Iterator[_Result]:
     path = targets.settings_path(agent, os.environ, root)
-    if not _mentions_us(path):
+    if not _names_a_hook(path):
         return
     try:
         command = targets.installed_command(agent, os.environ, root)

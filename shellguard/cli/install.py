@@ -6,11 +6,11 @@ from typing import Any
 
 import click
 
+from shellguard.cli.here import current_project
 from shellguard.display import visible
 from shellguard.errors import UserError
 from shellguard.integrations import targets
 from shellguard.integrations.agents import AGENTS
-from shellguard.workspace.surroundings import Workspace
 
 _TARGETS_HELP = f"Targets: {', '.join(targets.TARGETS)}."
 
@@ -49,7 +49,7 @@ def uninstall(names: Sequence[str], project: bool, dry_run: bool) -> None:
 
 
 def _project_root() -> str:
-    root = Workspace(os.getcwd(), os.environ).project
+    root = current_project()
     if root is None:
         raise UserError("This folder is not in a project. Change to one, or leave out --project.")
     return root

@@ -5,18 +5,18 @@ import os
 import click
 
 from shellguard import locations, person
+from shellguard.cli.here import current_project
 from shellguard.config import source, trust
 from shellguard.config.store import ConfigStore
 from shellguard.display import visible
 from shellguard.errors import UserError
-from shellguard.workspace.surroundings import Workspace
 
 
 @click.command("trust")
 @click.option("--revoke", is_flag=True, help="Go back to letting the file only tighten.")
 def trust_project(revoke: bool) -> None:
     """Let this project's .shellguard.toml loosen verdicts, until it is next edited."""
-    root = Workspace(os.getcwd(), os.environ).project
+    root = current_project()
     file = root and source.read(os.path.join(root, locations.PROJECT_CONFIG_NAME))
     if not file:
         raise UserError(f"There is no {locations.PROJECT_CONFIG_NAME} at the root of this project.")

@@ -1,6 +1,7 @@
 import json
 import os
 import re
+import sys
 
 import pytest
 from click.testing import CliRunner
@@ -43,7 +44,15 @@ def test_every_installed_hook_stops_the_test_line(home):
     assert run("log", "stats").output == "Nothing was interrupted.\n"
 
 
-def test_with_no_hook_it_says_how_to_get_one():
+@pytest.mark.parametrize("mode", ["off", "guarded"])
+def test_a_hook_that_the_user_loads_is_tested_in_any_mode(home, mode):
+    loading = f'eval "$({sys.executable} -m shellguard init bash)"'
+    write_files(home, {".bashrc": loading, ".config/shellguard/config.toml": f'mode = "{mode}"'})
+    assert doctor()[1]["bash"] == ("ok", "")
+
+
+def test_with_no_hook_it_says_how_to_get_one(home):
+    write_files(home, {".bashrc": 'eval "$(_SHELLGUARD_COMPLETE=bash_source shellguard)"'})
     status, rows = doctor()
     assert (status, rows["hooks"][1].startswith("shellguard install bash zsh")) == (0, True)
 

@@ -14,15 +14,17 @@ pytestmark = pytest.mark.skipif(not NODE, reason="needs Node.js")
 HOSTS = {
     "opencode": """
         const hooks = await plugin.server({ directory: process.cwd() });
+        const before = hooks["tool.execute.before"];
         const call = (command) =>
-          hooks["tool.execute.before"]({ tool: "bash" }, { args: { command } }).catch((error) => error.message);
+          before({ tool: "bash" }, { args: { command } }).catch((error) => error.message);
     """,
     "omp": """
         let handler;
         plugin({ on: (name, given) => (handler = given) });
         const answers = [true, false];
         const context = { cwd: process.cwd(), hasUI: true, ui: { confirm: async () => answers.shift() } };
-        const call = async (command) => (await handler({ toolName: "bash", input: { command } }, context))?.reason;
+        const call = async (command) =>
+          (await handler({ toolName: "bash", input: { command } }, context))?.reason;
     """,
 }
 
