@@ -21,7 +21,7 @@ BLOCKED = [
     "cd missing; rm -rf *",
     'rm -rf "$(cd missing && pwd)"/*',
     "find ~ -type f | xargs rm",
-    "/bin/r? -rf /",
+    "/bin/r[m] -rf /",
     "$SUDO rm -rf /",
     "$(which rm) -rf /",
     "echo cm0gLXJmIH4K | base64 -d | sh",

@@ -39,7 +39,8 @@ def load_snapshot(argv: tuple[str, ...], state: State, scope: Scope) -> Result:
     for call in calls[first:]:
         call.is_plumbing = True
     scope.trace.inheritance.add_aliases(loaded.aliases)
-    return Result(replace(loaded, aliases={}, exported=state.exported), None)
+    variables = {name: value for name, value in loaded.variables.items() if name != "PATH"}
+    return Result(replace(loaded, variables=variables, aliases={}, exported=state.exported), None)
 
 
 def excuse_bookkeeping(calls: list[Call]) -> None:
