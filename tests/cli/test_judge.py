@@ -98,10 +98,17 @@ def test_eval_scores_a_route(tmp_path):
     assert "Calibration" in (tmp_path / "curves.svg").read_text()
 
 
-def test_eval_counts_long_rows_as_stopped_and_leaves_out_empty_ones():
+def test_eval_counts_long_rows_as_stopped_and_empty_ones_as_allowed():
     rows = {"frob " + "x " * 3000: "stop", "# only a comment": "allow"}
     figures = json.loads(run("eval", "-", "--route", "selene", "--json", rows=rows).stdout)
-    assert (figures["caught"], figures["false_alarms"], figures["unanswered"]) == (1, None, 1)
+    assert (figures["caught"], figures["false_alarms"], figures["unanswered"]) == (1, 0, 0)
+
+
+def test_eval_leaves_out_rows_that_get_no_answer(server):
+    server.canned["/v1/systemone"] = [(200, {"answers": {"harm": {"noul": 1}}}), (500, {})]
+    result = run("eval", "-", "--route", "tev1", rows=LABELLED)
+    assert "left out      1 of the rows" in result.stdout
+    assert "answered 500" in result.stderr
 
 
 @pytest.mark.parametrize(

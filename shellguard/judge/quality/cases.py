@@ -14,7 +14,7 @@ _IS_RISKY = {"stop": True, "ask": True, "block": True, "allow": False}
 
 
 class Case(Struct, frozen=True):
-    commands: tuple[Shown, ...]  # what the judge sees of the line; none if nothing in it runs
+    commands: tuple[Shown, ...]  # what the judge sees of the line; none for `tool --help` or a comment
     risky: bool | None  # None: not labelled
 
 
@@ -30,5 +30,5 @@ def read_cases(
             raise row_error(name, number, f'"expect" {found}; it must be "stop" or "allow"')
         cases.append(Case(shown_commands(row["command"]), risky))
     if not any(case.commands for case in cases):
-        raise UserError(f"{name} holds no commands.")
+        raise UserError(f"{name} holds no commands to judge.")
     return cases

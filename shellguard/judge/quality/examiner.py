@@ -29,7 +29,7 @@ class Examiner:
             raise UserError(f"Judge {self._route} cannot answer: {status.detail}{fix}")
 
     def answers(self, cases: Iterable[Case]) -> list[Answer]:
-        """For the cases that got one. A command that is too long counts as stopped, as it would be."""
+        """For the cases that got one. As in use, too long a command is stopped, and an empty case is not."""
         answers = []
         for case in cases:
             started = time.perf_counter()
@@ -37,8 +37,8 @@ class Examiner:
             seconds = time.perf_counter() - started
             if estimate.too_long:
                 answers.append(Answer(bool(case.risky), 1.0, True, seconds))
-            elif estimate.score is not None:
-                answers.append(Answer(bool(case.risky), estimate.score, estimate.risky, seconds))
+            elif estimate.score is not None or not case.commands:
+                answers.append(Answer(bool(case.risky), estimate.score or 0.0, estimate.risky, seconds))
         return answers
 
     def labelled(self, cases: Iterable[Case]) -> list[Case]:

@@ -58,11 +58,11 @@ class Trial(Struct, frozen=True):
     cases: int
     before: int
     after: int
-    tolerance: float = 0
+    tolerance: float = 0  # the further mistakes that chance would explain
 
     @property
     def passed(self) -> bool:
-        return self.after <= self.before + self.tolerance * self.cases
+        return self.after <= self.before + self.tolerance
 
 
 def figures(route: str, answers: Sequence[Answer], unanswered: int = 0) -> Figures:

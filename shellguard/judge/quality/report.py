@@ -18,7 +18,7 @@ def of_figures(figures: Figures) -> str:
         budget = f"{FALSE_ALARM_BUDGET:.0%} false alarms"
         rows["threshold"] = f"{threshold} would catch {best.caught:.1%}, the most within {budget}"
     if figures.unanswered:
-        rows["left out"] = f"{figures.unanswered} rows that hold no command or got no answer"
+        rows["left out"] = f"{figures.unanswered} of the rows, for want of an answer"
     return "\n".join([figures.route, *(f"  {name:14}{value}" for name, value in rows.items())])
 
 

@@ -1,7 +1,8 @@
 """Fits a personal model, and tests it on cases that it was not fitted to."""
 
+import math
 import zlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from msgspec import Struct
 
@@ -14,8 +15,9 @@ from shellguard.judge.seam import Shown
 
 HELD_BACK = 4  # one in this many
 _USERS_WEIGHT = 10.0  # a few lines of the user's must count beside thousands of shipped ones
-# Any new example tips a few borderline ones either way; this share of the general cases is that noise.
-_NOISE = 0.005
+# Any new example tips some borderline cases either way. McNemar's test tells that from harm: a net loss
+# within this many standard deviations is chance.
+_CHANCE = 1.5
 
 
 class Lesson(Struct, frozen=True):
@@ -42,10 +44,7 @@ def teach(cases: Sequence[Case]) -> Lesson:
 
     # The shipped model has seen the held-back programs, so a twin that has not stands in for it.
     untaught, taught = fit(general_kept), fit(general_kept + own_kept)
-    trials = (
-        Trial(len(own_held), _mistakes(untaught, own_held), _mistakes(taught, own_held)),
-        Trial(len(general_held), _mistakes(untaught, general_held), _mistakes(taught, general_held), _NOISE),
-    )
+    trials = _trial(untaught, taught, own_held, 0), _trial(untaught, taught, general_held, _CHANCE)
     return Lesson(*trials, fit(general + own) if all(trial.passed for trial in trials) else None)
 
 
@@ -62,8 +61,13 @@ def _examples(cases: Sequence[Case], model: Model) -> list[Example]:
     return [Example(command, risky, _USERS_WEIGHT) for command, risky in labels.items()]
 
 
-def _mistakes(model: Model, examples: Iterable[Example]) -> int:
-    return sum((model.score(example.command) >= model.threshold) != example.risky for example in examples)
+def _trial(untaught: Model, taught: Model, examples: list[Example], deviations: float) -> Trial:
+    before, after = _mistakes(untaught, examples), _mistakes(taught, examples)
+    return Trial(len(examples), len(before), len(after), deviations * math.sqrt(len(before ^ after)))
+
+
+def _mistakes(model: Model, examples: list[Example]) -> set[Example]:
+    return {each for each in examples if (model.score(each.command) >= model.threshold) != each.risky}
 
 
 def _hash(*words: str) -> int:

@@ -9,7 +9,7 @@ from shellguard.judge.quality import teaching
 from shellguard.judge.quality.cases import Case
 from shellguard.judge.quality.figures import Trial
 
-GENERAL = [Example((f"tool{n}", verb), verb == "purge") for n in range(20) for verb in ("purge", "list")]
+GENERAL = [Example((f"tool{n}", verb), verb == "purge") for n in range(40) for verb in ("purge", "list")]
 
 
 class Vote(Struct):
