@@ -1,7 +1,9 @@
 """`test`, `[` and `[[`: which way they go, where the values alone decide it."""
 
-from collections.abc import Iterable, Sequence
+import re
+from collections.abc import Callable, Iterable, Sequence
 from itertools import pairwise
+from operator import eq, ge, gt, le, lt, ne
 
 from shellguard import marks
 from shellguard.analysis.choices import Expandable, names_in
@@ -10,6 +12,10 @@ from shellguard.analysis.state import Result, State
 from shellguard.analysis.values import joined
 
 _FILE_TESTS = frozenset({"-d", "-e", "-f", "-r", "-s", "-w", "-x", "-L"})
+_NUMBER = re.compile(r"0|-?[1-9][0-9]{0,17}").fullmatch
+_COMPARISONS: dict[str, Callable[[int, int], bool]] = {
+    "-eq": eq, "-ne": ne, "-lt": lt, "-le": le, "-gt": gt, "-ge": ge,
+}  # fmt: skip
 
 
 def _holds(words: Sequence[str]) -> bool | None:
@@ -24,8 +30,8 @@ def _holds(words: Sequence[str]) -> bool | None:
             return False
         case [left, "=" | "==" | "!=" as operator, right]:
             return (left == right) is (operator != "!=")
-        case [left, "-eq" | "-ne" as operator, right] if left.isdecimal() and right.isdecimal():
-            return (left.lstrip("0") == right.lstrip("0")) is (operator == "-eq")
+        case [left, operator, right] if operator in _COMPARISONS and _NUMBER(left) and _NUMBER(right):
+            return _COMPARISONS[operator](int(left), int(right))
         case ["!", *rest] if len(rest) <= 3:
             holds = _holds(rest)
             return None if holds is None else not holds

@@ -1,5 +1,6 @@
 """Where each call of a line stands once the rules and the allowlist have spoken."""
 
+import time
 from enum import StrEnum
 
 from msgspec import Struct
@@ -14,6 +15,8 @@ from shellguard.request import Request
 from shellguard.verdict import Outcome
 from shellguard.workspace import Workspace
 
+MOST_SECONDS = 3.0
+
 
 class Standing(StrEnum):
     STOPPED = "stopped"
@@ -21,6 +24,7 @@ class Standing(StrEnum):
     ALLOWLISTED = "allowlisted"
     CLEARED = "cleared"
     UNDECIDED = "undecided"
+    UNREVIEWED = "unreviewed"  # the time ran out first
 
 
 class Ruling(Struct):
@@ -35,7 +39,13 @@ class Ruling(Struct):
 
 def review(calls: list[Call], catalogue: Catalogue, workspace: Workspace, request: Request) -> list[Ruling]:
     survey = Survey(workspace, calls)
-    rulings = [_rule_on(index, catalogue, survey, request) for index in range(len(calls))]
+    deadline = time.monotonic() + MOST_SECONDS
+    rulings = [
+        _rule_on(index, catalogue, survey, request)
+        if time.monotonic() < deadline
+        else Ruling(call, Standing.UNREVIEWED)
+        for index, call in enumerate(calls)
+    ]
     for ruling in reversed(rulings):
         inside = ruling.call.contains
         if inside is not None and ruling.standing is Standing.UNDECIDED:

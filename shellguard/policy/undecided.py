@@ -1,59 +1,63 @@
 """What the rules and the allowlist leave of a line: text to screen, commands to judge, values to get."""
 
 from shellguard import marks
-from shellguard.analysis import Analysis
 from shellguard.analysis.calls import Call
 from shellguard.analysis.inherited import Inheritance
 from shellguard.analysis.shown import shown_words
-from shellguard.judge.seam import Shown
+from shellguard.judge.seam import Estimate, Shown
 from shellguard.policy.injection import addresses_judge
 from shellguard.policy.review import Ruling, Standing
 from shellguard.request import Wanted
 
 _MOST_JUDGED_IN_SCRIPTS = 32
+_DEFINITE_SCORE = 0.95
 _LONGEST_SCREENED_WHOLE = 10_000
 
 
-def injected_text(line: str, analysis: Analysis, rulings: list[Ruling], home: str) -> str | None:
-    """The comment or command that addresses the judge, if there is one."""
-    texts = dict.fromkeys(analysis.comments)
-    if analysis.problem and len(line) <= _LONGEST_SCREENED_WHOLE:  # nothing says which parts are data
-        texts[line] = None
-    for ruling in rulings:
-        call = ruling.call
-        if call.origin is None and ruling.standing not in (Standing.ALLOWLISTED, Standing.APPROVED):
-            texts[" ".join(shown_words(call, home))] = None
-    return next(filter(addresses_judge, texts), None)
+def injected_text(comments: list[str], unread: str, rulings: list[Ruling], home: str) -> str | None:
+    """The comment or command that addresses the judge. In `unread` text, nothing says which parts are data."""
+    is_open = (Standing.STOPPED, Standing.CLEARED, Standing.UNDECIDED)
+    commands = as_typed([ruling for ruling in rulings if ruling.standing in is_open], home)
+    texts = {*comments, *map(" ".join, commands), unread if len(unread) <= _LONGEST_SCREENED_WHOLE else ""}
+    return min(filter(addresses_judge, texts), key=len, default=None)
 
 
-def for_judge(rulings: list[Ruling], home: str, uses_allowlist: bool) -> dict[Shown, str]:
-    """Each command that the judge is to see, with the text that it came from."""
-    on_line: dict[Shown, str] = {}
-    in_scripts: dict[Shown, str] = {}
-    for ruling in rulings:
-        call = ruling.call
-        is_read_only = ruling.standing is Standing.ALLOWLISTED and (
-            call.inert or not (call.transparent or call.is_plumbing)
-        )
-        if call.origin is None and (
-            ruling.standing is Standing.UNDECIDED or (is_read_only and not uses_allowlist)
-        ):
-            on_line.setdefault(shown_words(call, home), call.source)
-        elif (
-            ruling.standing is Standing.UNDECIDED
-            and _is_definite(call)
-            and len(in_scripts) < _MOST_JUDGED_IN_SCRIPTS
-        ):
-            in_scripts.setdefault(shown_words(call, home), call.source)
-    return on_line | {
-        words: source for words, source in in_scripts.items() if not addresses_judge(" ".join(words))
-    }
+def as_typed(rulings: list[Ruling], home: str) -> dict[Shown, Ruling]:
+    """The commands of the line itself, as a judge would see them."""
+    typed = (ruling for ruling in rulings if ruling.call.origin is None and not ruling.call.is_plumbing)
+    return {shown_words(ruling.call, home): ruling for ruling in typed}
 
 
-def _is_definite(call: Call) -> bool:
+def for_judge(
+    rulings: list[Ruling], home: str, uses_allowlist: bool
+) -> tuple[dict[Shown, Ruling], dict[Shown, Ruling]]:
+    """The commands to judge on the line, and those in scripts, where only a definite answer counts."""
+    chosen = [
+        ruling
+        for ruling in rulings
+        if ruling.standing is Standing.UNDECIDED or (not uses_allowlist and _is_read_only_program(ruling))
+    ]
+    resolved = [
+        ruling for ruling in chosen if ruling.standing is Standing.UNDECIDED and _surely_runs(ruling.call)
+    ]
+    in_scripts = {shown_words(ruling.call, home): ruling for ruling in resolved[:_MOST_JUDGED_IN_SCRIPTS]}
+    screened = {words: ruling for words, ruling in in_scripts.items() if not addresses_judge(" ".join(words))}
+    return as_typed(chosen, home), screened
+
+
+def is_definite(estimate: Estimate) -> bool:
+    return estimate.risky and (estimate.score or 0) >= _DEFINITE_SCORE
+
+
+def _is_read_only_program(ruling: Ruling) -> bool:
+    return ruling.standing is Standing.ALLOWLISTED and (ruling.call.inert or not ruling.call.transparent)
+
+
+def _surely_runs(call: Call) -> bool:
+    """Whether it is a script's command with nothing unknown about it."""
     return (
-        call.certain
-        and not call.transparent
+        bool(call.origin)
+        and call.certain
         and not any(map(marks.has_opaque, (call.cwd, *call.invocation.argv)))
     )
 

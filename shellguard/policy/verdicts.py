@@ -1,13 +1,15 @@
 """Each stage's verdict in words, and the mode table."""
 
 from shellguard import marks
+from shellguard.analysis.calls import Origin
 from shellguard.judge.seam import Estimate
-from shellguard.policy.review import Ruling, Standing
+from shellguard.policy.review import MOST_SECONDS, Ruling, Standing
 from shellguard.policy.safer import safer_command
 from shellguard.request import Mode
 from shellguard.verdict import Outcome, Stage, Verdict
 
 _GUARDED = "Guarded mode asks about every command that is not read-only."
+TOO_MUCH_TO_REVIEW = f"Looking at what it touches took more than {MOST_SECONDS:g} seconds."
 
 SWITCHED_OFF = Verdict(Outcome.ALLOW, Stage.MODE, None, "shellguard is off.")
 ALLOWLISTED = Verdict(Outcome.ALLOW, Stage.ALLOWLIST, None, "Every part only reads or adds.")
@@ -31,21 +33,23 @@ def unread(problem: str) -> Verdict:
     return Verdict(Outcome.ASK, Stage.SYNTAX, None, f"The line could not be read in full. {problem}")
 
 
+def _place(origin: Origin | None) -> str:
+    return f" Found in {origin.file}, line {origin.line}." if origin else ""
+
+
 def stopped(ruling: Ruling) -> Verdict:
     finding, origin = ruling.finding, ruling.call.origin
     assert finding is not None
     sentences = [finding.rule.reason]
     if stake := marks.shown(finding.stake).rstrip("."):
         sentences.append(f"{stake[0].upper()}{stake[1:]}.")
-    if origin:
-        sentences.append(f"Found in {origin.file}, line {origin.line}.")
     safer = None if origin else safer_command(finding, ruling.call)
-    return Verdict(finding.verdict, Stage.RULE, finding.rule.id, " ".join(sentences), safer)
+    return Verdict(finding.verdict, Stage.RULE, finding.rule.id, " ".join(sentences) + _place(origin), safer)
 
 
-def settled(open_rulings: list[Ruling], mode: Mode) -> tuple[Verdict, str]:
+def settled(rulings: list[Ruling], mode: Mode) -> tuple[Verdict, str]:
     """For a line with nothing stopped and nothing to judge, with the part that Guarded mode asks about."""
-    typed = [ruling for ruling in open_rulings if ruling.call.origin is None]
+    typed = [r for r in rulings if r.call.origin is None and r.standing is not Standing.ALLOWLISTED]
     cleared = [ruling for ruling in typed if ruling.standing is not Standing.APPROVED]
     if not typed:
         return ALLOWLISTED, ""
@@ -60,7 +64,7 @@ def settled(open_rulings: list[Ruling], mode: Mode) -> tuple[Verdict, str]:
     return Verdict(Outcome.ALLOW, Stage.RULE, None, reason), ""
 
 
-def judged(estimate: Estimate, mode: Mode) -> Verdict:
+def judged(estimate: Estimate, ruling: Ruling, mode: Mode) -> Verdict:
     if estimate.score is None or (estimate.too_long and not estimate.risky):
         if estimate.too_long:
             return Verdict(Outcome.ASK, Stage.JUDGE, None, "A command in it is too long for the judge.")
@@ -69,7 +73,7 @@ def judged(estimate: Estimate, mode: Mode) -> Verdict:
     score = round(estimate.score, 4)
     chance = f"The {estimate.route} judge puts the risk of losing or leaking something at {score:.0%}."
     if estimate.risky:
-        return Verdict(Outcome.ASK, Stage.JUDGE, None, chance, score=score)
+        return Verdict(Outcome.ASK, Stage.JUDGE, None, chance + _place(ruling.call.origin), score=score)
     if mode is Mode.GUARDED:
         return Verdict(Outcome.ASK, Stage.MODE, None, f"{_GUARDED} {chance}", score=score)
     return Verdict(Outcome.ALLOW, Stage.JUDGE, None, chance, score=score)

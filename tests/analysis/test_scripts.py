@@ -34,6 +34,7 @@ FOUND = {
 QUIET = {
     "sh task.sh build": {"task.sh": "case $1 in\nbuild) ls;;\n*) rm -rf ~;;\nesac\n"},
     "sh guarded.sh": {"guarded.sh": '[ -n "$OUT" ] || exit 1\nrm -rf "$OUT"/*\n'},
+    "sh usage.sh": {"usage.sh": '[ $# -lt 1 ] && exit 1\nrm -rf "$1"/*\n'},
     "sh strict.sh": {"strict.sh": "set -u\nrm -rf $OUT/*\n"},
     "sh stops.sh": {"stops.sh": "set -e\ncd /tmp/gone\nrm -rf *\n"},
     "sh unknown.sh": {"unknown.sh": 'rm -rf "$(tool where)"\n'},
@@ -57,6 +58,12 @@ def test_finding_names_its_file_and_line(project, line):
 def test_only_a_definite_finding_counts(project, verdict_of, line):
     write_files(project, QUIET[line])
     assert verdict_of(line) == "allow"
+
+
+def test_the_judge_counts_in_a_script_only_when_it_is_sure(project):
+    write_files(project, {"a.sh": "foo volumes purge --force\n", "b.sh": "foo sync\n"})
+    assert "a.sh, line 1" in shellguard.check("sh a.sh", project).reason
+    assert shellguard.check("sh b.sh", project).verdict == "allow"
 
 
 def test_git_alias_is_followed(project, verdict_of):
