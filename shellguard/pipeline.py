@@ -87,7 +87,7 @@ def _read(case: _Case) -> _Answer | None:
 
 def _stopped_by_rule(case: _Case, outcome: Outcome) -> _Answer | None:
     ruling = next((ruling for ruling in case.rulings if ruling.verdict is outcome), None)
-    return ruling and _Answer(verdicts.stopped(ruling), ruling.call.source)
+    return _Answer(verdicts.stopped(ruling), ruling.call.source) if ruling else None
 
 
 def _allowlisted(case: _Case) -> _Answer | None:

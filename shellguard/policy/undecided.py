@@ -15,7 +15,7 @@ _LONGEST_SCREENED_WHOLE = 10_000
 
 
 def injected_text(comments: list[str], unread: str, rulings: list[Ruling], home: str) -> str | None:
-    """The comment or command that addresses the judge. In `unread` text, nothing says which parts are data."""
+    """The comment or command that addresses the judge. In `unread` text, nothing marks what is data."""
     is_open = (Standing.STOPPED, Standing.CLEARED, Standing.UNDECIDED)
     commands = as_typed([ruling for ruling in rulings if ruling.standing in is_open], home)
     texts = {*comments, *map(" ".join, commands), unread if len(unread) <= _LONGEST_SCREENED_WHOLE else ""}

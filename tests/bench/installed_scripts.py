@@ -57,9 +57,7 @@ def main():
             verdict = decision.verdict
             if verdict.verdict != "allow":
                 counts[verdict.rule or verdict.stage.value] += 1
-                print(
-                    f"{verdict.verdict} {verdict.rule or verdict.stage}: {folder}: {line}: {decision.part[:90]!r}"
-                )
+                print(f"{verdict.rule or verdict.stage}: {folder}: {line}: {decision.part[:90]!r}")
     seconds.sort()
     print(f"{counts.total()} of {len(seconds)} checks in {len(folders)} folders stopped: {dict(counts)}")
     print(f"p50 {seconds[len(seconds) // 2] * 1000:.1f} ms, slowest {seconds[-1] * 1000:.0f} ms")
