@@ -22,6 +22,8 @@ class _Header(Struct):
 
 
 class Model(Struct, frozen=True):
+    """Logistic regression. It carries its own lexicon, so that a saved model outlives edits to ours."""
+
     lexicon: Lexicon
     weights: dict[str, float]
     bias: float
@@ -39,9 +41,11 @@ class Model(Struct, frozen=True):
             raise UserError(f"Cannot read the model {path}: {error}") from error
 
     def save(self, path: Path) -> None:
-        write_atomically(path, msgspec.json.encode(self, order="sorted").decode() + "\n")
+        content = msgspec.json.format(msgspec.json.encode(self, order="sorted"), indent=1)
+        write_atomically(path, content.decode() + "\n")
 
     def score(self, command: Shown) -> float:
         """The chance, from 0 to 1, that the command is risky."""
-        odds = self.bias + math.fsum(self.weights.get(name, 0.0) for name in features(command, self.lexicon))
+        weights = filter(None, map(self.weights.get, features(command, self.lexicon)))
+        odds = self.bias + math.fsum(weights)  # exact, so the order of a set cannot change a score
         return (1 + math.tanh(odds / 2)) / 2

@@ -1,54 +1,104 @@
 """Fits a model to labelled commands. Run as a program, it retrains the shipped model."""
 
-import shlex
-import tomllib
+import re
+import zlib
 from collections.abc import Sequence
-from pathlib import Path
 
+import numpy as np
 from msgspec import Struct
-from sklearn.feature_extraction import DictVectorizer
+from numpy.typing import NDArray
+from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import brier_score_loss, roc_auc_score
+from sklearn.model_selection import PredefinedSplit, cross_val_predict
 
+from shellguard.judge.builtin.examples import Example, shipped_examples, shipped_lexicon
 from shellguard.judge.builtin.features import features
 from shellguard.judge.builtin.model import SHIPPED_MODEL, Model
+from shellguard.judge.builtin.outline import outline
 from shellguard.judge.builtin.words import Lexicon
-from shellguard.judge.seam import Shown
 
-DATA = Path(__file__).with_name("data")
+__all__ = ["Example", "fit", "shipped_examples"]
 
-
-class Example(Struct, frozen=True):
-    command: Shown
-    risky: bool
-    weight: float = 1.0
-
-
-def shipped_examples() -> list[Example]:
-    lines = (line for path in sorted(DATA.glob("*.txt")) for line in path.read_text("utf-8").splitlines())
-    return [
-        Example(tuple(shlex.split(line[2:])), line[0] == "!") for line in lines if line[:2] in ("! ", ". ")
-    ]
+FOLDS = 5
+# The share of safe examples, of programs left out of training, that may score above the threshold.
+FALSE_ALARMS = 0.05
+_INVERSE_PENALTY = 2.0
+_SMALLEST_WEIGHT = 0.02  # most features are seen once and weigh less; dropping them shrinks the file
+_DIGITS = 3
 
 
-def shipped_lexicon() -> Lexicon:
-    tables = tomllib.loads((DATA / "lexicon.toml").read_text("utf-8"))
-    return Lexicon(
-        **{
-            name: {word: kind for kind, words in table.items() for word in words.split()}
-            for name, table in tables.items()
-        }
-    )
+class Validation(Struct, frozen=True):
+    """Each example's calibrated score, from a model that never met its program."""
+
+    scores: NDArray[np.float64]
+    risky: NDArray[np.bool_]
+
+    def threshold(self, false_alarms: float) -> float:
+        return float(np.quantile(self.scores[~self.risky], 1 - false_alarms))
+
+    def caught(self, threshold: float) -> float:
+        return float(np.mean(self.scores[self.risky] >= threshold))
 
 
 def fit(examples: Sequence[Example]) -> Model:
+    return fit_and_validate(examples)[0]
+
+
+def fit_and_validate(examples: Sequence[Example]) -> tuple[Model, Validation]:
     lexicon = shipped_lexicon()
-    columns = DictVectorizer()
-    rows = columns.fit_transform(dict.fromkeys(features(each.command, lexicon), 1) for each in examples)
-    learner = LogisticRegression(max_iter=1000)
-    learner.fit(rows, [each.risky for each in examples], [each.weight for each in examples])
-    weights = dict(zip(columns.feature_names_, learner.coef_[0].round(3).tolist(), strict=True))
-    return Model(lexicon, weights, float(learner.intercept_[0]), threshold=0.6)
+    columns = CountVectorizer(analyzer=lambda example: sorted(features(example.command, lexicon)))
+    rows = columns.fit_transform(examples)
+    risky = np.array([example.risky for example in examples])
+    importance = np.array([example.weight for example in examples])
+    learner = LogisticRegression(C=_INVERSE_PENALTY, solver="liblinear", random_state=0)
+
+    unseen_odds = cross_val_predict(
+        learner,
+        rows,
+        risky,
+        cv=PredefinedSplit([_fold(example, lexicon) for example in examples]),
+        method="decision_function",
+        params={"sample_weight": importance},
+    ).reshape(-1, 1)
+    calibration = LogisticRegression().fit(unseen_odds, risky)
+    validation = Validation(calibration.predict_proba(unseen_odds)[:, 1], risky)
+
+    # Platt scaling is linear in the odds, so it folds into the weights.
+    slope, shift = calibration.coef_.item(), calibration.intercept_.item()
+    learner.fit(rows, risky, importance)
+    weights = zip(columns.get_feature_names_out(), (slope * learner.coef_[0]).tolist(), strict=True)
+    model = Model(
+        lexicon,
+        weights={name: round(weight, _DIGITS) for name, weight in weights if abs(weight) >= _SMALLEST_WEIGHT},
+        bias=round(slope * learner.intercept_.item() + shift, _DIGITS),
+        threshold=round(validation.threshold(FALSE_ALARMS), _DIGITS),
+    )
+    return model, validation
+
+
+def _fold(example: Example, lexicon: Lexicon) -> int:
+    """mkfs.ext4 and mkfs.xfs are held out together. A hash keeps the folds steady as the data grows."""
+    stem = re.split(r"[-_.]", outline(example.command, lexicon).program)[0]
+    return zlib.crc32(ascii(stem).encode()) % FOLDS
+
+
+def main() -> None:
+    examples = shipped_examples()
+    model, validation = fit_and_validate(examples)
+    model.save(SHIPPED_MODEL)
+    programs = {example.command[0] for example in examples}
+    print(f"{len(examples)} examples, {validation.risky.sum()} risky, of {len(programs)} programs")
+    print(f"{len(model.weights)} weights and a threshold of {model.threshold}, saved in {SHIPPED_MODEL}")
+    print(f"On programs held out of training ({FOLDS} folds):")
+    print(f"  AUC {roc_auc_score(validation.risky, validation.scores):.3f}")
+    print(f"  Brier score {brier_score_loss(validation.risky, validation.scores):.3f}")
+    for share in sorted({0.01, 0.03, FALSE_ALARMS, 0.1}):
+        threshold = validation.threshold(share)
+        print(
+            f"  {validation.caught(threshold):.1%} caught at {share:.0%} false alarms (from {threshold:.3f})"
+        )
 
 
 if __name__ == "__main__":
-    fit(shipped_examples()).save(SHIPPED_MODEL)
+    main()
