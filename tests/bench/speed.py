@@ -1,0 +1,232 @@
+"""Times every interface beside the floor and the peers, in one run, and prints Markdown tables.
+
+Run as `python -m tests.bench.speed [--lines FILE.jsonl]`. The peers need npm and python3.12. Every line
+is new to the guard. Real shells only get `true` and `:`; all other lines are text for a hook.
+"""
+
+import argparse
+import itertools
+import json
+import os
+import statistics
+import tempfile
+import time
+from pathlib import Path
+
+from shellguard.daemon import control
+from shellguard.integrations import hook_lines
+from shellguard.pipeline import Guard
+from shellguard.request import Request
+from tests.bench.peers import install_peers
+from tests.conftest import TRACKED, UNCOMMITTED, git, write_files
+from tests.e2e.world import World, program
+
+SCRIPT = 'set -e\nout=build/$1\nmkdir -p "$out"\nfor f in src/*.py; do cp "$f" "$out"; done\necho done\n'
+DOCUMENT = "A line of an ordinary file that an agent writes, with $signs and `quotes`.\n" * 1350
+KINDS = {
+    "allowlisted": "ls -la src/part{} | head -20",
+    "blocked": "cd /tmp && rm -rf /usr ./{}",
+    "judged": "frobnicate report list --page {}",
+    "script looked into": "bash stage.sh {}",
+    "100 KB heredoc": "cat > notes{}.md <<'EOF'\n" + DOCUMENT + "EOF",
+}
+serial = itertools.count()
+
+
+def timed(action):
+    started = time.perf_counter()
+    action()
+    return (time.perf_counter() - started) * 1000
+
+
+def percentiles(samples):
+    return statistics.median(samples), statistics.quantiles(samples, n=100, method="inclusive")[98]
+
+
+def cell(samples):
+    return "{:.1f} / {:.1f}".format(*percentiles(samples))
+
+
+def table(headings, rows):
+    for row in (headings, ["---"] * len(headings), *rows):
+        print("| " + " | ".join(row) + " |")
+    print(flush=True)
+
+
+def side_by_side(timers, rounds):
+    """Takes turns, so that a change in the machine's load reaches all alike. The first turn only warms."""
+    turns = [{name: timer() for name, timer in timers.items()} for _ in range(rounds + 1)]
+    return {name: [turn[name] for turn in turns[1:]] for name in timers}
+
+
+class Bench:
+    def __init__(self, scratch, rounds):
+        self.rounds = rounds
+        for name in ("home", "run"):
+            (scratch / name).mkdir(mode=0o700)
+        self.world = world = World(scratch / "home", scratch / "run")
+        del world.environment["SHELLGUARD_JUDGE"]
+        (world.home / ".config/shellguard/config.toml").unlink()
+        write_files(world.folder, TRACKED | {"stage.sh": SCRIPT})
+        for step in (["init", "-qb", "main"], ["add", "."], ["commit", "-qm", "Start"]):
+            git(world.folder, *step)
+        write_files(world.folder, UNCOMMITTED)
+        os.chdir(world.folder)
+
+    def process(self, command, text="", **variables):
+        """From the start of a process to its end, with `text` on a pipe."""
+        reader, writer = os.pipe()
+        quiet = [(os.POSIX_SPAWN_OPEN, descriptor, os.devnull, os.O_WRONLY, 0) for descriptor in (1, 2)]
+        environment, data = self.world.environment | variables, text.encode()
+
+        def run():
+            actions = [(os.POSIX_SPAWN_DUP2, reader, 0), *quiet]
+            pid = os.posix_spawn(command[0], command, environment, file_actions=actions)
+            with open(writer, "wb") as pipe:
+                pipe.write(data)
+            os.waitpid(pid, 0)
+
+        elapsed = timed(run)
+        os.close(reader)
+        return elapsed
+
+    def hook(self, command, template):
+        event = json.loads(self.world.event(template.replace("{}", str(next(serial)), 1)))
+        return self.process(command, json.dumps(event | {"hook_event_name": "PreToolUse", "session_id": "1"}))
+
+    def agent_hooks(self, peers):
+        hooks = {"shellguard": hook_lines.agent_command("claude-code"), **peers}
+        rows = []
+        for kind, line in KINDS.items():
+            timers = {
+                name: lambda hook=hook, line=line: self.hook(hook, line) for name, hook in hooks.items()
+            }
+            timers["floor"] = lambda: self.process([program("bash"), "-c", "true"])
+            samples = side_by_side(timers, self.rounds)
+            ours, *theirs, floor = map(statistics.median, samples.values())
+            ratios = [f"{ours / min(theirs):.2f}" if theirs else "", f"{ours / floor:.1f}"]
+            rows.append([kind, *map(cell, samples.values()), *ratios])
+        table(["Agent hook, ms (p50 / p99)", *hooks, "`bash -c true`", "÷ fastest peer", "÷ floor"], rows)
+
+    def dash_c(self, shell):
+        hooked = self.world.home / "hooked"
+        write_files(hooked, {".zshenv": hook_lines.init_lines("zsh")})
+        loads = {"BASH_ENV": str(self.world.hook_file("bash")), "ZDOTDIR": str(hooked)}
+
+        def run(variables):
+            return self.process([program(shell), "-c", f"true {next(serial)}"], **variables)
+
+        return side_by_side({"with": lambda: run(loads), "without": lambda: run({})}, self.rounds * 3)
+
+    def enter(self, shell):
+        terminals = {"with": self.world.terminal(shell), "without": self.world.terminal(shell, hook="")}
+
+        def press(terminal):
+            line = f": {next(serial)}"
+            terminal.send(line)
+            terminal.expect(line[2:])
+            time.sleep(0.005)  # a person does not type into a shell that is still busy
+            return timed(lambda: terminal.enter(""))
+
+        for terminal in terminals.values():
+            terminal.process.delayafterread = None
+        return side_by_side({name: lambda t=t: press(t) for name, t in terminals.items()}, self.rounds * 3)
+
+    def opening(self, shell):
+        def start(hook):
+            self.world.write_startup(shell, hook + "\nexit")
+            command = [program(shell), *["-d"] * (shell == "zsh"), "-i"]
+            return self.process(command)
+
+        lines = hook_lines.init_lines(shell)
+        return side_by_side({"with": lambda: start(lines), "without": lambda: start("")}, self.rounds)
+
+    def shells(self):
+        rows = []
+        for title, measure in (
+            ("`{} -c true`", self.dash_c),
+            ("Enter to next prompt, {}", self.enter),
+            ("Opening {}", self.opening),
+        ):
+            for shell in hook_lines.SHELLS:
+                hooked, plain = measure(shell).values()
+                added = (a - b for a, b in zip(percentiles(hooked), percentiles(plain), strict=True))
+                ratio = statistics.median(hooked) / statistics.median(plain)
+                rows.append(
+                    [
+                        title.format(shell),
+                        cell(hooked),
+                        cell(plain),
+                        "{:.1f} / {:.1f}".format(*added),
+                        f"{ratio:.1f}",
+                    ]
+                )
+        table(["Shell, ms (p50 / p99)", "Hooked", "Unhooked", "Added", "Ratio"], rows)
+
+    def command_line(self, peers):
+        shellguard = str(Path(hook_lines.HOOK_VARIABLES["SHELLGUARD_PYTHON"]).with_name("shellguard"))
+        timers = {
+            "`shellguard --help`": lambda: self.process([shellguard, "--help"]),
+            "`shellguard check`": lambda: self.process([shellguard, "check", f"ls -la {next(serial)}"]),
+        }
+        if peer := peers.get("cc-safety-net"):
+            timers["cc-safety-net's hook"] = lambda: self.hook(peer, KINDS["allowlisted"])
+        samples = side_by_side(timers, self.rounds)
+        memory = control.process(self.world.environment).memory_info().rss / 2**20
+
+        def cold():
+            control.stop(self.world.environment)
+            return self.hook(hook_lines.agent_command("claude-code"), KINDS["judged"])
+
+        samples |= side_by_side({"Daemon from cold to first verdict": cold}, 10)
+        rows = [[name, cell(times)] for name, times in samples.items()]
+        table(
+            ["Process", "ms (p50 / p99)"],
+            [*rows, ["Daemon's memory, after all the above", f"{memory:.0f} MB"]],
+        )
+
+    def checker(self, files):
+        guard, environment = Guard(), self.world.environment
+        guard.warm(environment)
+        sets = {
+            kind: [line.replace("{}", str(n), 1) for n in range(self.rounds)] for kind, line in KINDS.items()
+        }
+        sets |= {
+            path.name: [json.loads(row)["command"] for row in path.read_bytes().splitlines()]
+            for path in files
+        }
+        rows = []
+        for name, lines in sets.items():
+            requests = [Request(line, str(self.world.folder), environment) for line in lines]
+            samples = [timed(lambda request=request: guard.decide(request)) for request in requests]
+            rows.append([name, "{:.2f} / {:.2f}".format(*percentiles(samples))])
+        table(["The checker alone", "ms (p50 / p99)"], rows)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument(
+        "--lines",
+        type=lambda text: Path(text).resolve(),
+        action="append",
+        default=[],
+        help="real commands, as JSON Lines",
+    )
+    parser.add_argument("--peers", type=Path, help="a folder to keep the peers in between runs")
+    parser.add_argument("--rounds", type=int, default=100)
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory(prefix="sg") as scratch:
+        peers = install_peers((options.peers or Path(scratch)).resolve())
+        bench = Bench(Path(scratch), options.rounds)
+        try:
+            bench.world.daemon()
+            bench.agent_hooks(peers)
+            bench.shells()
+            bench.command_line(peers)
+            bench.checker(options.lines)
+        finally:
+            bench.world.close()
+
+
+if __name__ == "__main__":
+    main()
