@@ -6,4 +6,4 @@ case $__sg_own_file in ?*)
   [[ ! -r $__sg_own_file ]] || builtin . "$__sg_own_file"
   ;;
 esac
-builtin . "$SHELLGUARD_HOOKS/hook.bash"
+builtin . "${SHELLGUARD_HOOKS:=${BASH_SOURCE%/*}}/hook.bash"

@@ -56,6 +56,7 @@ __sg_exchange() {
     builtin printf %s "$__sg_slot" 1<>"$__sg_folder/bell"
     while IFS=' ' builtin read -r -t 2 __sg_for __sg_said __sg_text && [[ $__sg_for == "$__sg_nonce" ]]; do
       [[ $__sg_said == wait ]] || { __sg_verb=$__sg_said && break; }
+      [[ -z ${__sg_interrupted-} ]] || break
       [[ -z $__sg_text ]] || builtin printf '%b\n' "$__sg_text" >&2
     done
   } <>"$__sg_folder/$__sg_slot.r"

@@ -19,7 +19,7 @@ __sg_follow_up() {
         ;;
       ask)
         __sg_ask "$__sg_text"
-        return
+        return "$?"
         ;;
       refuse)
         builtin printf '%b\n' "$__sg_text" >&2

@@ -4,12 +4,12 @@
 
 # The name of the shell stands in for the `s` flag, which is not set yet while BASH_ENV is read.
 if [[ -z ${__sg_loaded+set} && ($- == *[cis]* || ${0##*[/-]} == "${BASH##*/}") ]]; then
-  __sg_loaded='' __sg_hooks=$SHELLGUARD_HOOKS __sg_python=$SHELLGUARD_PYTHON __sg_is_old=''
+  __sg_loaded='' __sg_hooks=$SHELLGUARD_HOOKS __sg_python=${SHELLGUARD_PYTHON-} __sg_is_old=''
   ((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] >= 404)) || __sg_is_old=yes
 
   __sg_describe_shell() {
     builtin printf 'dialect=bash\0functions='
-    builtin declare -F
+    if [[ -n ${__sg_arm-} ]]; then builtin compgen -A function -X '_*'; else builtin declare -F; fi
     builtin printf '\0aliases='
     ! builtin shopt -q expand_aliases || builtin alias
     builtin printf '\0history='

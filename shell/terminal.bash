@@ -5,8 +5,7 @@
 # command and running it, checks that text in a subshell. A signal then makes the shell drop the command.
 __sg_shell=$$.$RANDOM __sg_turn=0 __sg_capture='' __sg_history_number=''
 __sg_stage=1 # 0: reading further lines of a command; 1: at a new prompt; 2: a command has been read
-__sg_arm=__sg_at_prompt __sg_restore='' __sg_signal=URG
-((BASH_VERSINFO[0] >= 5)) || __sg_signal=INT # 4.4 exits if a trap interrupts it
+__sg_arm=__sg_at_prompt __sg_restore=''
 
 # Both do nothing in a child shell that inherits them without the hook.
 __sg_prompt_hook='{ "${__sg_arm-:}"; } 2>/dev/null'
@@ -15,8 +14,13 @@ __sg_line_hook='${__sg_arm+${__sg_arm:__sg_stage=2,0:0}$({ builtin set +x; } 2>/
 # Takes the history number and the command number.
 __sg_before_line() {
   builtin set +eu
+  # Writing to a closed output fails only if there is a trap to print. bash 4.4 exits if a trap interrupts it.
+  __sg_signal=INT
+  ((BASH_VERSINFO[0] < 5)) || ((__sg_stage != 2)) || builtin trap -p INT >&- 2>&- || __sg_signal=URG
   builtin trap 'builtin kill "-$__sg_signal" "$$"' EXIT
-  builtin trap 'builtin exit' INT QUIT
+  builtin trap 'builtin exit' QUIT
+  # Ctrl-C has reached the shell too, and a second interrupt would hit the next line.
+  builtin trap '[[ $__sg_signal == URG ]] || builtin trap - EXIT; builtin exit' INT
   builtin local __sg_line="$__sg_capture" __sg_expanded
   if [[ $- == *H* && ($__sg_line == *!* || $__sg_line == ^*) ]]; then
     __sg_expanded=$(builtin history -p -- "$__sg_line" 2>/dev/null) && __sg_line=$__sg_expanded
@@ -29,14 +33,9 @@ __sg_before_line() {
   __sg_check "kind=$__sg_kind" "plain=$NO_COLOR" "line=$__sg_line" && builtin trap - EXIT
 } >&2
 
-# An interrupt drops the command, unless the user traps it; and under `set -e` it ends the shell.
-__sg_drop_command() {
-  ((__sg_stage == 2)) || return 0
-  __sg_stage=1 __sg_restore=$(builtin trap -p INT)
-  [[ $- != *e* ]] || __sg_restore+=$'\nbuiltin set -e'
-  builtin set +e
-  builtin trap - INT
-  builtin kill -INT "$$"
+# An interrupt drops the command, but not while the user traps it. The prompt puts their trap back.
+__sg_lift_trap() {
+  ((__sg_stage == 2)) && __sg_stage=1 __sg_restore=$(builtin trap -p INT) && builtin trap - INT
 }
 
 # This must not set PS0: by now bash holds a pointer to the old value.
@@ -53,7 +52,7 @@ __sg_at_prompt() {
   __sg_stage=1 __sg_history_number=${__sg_escape@P}
   [[ ${PS0-} == *"$__sg_line_hook" ]] || PS0=${PS0+${PS0//"$__sg_line_hook"/}}$__sg_line_hook
   builtin shopt -s promptvars
-  builtin trap '__sg_drop_command 2>/dev/null' URG
+  builtin trap '! __sg_lift_trap 2>/dev/null || builtin kill -INT "$$"' URG
   builtin eval "$__sg_restore"
   __sg_restore=''
   [[ $- == *e* ]] || return "$__sg_status"

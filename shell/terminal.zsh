@@ -6,7 +6,8 @@ __sg_before_line() {
   builtin setopt local_options local_traps
   local __sg_interrupted= __sg_unset
   builtin trap '__sg_interrupted=yes' INT QUIT
-  __sg_check_line "$3" "kind=$__sg_kind" "plain=${NO_COLOR-}" && [[ -z $__sg_interrupted ]] && return
+  __sg_check_line "$3" "kind=$__sg_kind" "typed=$1" "plain=${NO_COLOR-}" &&
+    [[ -z $__sg_interrupted ]] && return 0
   # Only an expansion error makes zsh drop the line.
   builtin unset __sg_unset
   { : ${__sg_unset?} } 2>/dev/null

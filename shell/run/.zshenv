@@ -12,7 +12,12 @@ __sg_after_startup() {
 
 if [[ ! -o interactive && ! -o login ]]; then
   __sg_after_startup "$@"
+elif [[ -n ${ZSH_EXECUTION_STRING+set}${ZSH_SCRIPT-} ]]; then
+  # The first command that comes from no start-up file.
+  builtin trap '[[ $ZSH_EVAL_CONTEXT == file* ]] || { builtin trap - DEBUG; __sg_after_startup "$@" }' DEBUG
+elif [[ -o interactive ]]; then
+  builtin sched +0 __sg_after_startup # before the first prompt
 else
-  # The first command that comes from no file, or the first prompt, marks the end of the start-up files.
-  builtin trap 'case $ZSH_EVAL_CONTEXT in file*) ;; *) builtin trap - DEBUG; __sg_after_startup "$@" ;; esac' DEBUG
+  builtin . "$SHELLGUARD_HOOKS/hook.zsh"
+  preexec_functions+=(__sg_after_startup)
 fi

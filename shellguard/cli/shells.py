@@ -17,7 +17,7 @@ _HOOK = '"$SHELLGUARD_HOOKS/hook.bash"'
 # An interactive bash reads no file that a variable names, but it inherits these two. The first loads
 # the hook. The second stands in where a .bashrc has replaced the first.
 _PROMPT_COMMAND = f'"${{__sg_arm-.}}" {_HOOK}'
-_PS0 = f"${{__sg_loaded-$(. {_HOOK}; __sg_signal=INT; __sg_before_line \\! \\#)}}"
+_PS0 = f"${{__sg_loaded-$(. {_HOOK}; __sg_before_line \\! \\#)}}"
 
 
 @click.command()

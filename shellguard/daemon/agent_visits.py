@@ -27,8 +27,7 @@ def answer_event(visit: Visit) -> None:
     if case.outcome is Outcome.ALLOW:
         _hand_down(visit, case)
         is_allowlisted = case.decision.verdict.stage is Stage.ALLOWLIST
-        approve = is_allowlisted and visit.desk.guard.settings(case.request).approve_allowlisted
-        _reply(visit, Outcome.ALLOW, notices, approve)
+        _reply(visit, Outcome.ALLOW, notices, is_allowlisted and visit.user_settings.approve_allowlisted)
         return visit.log_allowed(case)
     if case.outcome is Outcome.ASK and event.prompts:
         visit.desk.logs.record("ask", case, visit.caller)

@@ -26,6 +26,7 @@ class Case(NamedTuple):
     request: Request
     decision: Decision
     cover: Cover = Cover()  # what it took to allow the line
+    typed: str = ""  # shown in place of the line that the shell made of it
 
     @property
     def outcome(self) -> Outcome:

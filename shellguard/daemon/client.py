@@ -81,10 +81,11 @@ def _call(kind: str, fields: list[tuple[str, str]], environment: Mapping[str, st
 
 
 def _open_bell(place: Path) -> int:
-    try:
-        return os.open(place / folder.BELL, os.O_WRONLY | os.O_NONBLOCK)  # fails if nobody reads it
-    except OSError as error:
-        raise NoDaemon("the daemon is not running") from error
+    with suppress(OSError):
+        # A shell that rings just as the daemon leaves makes a plain file of that name.
+        if (place / folder.BELL).is_fifo():
+            return os.open(place / folder.BELL, os.O_WRONLY | os.O_NONBLOCK)  # fails if nobody reads it
+    raise NoDaemon("the daemon is not running")
 
 
 def _claim(place: Path, request: bytes) -> int:

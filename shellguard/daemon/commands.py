@@ -13,7 +13,7 @@ def _show_refusal(desk: Desk, message: Message) -> dict[str, str] | None:
     refusal = desk.grants.refusal(message.subject)
     if refusal is None:
         return None
-    when = f"{time.time() - refusal.time:.0f} seconds ago"
+    when = f"{time.time() - refusal.time:.0f} s ago"
     context = [("folder", refusal.case.request.cwd), ("caller", refusal.caller), ("when", when)]
     return {
         "id": refusal.id,

@@ -91,6 +91,14 @@ def start_time(daemon: "psutil.Process") -> str:
     return f"{daemon.create_time() - (psutil.boot_time() if psutil.LINUX else 0):.2f}"
 
 
+def is_suspended(daemon: "psutil.Process") -> bool:
+    import psutil
+
+    with suppress(psutil.NoSuchProcess):
+        return daemon.status() == psutil.STATUS_STOPPED
+    return False
+
+
 def end(daemon: "psutil.Process") -> None:
     import psutil
 

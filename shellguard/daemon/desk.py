@@ -2,9 +2,11 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cached_property
 
 import psutil
 
+from shellguard.config import ConfigStore, Settings
 from shellguard.daemon import wording
 from shellguard.daemon.approver import Approver
 from shellguard.daemon.cases import Case
@@ -27,12 +29,17 @@ class Desk:
     def __init__(self, *, is_lasting: bool = True) -> None:
         self.is_lasting = is_lasting
         self.guard = Guard()
+        self.config = ConfigStore()
         self.shells = Shells()
         self.running = RunningLines()
         self.grants = Grants()
         self.approver = Approver()
         self.logs = Logs()
         self.checker = Checker(self.guard, self.grants, self.running)
+
+    def close(self) -> None:
+        self.logs.close()
+        self.guard.judge.close()
 
 
 class Visit:
@@ -44,8 +51,14 @@ class Visit:
         self.caller = message.agent or str(message.kind)
         self._has_explained = False
 
+    @cached_property
+    def user_settings(self) -> Settings:
+        """For the keys that a project cannot set, which saves looking for the project again."""
+        return self.desk.config.load(None, self.message.environment)
+
     def check(self, request: Request) -> Case:
-        return self.desk.checker.check(request, self.message, self.shell, self._still_judging)
+        case = self.desk.checker.check(request, self.message, self.shell, self._still_judging)
+        return case._replace(typed=self.message.typed)
 
     def say_notices(self, case: Case) -> str:
         """Says those that are new to this shell, and returns them."""
@@ -57,7 +70,7 @@ class Visit:
         return text
 
     def log_allowed(self, case: Case) -> None:
-        if self.desk.guard.settings(case.request).log_allowed:
+        if self.user_settings.log_allowed:
             self.desk.logs.record("allow", case, self.caller)
 
     def settle(self, case: Case) -> str | None:

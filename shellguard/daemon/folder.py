@@ -42,7 +42,11 @@ def existing(environment: Mapping[str, str]) -> Path | None:
 def prepare(environment: Mapping[str, str]) -> Path:
     folder = locations.runtime_folder(environment)
     try:
-        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        folder.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        # After `su`, a folder made in the first user's place would lock that user out.
+        if folder.parent.stat().st_uid not in (0, os.geteuid()):
+            raise UserError(f"{folder.parent} is another user's. Set or unset XDG_RUNTIME_DIR.")
+        folder.mkdir(mode=0o700, exist_ok=True)
         if not _is_own_folder(folder.lstat()):
             raise UserError(f"{folder} is a link or another user's. Remove it, or set XDG_RUNTIME_DIR.")
         folder.chmod(0o700)

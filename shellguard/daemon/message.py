@@ -2,16 +2,16 @@
 
 import functools
 import re
-import shlex
 from enum import StrEnum
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from shellguard.daemon.wire import END, to_text
 from shellguard.request import Dialect, LiveValues
 
 MAX_REQUEST_BYTES = 16 * 1024 * 1024
 _HISTORY_NUMBER = re.compile(r"\A *\d+[* ] ")
+_LISTED_WORD = re.compile(r"(?:\$'(?:[^'\\]|\\.)*+'|'[^']*+'|\\.|[^\s'\\])++", re.DOTALL)
 _PID = re.compile("[0-9]{1,9}")
 
 
@@ -42,6 +42,7 @@ class Message(Struct, frozen=True):
     shell: str = ""  # names a long-lived shell
     turn: str = ""  # names a line of that shell, about which it can ask more than once
     hooks: str = ""  # the folder that the hook was loaded from
+    typed: str = ""  # where the shell has rewritten the line, the person's own spelling of it
     plain: str = ""  # NO_COLOR
     agent: str = ""
     event: str = ""
@@ -50,7 +51,7 @@ class Message(Struct, frozen=True):
     subject: str = ""
 
 
-_TEXT_FIELDS = ("cwd", "shell", "turn", "hooks", "plain", "agent", "event", "answer", "command", "subject")
+_TEXT_FIELDS = [field.name for field in structs.fields(Message) if not field.required]
 
 
 def read_message(request: bytes) -> Message:
@@ -123,20 +124,23 @@ def _read_aliases(listing: str) -> dict[str, str]:
     return {_unquoted(name): _unquoted(value) for name, is_alias, value in found if is_alias}
 
 
-_QUOTED = r"\$'(?:[^'\\]|\\.)*+'|'[^']*+'|\\."
-_LISTED_WORD = re.compile(rf"(?:{_QUOTED}|[^\s'\\])++", re.DOTALL)
-
-
 def _unquoted(word: str) -> str:
+    def unescaped(found: re.Match[str]) -> str:
+        return {"n": "\n", "t": "\t"}.get(found[1], found[1])
+
     if word.startswith("$'"):  # zsh's way of listing a value that holds a newline
-        return re.sub(r"\\(.)", lambda escape: {"n": "\n", "t": "\t"}.get(escape[1], escape[1]), word[2:-1])
-    try:
-        return "".join(shlex.split(word))
-    except ValueError as error:
-        raise MalformedRequest("an alias is not quoted as a shell quotes it") from error
+        return re.sub(r"\\(.)", unescaped, word[2:-1])
+    return re.sub(r"'([^']*)'|\\(.)", r"\1\2", word)
+
+
+class _FunctionNames(frozenset[str]):
+    """A terminal leaves out the names that start with "_", since completion defines hundreds."""
+
+    def __contains__(self, name: object) -> bool:
+        return super().__contains__(name) or str(name).startswith("_")
 
 
 @functools.lru_cache(maxsize=16)
-def _read_function_names(listing: str) -> frozenset[str]:
-    """bash lists "declare -f NAME", and zsh the name alone."""
-    return frozenset(row.rpartition(" ")[2] for row in listing.splitlines())
+def _read_function_names(listing: str) -> _FunctionNames:
+    """Each row is a name, or "declare -f NAME"."""
+    return _FunctionNames(row.rpartition(" ")[2] for row in listing.splitlines())

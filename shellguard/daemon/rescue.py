@@ -47,7 +47,7 @@ def _deliver(request: bytes) -> Reply:
 def _deliver_or_end(place: Path, request: bytes) -> Reply:
     """A daemon that listens and yet failed the hook is busy, or else stuck."""
     daemon = control.process(os.environ)
-    if daemon is None or daemon.status() != "stopped":
+    if not (daemon and control.is_suspended(daemon)):
         with suppress(TimeoutError):
             return client.exchange(place, request, _say)
     if daemon:
@@ -72,7 +72,7 @@ def _answer_alone(request: bytes) -> Reply:
     try:
         service.answer(desk, read_message(request), send)
     finally:
-        desk.logs.close()
+        desk.close()
     return replies[0]
 
 

@@ -4,6 +4,7 @@ import gc
 import logging
 import os
 import signal
+import sys
 import threading
 import time
 from contextlib import suppress
@@ -28,7 +29,7 @@ def serve(path: str) -> None:
     desk.guard.warm(os.environ)
     gc.freeze()  # what was loaded is never garbage, and walking it would delay a line
     server = Server(Mailbox(path), desk, installation)
-    signal.signal(signal.SIGTERM, lambda *_: server.stop())
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit())
     server.run()
 
 
@@ -52,7 +53,7 @@ class Server:
                 self._mailbox.sweep()
         finally:
             self._mailbox.close()
-            self._desk.logs.close()
+            self._desk.close()
 
     def stop(self) -> None:
         self._stopping.set()

@@ -17,6 +17,8 @@ from shellguard.verdict import STRICTNESS, Outcome
 def answer_line(visit: Visit) -> None:
     message, shell = visit.message, visit.shell
     if shell.turn.name != message.turn:
+        if shell.turn.at_the_card:  # left with Ctrl-C
+            visit.desk.logs.record("no", shell.turn.at_the_card[0], Caller.TERMINAL)
         visit.desk.running.end(message.pid)
         shell.turn = Turn(message.turn)
     if shell.turn.is_refused:

@@ -42,7 +42,8 @@ class Shells:
         if not name:
             return Shell(pid)
         with self._lock:
-            shell = self._by_name[name] = self._by_name.pop(name, None) or Shell(pid)
+            shell = self._by_name.pop(name, Shell(pid))
+            self._by_name[name] = shell
             if len(self._by_name) > _MAX_SHELLS:
                 del self._by_name[next(iter(self._by_name))]
         return shell

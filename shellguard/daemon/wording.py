@@ -33,8 +33,9 @@ def notice(text: str) -> str:
 
 def card(case: Case, context: Iterable[Row] = (), *, heading: str = "", colour: bool = False) -> str:
     """`context` says more about the line, such as its folder."""
-    line, decision = own_line(case.request.line), case.decision
-    wrapper = case.request.line if case.request.line.strip() != line else ""
+    whole, decision = (case.typed or case.request.line).strip(), case.decision
+    line = own_line(whole)
+    wrapper = whole if whole != line else ""
     heading = heading or _HEADINGS[case.outcome]
     if colour:
         heading = f"{_COLOURS[case.outcome]}{heading}{_RESET}"

@@ -38,6 +38,7 @@ def test_control_keys_count_as_no(world, shell, trap):
         terminal.enter("", keys)
         terminal.enter("touch A")
         assert world.take() == {"A"}, repr(keys)
+    assert [event for event, _ in world.logged(8)] == ["ask", "no"] * 4
 
 
 def test_keys_typed_ahead_or_pasted_do_not_answer(world, shell):
@@ -54,9 +55,9 @@ def test_keys_typed_ahead_or_pasted_do_not_answer(world, shell):
 
 def test_the_card_shows_what_is_at_fault_as_text(world, shell):
     terminal = world.terminal(shell, after="name=$'ASKED\\e[2J'")
-    shown = terminal.answer("true && touch ASKED \x16\x07", "n").partition("shellguard asks")
+    shown = terminal.answer("true; touch ASKED \x16\x07", "n").partition("shellguard asks")
     assert YELLOW in shown[0]
-    for text in ("line    true && touch ASKED \\x07", "part    touch ASKED", "Makes a doubtful", "test.ask"):
+    for text in ("line    true; touch ASKED \\x07", "part    touch ASKED", "Makes a doubtful", "test.ask"):
         assert text in shown[2]
     terminal.enter("NO_COLOR=1")
     assert YELLOW not in terminal.answer("touch ASKED", "n")

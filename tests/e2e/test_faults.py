@@ -88,6 +88,12 @@ def test_a_stale_process_id_gets_no_signal(world, runtime):
         assert bystander.poll() is None
 
 
+def test_a_plain_file_in_place_of_the_bell(world, runtime):
+    (folder.prepare(world.environment) / folder.BELL).touch()
+    assert is_guarded(world)
+    assert control.status(world.environment).answers
+
+
 def test_a_deleted_runtime_folder(world, runtime):
     daemon = world.daemon()
     shutil.rmtree(runtime)

@@ -19,6 +19,14 @@ def test_run_alone_opens_a_guarded_shell_with_the_users_own_settings(world, shel
     assert {path: path.read_bytes() for path in world.home.glob(".*rc")} == before
 
 
+def test_the_first_line_is_guarded_in_a_shell_with_no_settings(world, shell):
+    terminal = world.spawn([*RUN, shell])
+    terminal.send("touch BLOCKED\rtouch A\rexit\r")
+    terminal.finish()
+    world.run([*RUN, shell, "-l"], "touch BLOCKED\ntouch B\n")
+    assert world.made() == {"A", "B"}
+
+
 @pytest.mark.parametrize("settings", ["", "PROMPT_COMMAND=true"])
 def test_interactive_shells_under_it_are_guarded(world, shell, settings):
     for name in hook_lines.SHELLS:

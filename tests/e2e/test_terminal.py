@@ -86,7 +86,7 @@ def test_lines_typed_ahead_are_each_checked(world, shell):
         ("alias mark='touch BLOCKED'", "mark"),
         ("alias mark=\"touch 'BLOCKED'\"", 'echo "$(mark)"'),
         ("alias mark='true\ntouch BLOCKED'", "eval mark"),
-        ("mark() { touch BLOCKED; }", "mark"),
+        ("mark() { _mark; }; _mark() { touch BLOCKED; }", "mark"),
         ("name=BLOCKED; mark() { touch $name; }", "mark"),
         ("names=(A BLOCKED)", 'touch "${names[@]}"'),
         ("program=touch", "$program BLOCKED"),

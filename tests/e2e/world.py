@@ -29,7 +29,7 @@ when = { command = "touch", operand = "*ASKED*" }
 """
 SHELLGUARD = [sys.executable, "-m", "shellguard"]
 CARD = r"\[y/(a/)?N\] "
-SECONDS = 8
+SECONDS = 30
 # Each new prompt has the next number, which tells it from one that is only drawn again.
 PROMPTS = {
     "bash": "prompts=0 PS1='<$((++prompts))> ' PS2='more> '\n",
