@@ -1,16 +1,29 @@
-# shellcheck shell=bash disable=SC2154,SC2034
+# shellcheck shell=bash source-path=SCRIPTDIR disable=SC2154,SC2034
 # All that can follow a reply other than "allow", for bash and zsh.
-__sg_can_follow_up=yes
+__sg_python=${SHELLGUARD_PYTHON-} __sg_wanted=''
 
-# Takes the request's fields. Succeeds if the line may run.
+# Takes a request's KEY=VALUE fields. Succeeds if the line may run.
+__sg_check() {
+  __sg_fields=("$@") __sg_wanted=''
+  __sg_exchange
+  __sg_follow_up
+}
+
+# A long-lived shell can outlast the hook's files.
+__sg_exchange() {
+  __sg_verb=down
+  [[ ! -r $__sg_hooks/exchange.sh ]] || builtin . "$__sg_hooks/exchange.sh"
+}
+
+# Acts on the reply to __sg_fields. Succeeds if the line may run.
 __sg_follow_up() {
   while [[ -z ${__sg_interrupted-} ]]; do
-    [[ $__sg_verb != down ]] || __sg_rescue "$@"
+    [[ $__sg_verb != down ]] || __sg_rescue
     case $__sg_verb in
       allow) return 0 ;;
       want)
         __sg_wanted+="$__sg_text "
-        __sg_exchange "$@"
+        __sg_exchange
         ;;
       print)
         builtin printf %b "$__sg_text"
@@ -31,23 +44,26 @@ __sg_follow_up() {
   return 1
 }
 
-# Writes the live values that the daemon asked for. It sends only plain names.
-__sg_write_wanted() {
+# Writes bash's last history entry, and the live values that the daemon asked for by their plain names.
+__sg_write_extras() {
+  [[ -z ${__sg_send_history-} ]] || { builtin printf '\0history=' && HISTTIMEFORMAT='' builtin history 1; }
   builtin local __sg_rest="$__sg_wanted" __sg_item __sg_name
   while [[ -n $__sg_rest ]]; do
     __sg_item=${__sg_rest%% *} __sg_rest=${__sg_rest#* }
     __sg_name=${__sg_item#*=}
-    builtin printf '%s\0' "$__sg_item"
+    builtin printf '\0%s' "$__sg_item"
     case $__sg_item in
       variable=*)
-        builtin eval "[[ -z \${${__sg_name}+set} ]] || builtin printf 'value=%s\\0' \"\${${__sg_name}[@]}\""
-        continue
+        builtin eval "[[ -z \${${__sg_name}+set} ]] || builtin printf '\\0value=%s' \"\${${__sg_name}[@]}\""
         ;;
-      function=*) builtin printf value= && builtin typeset -f -- "$__sg_name" ;;
-      exported=) builtin printf value= && __sg_list_exported ;;
+      function=*) builtin printf '\0value=' && builtin typeset -f -- "$__sg_name" ;;
+      exported=) builtin printf '\0value=' && __sg_list_exported ;;
     esac
-    builtin printf '\0'
   done
+}
+
+__sg_list_exported() {
+  if [[ -n ${ZSH_VERSION-} ]]; then builtin typeset +x; else builtin compgen -e; fi
 }
 
 # -E and -P keep PYTHONPATH and the current folder out of the checker's imports.
@@ -58,7 +74,7 @@ __sg_run_rescue() {
 # Has Python restart the daemon and deliver the request, or else judge the line by itself.
 __sg_rescue() {
   builtin local __sg_nonce="rescue.$$" __sg_reply
-  __sg_reply=$(__sg_write_request "$@" 2>/dev/null | __sg_run_rescue)
+  __sg_reply=$(builtin . "$__sg_hooks/request.sh" 2>/dev/null | __sg_run_rescue)
   [[ $__sg_reply == "$__sg_nonce "* ]] || return 0
   __sg_reply=${__sg_reply#* }
   __sg_verb=${__sg_reply%% *} __sg_text=${__sg_reply#* }

@@ -4,11 +4,11 @@
 __sg_load() { builtin emulate zsh -o no_aliases -o no_xtrace -c "builtin . ${(q)__sg_hooks}/$1" }
 
 if [[ -z ${__sg_loaded+set}${ZSH_SCRIPT-} ]]; then
-  typeset -g __sg_loaded= __sg_hooks="$SHELLGUARD_HOOKS" __sg_python="$SHELLGUARD_PYTHON"
+  typeset -g __sg_loaded= __sg_hooks="$SHELLGUARD_HOOKS"
+  typeset -g +x __sg_loaded # under allexport, children would take themselves for hooked
   if [[ -n ${ZSH_EXECUTION_STRING+set} ]]; then
-    __sg_load check.zsh
-    __sg_check kind=sandbox "argument=$ZSH_ARGZERO" "${@/#/argument=}" "line=$ZSH_EXECUTION_STRING" ||
-      builtin exit 126
+    __sg_fields=(kind=sandbox "argument=$ZSH_ARGZERO" "${@/#/argument=}" "line=$ZSH_EXECUTION_STRING")
+    __sg_load command.zsh || builtin exit 126
   elif [[ -o interactive ]]; then
     __sg_load terminal.zsh
   else

@@ -1,5 +1,4 @@
 # Checks each line that a long-lived zsh reads. The file that loads this one defines __sg_before_line.
-builtin . "$__sg_hooks/check.zsh"
 builtin . "$__sg_hooks/follow-up.sh"
 typeset -g __sg_shell=$$.$RANDOM __sg_turn=0
 

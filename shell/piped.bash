@@ -1,6 +1,5 @@
 # shellcheck shell=bash source-path=SCRIPTDIR disable=SC2154,SC2034
 # Guards a bash that reads its commands from a pipe.
-builtin . "$__sg_hooks/follow-up.sh"
 builtin . "$__sg_hooks/stepwise.bash"
 __sg_kind=sandbox __sg_has_dropped='' __sg_is_reading='' __sg_command_number='' __sg_escape='\#'
 

@@ -1,14 +1,13 @@
 # shellcheck shell=bash source-path=SCRIPTDIR disable=SC2154,SC2034
 # What an interactive bash and zsh share: the question to the person, and setting up.
-[[ -n ${__sg_can_follow_up-} ]] || builtin . "$__sg_hooks/follow-up.sh"
 
 # Takes the approval card. Succeeds if the person says yes.
 __sg_ask() {
   builtin local __sg_answer
   __sg_answer=$(__sg_read_answer "$1")
-  __sg_wanted=''
-  __sg_exchange kind=answer "answer=${__sg_answer:=no}"
-  [[ $__sg_verb != down ]] || __sg_rescue kind=answer "answer=$__sg_answer"
+  __sg_fields=(kind=answer "answer=${__sg_answer:=no}") __sg_wanted=''
+  __sg_exchange
+  [[ $__sg_verb != down ]] || __sg_rescue
   [[ $__sg_answer != no ]]
 }
 
@@ -47,4 +46,4 @@ if [[ ${BASH_ENV-} != "$__sg_hooks/child.bash" ]]; then
 fi
 
 # With no request, the rescue only starts the daemon, while the person types the first line.
-__sg_find_daemon || (__sg_run_rescue </dev/null >/dev/null 2>&1 &)
+builtin . "$__sg_hooks/find.sh" 2>/dev/null || (__sg_run_rescue </dev/null >/dev/null 2>&1 &)

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from shellguard.daemon.cases import Case, Cover
 from shellguard.daemon.grants import Grants
 from shellguard.daemon.message import MAX_REQUEST_BYTES, Message
-from shellguard.daemon.shells import RunningLines, Shell
+from shellguard.daemon.shells import RunningLines
 from shellguard.judge.seam import Waiting
 from shellguard.pipeline import Guard
 from shellguard.request import Caller, Decision, Mode, Request
@@ -31,16 +31,17 @@ class Checker:
     def __init__(self, guard: Guard, grants: Grants, running: RunningLines) -> None:
         self._guard, self._grants, self._running = guard, grants, running
 
-    def check(self, request: Request, message: Message, shell: Shell, waiting: Waiting) -> Case:
+    def check(self, request: Request, message: Message, held: Cover, waiting: Waiting) -> Case:
+        """`held` is what the calling shell already has for this line."""
         case = Case(request, self._decide(request, waiting))
         if case.outcome is not Outcome.ALLOW:  # so the usual line pays nothing for grants
-            return self._lifted_by_any(request, message.pid, shell, waiting) or case
+            return self._lifted_by_any(request, message.pid, held, waiting) or case
         if message.too_large and case.decision.mode is not Mode.OFF:
             return Case(request, replace(case.decision, verdict=_TOO_LARGE))
         return case
 
-    def _lifted_by_any(self, request: Request, pid: int, shell: Shell, waiting: Waiting) -> Case | None:
-        standing = self._running.cover(pid).plus(shell.always.get(request.line, Cover()))
+    def _lifted_by_any(self, request: Request, pid: int, held: Cover, waiting: Waiting) -> Case | None:
+        standing = self._running.cover(pid).plus(held)
         if any(standing) and (lifted := self._lifted(request, standing, waiting)):
             return lifted
         for grant in self._grants.matching(request):

@@ -9,7 +9,7 @@ import psutil
 from shellguard.config import ConfigStore, Settings
 from shellguard.daemon import wording
 from shellguard.daemon.approver import Approver
-from shellguard.daemon.cases import Case
+from shellguard.daemon.cases import Case, Cover
 from shellguard.daemon.checker import Checker
 from shellguard.daemon.grants import Grants
 from shellguard.daemon.logs import Logs
@@ -56,8 +56,9 @@ class Visit:
         """For the keys that a project cannot set, which saves looking for the project again."""
         return self.desk.config.load(None, self.message.environment)
 
-    def check(self, request: Request) -> Case:
-        case = self.desk.checker.check(request, self.message, self.shell, self._still_judging)
+    def check(self, request: Request, *covers: Cover) -> Case:
+        held = self.shell.always.get(request.line, Cover()).plus(*covers)
+        case = self.desk.checker.check(request, self.message, held, self._still_judging)
         return case._replace(typed=self.message.typed)
 
     def say_notices(self, case: Case) -> str:

@@ -134,7 +134,7 @@ def _unquoted(word: str) -> str:
 
 
 class _FunctionNames(frozenset[str]):
-    """A terminal leaves out the names that start with "_", since completion defines hundreds."""
+    """A shell leaves out the names that start with "_", since completion defines hundreds."""
 
     def __contains__(self, name: object) -> bool:
         return super().__contains__(name) or str(name).startswith("_")

@@ -24,9 +24,12 @@ def answer_line(visit: Visit) -> None:
     if shell.turn.is_refused:
         return visit.send(Reply(Verb.REFUSE, wording.REST_OF_LINE))
     lines = [line for line in message.lines if hash(line) not in shell.turn.allowed]
-    if not lines or _is_agent_hook(lines[0]):
+    if all(map(_is_agent_hook, lines)):
         return visit.send(Reply(Verb.ALLOW))
-    cases = [visit.check(request_from(message, line, Caller(message.kind), message.cwd)) for line in lines]
+    cases: list[Case] = []
+    for line in lines:  # they spell the same command, so a pass that one has spent covers the next
+        request = request_from(message, line, Caller(message.kind), message.cwd)
+        cases.append(visit.check(request, *(case.cover for case in cases)))
     worst = max(cases, key=lambda case: STRICTNESS[case.outcome])
     visit.say_notices(worst)
     if worst.outcome is Outcome.ALLOW:
@@ -37,9 +40,8 @@ def answer_line(visit: Visit) -> None:
     if worst.outcome is Outcome.ASK and worst.request.caller is Caller.TERMINAL:
         shell.turn.at_the_card = worst, cases
         visit.desk.logs.record("ask", worst, visit.caller)
-        return visit.send(
-            Reply(Verb.ASK, f"{wording.card(worst, colour=not message.plain)}\n{wording.CHOICES}")
-        )
+        card = wording.card(worst, colour=not message.plain)
+        return visit.send(Reply(Verb.ASK, f"{card}\n{wording.CHOICES}"))
     if refusal := visit.settle(worst):
         return visit.send(Reply(Verb.REFUSE, refusal))
     return _let_run(visit, cases)

@@ -58,10 +58,8 @@ def refusal(case: Case, refusal_id: str, *, is_declined: bool, colour: bool) -> 
         heading = "shellguard refused this command, which needs a person's approval. It did not run."
     rows = [*_findings("", decision), ("id", refusal_id)]
     advice = _NO_WAY_ROUND.format(or_safer=" or use the safer command" if decision.verdict.safer else "")
-    if refusal_id and not (is_block or is_declined):
-        advice += (
-            f"\nThe user can allow it with {command} in their own terminal; then run it again unchanged."
-        )
+    if refusal_id and not is_declined:
+        advice += f"\nOnly the user can allow one run of it, with {command} in their own terminal."
     return f"{_table(heading, rows)}\n{advice}"
 
 

@@ -92,5 +92,5 @@ def test_a_reply_is_one_line_that_reads_back(text):
 
 
 def test_the_hooks_send_every_travelling_variable():
-    sent = re.findall(r"env=(\w+)=\$\{\1-\}", (locations.HOOKS / "exchange.sh").read_text())
+    sent = re.findall(r"env=(\w+)=\$\{\1-\}", (locations.HOOKS / "request.sh").read_text())
     assert sorted(sent) == sorted(TRAVELLING_VARIABLES)

@@ -26,10 +26,12 @@ def test_a_card_is_plain_text_and_says_what_it_leaves_out():
         (Outcome.ASK, "abc", False, True),
         (Outcome.ASK, "abc", True, False),
         (Outcome.ASK, "", False, False),
-        (Outcome.BLOCK, "abc", False, False),
+        (Outcome.BLOCK, "abc", False, True),
     ],
 )
-def test_an_agent_hears_of_a_pass_only_for_an_unanswered_ask(outcome, refusal_id, is_declined, offers_pass):
+def test_a_pass_is_offered_unless_the_person_said_no_or_none_can_be_kept(
+    outcome, refusal_id, is_declined, offers_pass
+):
     text = wording.refusal(case("x", outcome), refusal_id, is_declined=is_declined, colour=True)
     assert ("shellguard pass" in text) == offers_pass
     assert "\x1b" not in text

@@ -60,11 +60,12 @@ def test_a_pass_lifts_the_ask_about_a_line_that_cannot_be_read(world):
 
 def test_a_pass_in_the_terminal_that_was_blocked(world, shell):
     terminal = world.terminal(shell)
-    terminal.enter("touch BLOCKED")
+    line = "for name in BLOCKED\rdo touch $name\rdone"
+    terminal.enter(line)
     world.give_pass()
-    terminal.enter("touch BLOCKED")
+    terminal.enter(line)
     assert world.take() == {"BLOCKED"}
-    terminal.enter("touch BLOCKED")
+    terminal.enter(line)
     assert not world.made()
 
 

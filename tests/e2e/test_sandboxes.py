@@ -56,6 +56,11 @@ def test_arguments_variables_and_odd_bytes_are_seen(world, shell):
     assert world.made() == {"A\udcff"}
 
 
+def test_exported_names_are_seen(world, shell):
+    statuses = [world.run([shell, "-c", "env"], **extra).returncode for extra in ({}, {"API_TOKEN": "x"})]
+    assert statuses == [0, 126]
+
+
 def test_a_script_is_not_checked_but_the_strings_in_it_are(world, shell):
     script = world.home / shell  # the name that is hardest to tell from a piped shell
     script.write_text(f"touch BLOCKED\n{shell} -c 'touch BLOCKED2'\ntrap\n")
@@ -65,7 +70,7 @@ def test_a_script_is_not_checked_but_the_strings_in_it_are(world, shell):
 
 def test_the_hook_can_be_sourced_in_the_string(unhooked, shell):
     world = unhooked
-    for mode in ("on", "strict"):
+    for mode in ("on", "strict", "guarded"):
         for name, status in (("touch BLOCKED", 126), ("ls", 0)):
             result = world.run([shell, "-c", f"source ~/hook.{shell}; {name}"], SHELLGUARD_MODE=mode)
             assert result.returncode == status, result.stderr
@@ -123,6 +128,17 @@ def test_a_piped_shell_keeps_its_state_and_its_input(world, shell):
     assert not list(world.home.glob(".*history"))
 
 
+def test_tracing_shows_the_users_commands_and_not_the_hook(world, shell):
+    for result in (world.run([shell], "set -x\necho one\n"), world.run([shell, "-xc", "echo one"])):
+        assert "echo one" in result.stderr
+        assert "__sg_nonce" not in result.stderr
+
+
+def test_a_shell_that_exports_everything_leaves_its_children_guarded(world, shell):
+    world.add_program("unseen", f"{shell} -c 'touch BLOCKED'")
+    assert world.run([shell, "-ac", "unseen"]).returncode == 126
+
+
 def test_a_piped_bash_reports_the_refusal_in_its_status(world):
     assert world.run(["bash"], "touch BLOCKED\necho $?\n").stdout == "126\n"
 
@@ -162,6 +178,6 @@ def test_an_image_whose_home_cannot_be_written(world, shell):
 
 @pytest.mark.parametrize("runtime", ["", "relative", "/some where"])
 def test_the_hooks_and_the_daemon_agree_on_the_runtime_folder(unhooked, shell, runtime):
-    line = f'. "{locations.HOOKS}/exchange.sh"; __sg_find_daemon; echo "$__sg_folder"'
+    line = f'. "{locations.HOOKS}/find.sh"; echo "$__sg_folder"'
     found = unhooked.run([shell, "-c", line], XDG_RUNTIME_DIR=runtime).stdout.strip()
     assert found == str(locations.runtime_folder({"XDG_RUNTIME_DIR": runtime}))

@@ -208,10 +208,8 @@ def test_bash_without_line_editing_is_checked_from_history(world):
 
 
 def test_the_hook_for_old_bash(world):
-    hook = world.hook_file("bash").read_text()
-    old = (locations.HOOKS / "hook.bash").read_text().replace(">= 404", ">= 9999")
-    (world.home / "old.bash").write_text(old)
-    hook = hook.replace(f". {locations.HOOKS}/hook.bash", ". ~/old.bash")
+    loader = (locations.HOOKS / "lines.bash").read_text().replace(">= 404", ">= 9999")
+    hook = f"SHELLGUARD_HOOKS='{locations.HOOKS}'\n{loader}"
     terminal = world.terminal("bash", before="HISTCONTROL=ignorespace PROMPT_COMMAND=true", hook=hook)
     assert terminal.greeting.count("too old") == 1
     terminal.enter("touch A; touch BLOCKED; touch B")

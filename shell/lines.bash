@@ -1,0 +1,14 @@
+# shellcheck shell=bash source-path=SCRIPTDIR disable=SC2034
+# Loads the hook for a long-lived bash.
+__sg_loaded='' __sg_hooks=$SHELLGUARD_HOOKS
+builtin . "$__sg_hooks/follow-up.sh"
+__sg_shell=$$.$RANDOM __sg_is_old=''
+((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] >= 404)) || __sg_is_old=yes
+
+if [[ $- == *i* ]]; then
+  builtin . "$__sg_hooks/terminal.sh"
+  # shellcheck source=terminal.bash
+  builtin . "$__sg_hooks/${__sg_is_old:+old-}terminal.bash"
+else
+  builtin . "$__sg_hooks/piped.bash"
+fi
