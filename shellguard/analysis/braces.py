@@ -54,7 +54,7 @@ def _expand(tokens: list[Part], groups: dict[int, list[int]], start: int, end: i
         plain = tuple(tokens[plain_from:position])
         choices = list(_choices(tokens, groups, position))
         if len(words) * len(choices) * (len(words[0]) + 1) > MOST_WORDS:
-            raise LimitReached(f"Its braces expand to more than {MOST_WORDS:,} pieces.")
+            raise LimitReached(f"Its braces expand past the limit of {MOST_WORDS:,} pieces.")
         words = [word + plain + choice for word in words for choice in choices]
         plain_from = position = groups[position][-1] + 1
     return [word + tuple(tokens[plain_from:end]) for word in words]

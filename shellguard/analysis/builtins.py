@@ -10,6 +10,7 @@ from shellguard.analysis.calls import Call
 from shellguard.analysis.folders import change_folder
 from shellguard.analysis.functions import call_function
 from shellguard.analysis.processes import restored, run_text, until_return
+from shellguard.analysis.reading_input import read, read_lines
 from shellguard.analysis.scope import Scope
 from shellguard.analysis.scripts import look_inside, open_script, reading
 from shellguard.analysis.state import ARGUMENTS, ENDED, Result, State, Stored
@@ -66,7 +67,9 @@ def _trap(call: Call, state: State, scope: Scope) -> Result:
     handler, *signals = call.invocation.operands or ("",)
     if signals and handler != "-":
         # A handler sees the variables as they are when the shell ends.
-        scope.process.traps.append(lambda final: _run_value(handler, "trap", final, scope.doubtful()))
+        scope.process.traps.append(
+            lambda final, out: _run_value(handler, "trap", final, replace(scope.doubtful(), out=out))
+        )
     return Result(state, None)
 
 
@@ -87,12 +90,18 @@ def _precommand(call: Call, state: State, scope: Scope) -> Result | None:
 
 def _leave(call: Call, state: State, scope: Scope) -> Result:
     call.transparent = True
-    name = call.invocation.argv[0]
-    waiting = {"return": scope.returns, "break": scope.loop_exits, "continue": scope.loop_exits}
-    target = waiting.get(name, scope.process.exits)
-    if target is None:  # outside a function or loop it is an error, and the shell goes on
-        return Result(state, state)
-    target.append(state)
+    name, count = call.invocation.argv[0], "".join(call.invocation.argv[1:2]) or "1"
+    if name == "return" and scope.returns is not None:
+        scope.returns.append(state)
+    elif name in ("break", "continue") and scope.loops:
+        is_known = count.isdecimal() and len(count) < 9 and int(count)
+        for loop in scope.loops[-int(count) :][:1] if is_known else scope.loops:
+            (loop.breaks if name == "break" else loop.continues).append(state)
+    else:
+        scope.may_exit(state)
+        if name in ("return", "break", "continue"):  # out of place, it ends some shells and not others
+            return Result(state, state)
+    scope.trace.jumps += 1
     return ENDED
 
 
@@ -113,7 +122,8 @@ _NAMES: tuple[tuple[str, Builtin], ...] = (
     ("unset", declarations.unset),
     ("set", declarations.set_options),
     ("shift", declarations.shift),
-    ("read mapfile readarray", declarations.read),
+    ("read", read),
+    ("mapfile readarray", read_lines),
     ("printf", declarations.printf_to_variable),
     ("let getopts", declarations.compute),
     ("alias", declarations.alias),

@@ -34,7 +34,7 @@ def for_each_choice(
 ) -> Result:
     choices: dict[str, Choice] = {}
     count = 1
-    for name in (CWD, *names_in(expandables)):
+    for name in (CWD, "IFS", *names_in(expandables)):
         stored = state.variables.get(name)
         # One that does not fit is read as unknown.
         if (

@@ -8,45 +8,34 @@ from msgspec.structs import replace
 from shellguard import marks
 from shellguard.analysis import parameters
 from shellguard.analysis.choices import for_each_choice
-from shellguard.analysis.expansion import Expander, items
-from shellguard.analysis.limits import MOST_REPEATS
-from shellguard.analysis.processes import in_subshell
+from shellguard.analysis.expansion import Expander
+from shellguard.analysis.loops import run_for, run_while
+from shellguard.analysis.processes import in_subshell, run_branch
 from shellguard.analysis.redirects import with_redirects
-from shellguard.analysis.scope import Scope, Stream
+from shellguard.analysis.scope import Scope
 from shellguard.analysis.simple import run_simple
 from shellguard.analysis.state import (
-    ARGUMENTS,
-    CWD,
-    ENDED,
     Defined,
     Result,
     State,
-    blurred,
-    differing,
     merge,
-    merge_all,
     merge_results,
-    one_of,
 )
 from shellguard.analysis.truth import after_testing, run_test
 from shellguard.syntax import tree
 
 # A command only needs to know of the last few that it depends on; all of them would be quadratic.
 _MOST_PREDECESSORS = 64
+_STOPPED_BY_ERREXIT = frozenset({tree.Simple, tree.Pipeline, tree.Subshell, tree.Test})
 
 
 def run(node: tree.Node, state: State, scope: Scope) -> Result:
-    return _HANDLERS[type(node)](node, state, scope)
-
-
-def _branch(node: tree.Node, state: State | None, last: State, scope: Scope) -> Result:
-    """With no state the node seems unreachable. On the line itself it is judged all the same."""
-    if state is not None:
-        return run(node, state, scope)
-    if scope.file is None:
-        unheard = Stream(is_screen=scope.out.is_screen)
-        in_subshell(node, last, replace(scope.doubtful(), out=unheard))
-    return ENDED
+    result = _HANDLERS[type(node)](node, state, scope)
+    failed = result.failed
+    if failed and failed.may_have("errexit") and not scope.tested and type(node) in _STOPPED_BY_ERREXIT:
+        scope.may_exit(failed)
+        return Result(result.ok, None) if "errexit" in failed.options else result
+    return result
 
 
 def _having_succeeded(node: tree.Node, first_call: int, scope: Scope) -> Scope:
@@ -63,9 +52,8 @@ def _sequence(node: tree.Sequence, state: State, scope: Scope) -> Result:
         current = result.either
         state = current or state
         first_call = len(scope.trace.calls)
-        result = _branch(item, current, state, scope)
-        if "errexit" in state.options and not scope.tested and type(item) not in (tree.AndOr, tree.Not):
-            result = Result(result.ok, None)
+        result = run_branch(item, current, state, scope)
+        if "errexit" in state.options and not scope.tested:
             scope = _having_succeeded(item, first_call, scope)
     return result
 
@@ -84,7 +72,7 @@ def _and_or(node: tree.AndOr, state: State, scope: Scope) -> Result:
         is_last = position == len(node.rest)
         current = replace(current, doubts=current.doubts + bool(skipped), tested=scope.tested or not is_last)
         previous, first_call = item, len(scope.trace.calls)
-        ok, failed = _branch(item, taken, state, current)
+        ok, failed = run_branch(item, taken, state, current)
         if operator == "&&":
             result = Result(ok, merge(skipped, failed))
         else:
@@ -97,7 +85,7 @@ def _pipeline(node: tree.Pipeline, state: State, scope: Scope) -> Result:
     scope = replace(scope, forks=scope.forks + 1)
     stdin = scope.stdin
     for command in node.commands[:-1]:
-        stage = replace(scope, stdin=stdin, out=Stream(doubts=scope.doubts))
+        stage = replace(scope, stdin=stdin, out=scope.stream())
         in_subshell(command, state, stage)
         stdin = stage.out
     last = replace(scope, stdin=stdin)
@@ -134,8 +122,8 @@ def _if(node: tree.If, state: State, scope: Scope) -> Result:
     ok, failed = run(node.condition, state, replace(scope, tested=True))
     state = ok or failed or state
     inner = scope.doubtful() if ok and failed else scope
-    then = _branch(node.then, ok, state, inner)
-    otherwise = _branch(node.otherwise, failed, state, inner) if node.otherwise else Result(failed, None)
+    then = run_branch(node.then, ok, state, inner)
+    otherwise = run_branch(node.otherwise, failed, state, inner) if node.otherwise else Result(failed, None)
     return merge_results((then, otherwise))
 
 
@@ -148,72 +136,15 @@ def _case(node: tree.Case, state: State, scope: Scope) -> Result:
     for arm in node.arms:
         patterns = [expander.text(pattern, as_pattern=True) for pattern in arm.patterns]
         is_decided = is_decided and all(map(parameters.is_modelled, patterns))
-        if (
-            is_decided
-            and not fallen
-            and not any(parameters.matches(pattern)(subject) for pattern in patterns)
-        ):
+        if is_decided and not any(parameters.matches(pattern)(subject) for pattern in patterns):
             continue
-        results.append(
-            run(arm.body, merge(expander.state, fallen) or state, scope if is_decided else scope.doubtful())
-        )
-        fallen = results[-1].either if arm.falls_through else None
-        if not fallen and (is_decided or (patterns == [marks.STAR] and arm is node.arms[-1])):
+        inner = scope if is_decided else scope.doubtful()
+        results.append(run(arm.body, merge(expander.state, fallen) or state, inner))
+        if arm.falls_through:  # to the next arm, or to any later one that matches
+            fallen, is_decided = merge(fallen, results[-1].either), False
+        elif is_decided or (patterns == [marks.STAR] and arm is node.arms[-1]):
             return merge_results(results)
-    return merge_results([*results, Result(expander.state, None)])
-
-
-def _repeat(turn: Callable[[State, Scope], State | None], state: State, scope: Scope) -> Result:
-    """Any number of turns: what one turn changes and the next one reads is unknown from then on."""
-    exits: list[State] = []
-    scope = replace(scope, loop_exits=exits)
-    reads = scope.trace.reads
-    entry = state
-    while True:
-        first_read = len(reads)
-        end = merge_all((turn(entry, scope), *exits)) or entry
-        read = {name for name, value in reads[first_read:] if value is entry.stored(name)} | {CWD}
-        widened = {
-            name: blurred((entry.stored(name), end.stored(name))) for name in differing(entry, end) & read
-        }
-        # In a script, another turn with unknown values could find nothing definite.
-        if scope.file is not None or all(entry.stored(name) == value for name, value in widened.items()):
-            final = merge_all((state, entry, end, entry.assign(widened) if widened else None))
-            return Result(final, final)
-        entry = entry.assign(widened)
-
-
-def _while(node: tree.While, state: State, scope: Scope) -> Result:
-    def turn(state: State, scope: Scope) -> State | None:
-        ok, failed = run(node.condition, state, replace(scope, tested=True))
-        return merge(_branch(node.body, ok, state, scope.doubtful()).either, failed)
-
-    return _repeat(turn, state, scope)
-
-
-def _for(node: tree.For, state: State, scope: Scope) -> Result:
-    def evaluate(state: State, scope: Scope) -> Result:
-        expander = Expander(state, scope)
-        words = (
-            items(scope.variable(ARGUMENTS, state)) if node.words is None else expander.all_fields(node.words)
-        )
-        state = expander.state
-        if len(words) * scope.repeats > MOST_REPEATS or any(map(marks.has_mark, words)):
-            value = {node.name: one_of(words)}
-            return _repeat(
-                lambda state, scope: run(node.body, state.assign(value), scope).either, state, scope
-            )
-        if not words:
-            _branch(node.body, None, state.assign({node.name: marks.UNKNOWN}), scope)
-        exits: list[State] = []
-        scope = replace(scope, loop_exits=exits, repeats=scope.repeats * (len(words) or 1))
-        for word in words:
-            end = run(node.body, state.assign({node.name: word}), scope).either
-            state = merge_all((end, *exits)) or state
-            exits.clear()
-        return Result(state, state)
-
-    return for_each_choice(node.words or (), evaluate, state, scope)
+    return merge_results([*results, Result(merge(expander.state, fallen), None)])
 
 
 def _test(node: tree.Test, state: State, scope: Scope) -> Result:
@@ -244,8 +175,8 @@ _HANDLERS: dict[type, Callable[[Any, State, Scope], Result]] = {
     tree.Redirected: _redirected,
     tree.If: _if,
     tree.Case: _case,
-    tree.While: _while,
-    tree.For: _for,
+    tree.While: run_while,
+    tree.For: run_for,
     tree.Test: _test,
     tree.Function: _function,
 }

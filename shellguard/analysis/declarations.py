@@ -4,13 +4,13 @@ from msgspec.structs import replace
 
 from shellguard import marks
 from shellguard.analysis.calls import Call
-from shellguard.analysis.expansion import Expander, items
-from shellguard.analysis.fields import separator_pattern
+from shellguard.analysis.expansion import items
 from shellguard.analysis.formats import formatted
+from shellguard.analysis.local_variables import made_local
 from shellguard.analysis.outputs import environment_dump
-from shellguard.analysis.processes import EXPORTED_FUNCTION, assigned
+from shellguard.analysis.processes import EXPORTED_FUNCTION, assigned, exporting
 from shellguard.analysis.scope import Scope
-from shellguard.analysis.state import ARGUMENTS, Result, State, Stored, one_of
+from shellguard.analysis.state import ARGUMENTS, Result, State, Stored
 from shellguard.analysis.values import made_from
 from shellguard.programs.selectors import select
 
@@ -24,37 +24,66 @@ def _done(call: Call, state: State) -> Result:
     return Result(state, None)
 
 
+def _may_fail(call: Call, done: State, untouched: State) -> Result:
+    call.transparent = True
+    return Result(done, untouched)
+
+
 def declare(call: Call, state: State, scope: Scope) -> Result:
     program, options, operands = call.invocation.argv[0], call.invocation.options, call.invocation.operands
     names = [operand.partition("=")[0] for operand in operands]
     exports = (program == "export" and "-n" not in options) or "-x" in options
     if "-f" in options or "-F" in options:
         functions = [EXPORTED_FUNCTION + name for name in names if exports]
-        return _done(call, replace(state, exported=state.exported.union(functions)))
+        return _may_fail(call, exporting(state, functions), state)
     if "-p" in options or not operands:
         shown = "".join(" ".join(items(scope.variable(name, state))) for name in names)
         scope.write(made_from(shown) if names else environment_dump(call, scope), call)
         return _done(call, state)
     given = dict(operand.split("=", 1) for operand in operands if "=" in operand)
     call.assignments |= given
-    values: dict[str, Stored] = dict(given)
     if scope.frames and program not in ("export", "readonly") and "-g" not in options:
-        scope.frames[-1].local_names.update(names)
-        values = dict.fromkeys(names) | values
+        state = made_local(names, state, scope)
+    elif program == "local" and scope.dialect == "bash":
+        return _may_fail(call, state, state)
+    values: dict[str, Stored] = dict(given)
+    if scope.dialect == "zsh":
+        values |= _declared_bare([name for name in names if name not in given], call, state, scope)
     if program != "export" and not _CHANGING_ATTRIBUTES.isdisjoint(options):
-        values = {name: made_from(given.get(name, "")) for name in names}
+        # Whatever is assigned to a reference changes the variable that it names.
+        changed = [*names, *given.values()] if "-n" in options else names
+        state = replace(state, converted=state.converted.union(changed))
+        values = dict.fromkeys(changed) | values
+    elif program == "export" and "-n" in options:
+        state = replace(state, doubted=state.doubted.union(names))
     state = replace(state, unread_setup=True) if any(map(marks.has_mark, names)) else state
     state = assigned(state, scope, values)
-    return _done(call, replace(state, exported=state.exported.union(names)) if exports else state)
+    return _done(call, exporting(state, names) if exports else state)
+
+
+def _declared_bare(names: list[str], call: Call, state: State, scope: Scope) -> dict[str, Stored]:
+    """zsh makes a new variable empty, and may print one that exists."""
+    if names and call.invocation.argv[0] != "export" and not scope.out.is_screen:
+        scope.write(marks.UNKNOWN, call)
+    missing = [name for name in names if scope.variable(name, state, is_bare=False) is None]
+    return dict.fromkeys(missing, "")
 
 
 def unset(call: Call, state: State, scope: Scope) -> Result:
-    names = call.invocation.operands
-    if "-f" in call.invocation.options:
-        return _done(call, replace(state, functions=state.functions | dict.fromkeys(names, (None,))))
+    names, options = call.invocation.operands, call.invocation.options
+    if "-f" in options:
+        return _may_fail(
+            call, replace(state, functions=state.functions | dict.fromkeys(names, (None,))), state
+        )
     call.assignments |= dict.fromkeys(names, "")
-    values = {name.partition("[")[0]: marks.UNKNOWN if "[" in name else None for name in names}
-    return _done(call, state.assign(values))
+    # With no variable of that name, bash removes the function.
+    functions = {name: (*state.functions[name], None) for name in names if name in state.functions}
+    # In a function, it may uncover a variable that the caller's had hidden.
+    values = {
+        name.partition("[")[0]: marks.UNKNOWN if "[" in name or scope.frames else None for name in names
+    }
+    doubted = state.doubted | state.exported.intersection(values)
+    return _done(call, replace(state.assign(values), functions=state.functions | functions, doubted=doubted))
 
 
 def set_options(call: Call, state: State, scope: Scope) -> Result:
@@ -66,6 +95,7 @@ def set_options(call: Call, state: State, scope: Scope) -> Result:
         word = words.pop()
         sign, letters = word[0], word[1:]
         names = {_SHELL_OPTIONS.get(letter, "") for letter in letters}
+        names -= {"noglob"} if scope.dialect == "zsh" else set()  # whose -f is another option
         names.update([words.pop()] if "o" in letters and words else [])
         options = options | names if sign == "-" else options - names
     if words:
@@ -76,43 +106,14 @@ def set_options(call: Call, state: State, scope: Scope) -> Result:
 
 def shift(call: Call, state: State, scope: Scope) -> Result:
     arguments = items(scope.variable(ARGUMENTS, state))
-    count = "".join(call.invocation.operands[:1]) or "1"
-    if not count.isdecimal():
-        arguments = (made_from(*arguments),)
-    elif len(arguments) != 1 or not marks.has_mark(arguments[0]):  # which may stand for many
-        arguments = arguments[int(count[:9]) :] if int(count[:9]) <= len(arguments) else arguments
-    return _done(call, state.assign({ARGUMENTS: arguments}))
-
-
-def read(call: Call, state: State, scope: Scope) -> Result:
-    """The variables may hold any line of the input."""
-    call.transparent = True
-    invocation = call.invocation
-    text = marks.UNKNOWN if call.stdin is None or "-u" in invocation.options else call.stdin
-    lines = [line for line in text.replace("\0", "\n").split("\n") if line] or [marks.UNKNOWN]
-    values: dict[str, Stored]
-    if invocation.argv[0] != "read":
-        values = {(invocation.operands or ("MAPFILE",))[-1]: tuple(lines)}
-    elif arrays := select(invocation, "-a"):
-        values = {arrays[-1]: (made_from(text),)}
-    else:
-        names = invocation.operands or ("REPLY",)
-        rows = [_split_for(names, line, Expander(state, scope).separators()) for line in dict.fromkeys(lines)]
-        is_cut = invocation.options.keys() & {"-n", "-N"} or any(select(invocation, "-d")) or "\\" in text
-        values = {
-            name: made_from(text) if is_cut else one_of(row[at] for row in rows)
-            for at, name in enumerate(names)
-        }
-    state = state.assign(values)
-    return Result(state, state)
-
-
-def _split_for(names: tuple[str, ...], line: str, separators: str) -> list[str]:
-    line = line.strip("".join(set(separators) & set(" \t")))
-    if len(names) == 1:
-        return [line]
-    fields = separator_pattern(separators).split(line, len(names) - 1)[::2]
-    return fields + [made_from(line) if marks.has_mark(line) else ""] * (len(names) - len(fields))
+    word = "".join(call.invocation.operands[:1]) or "1"
+    count = int(word[:9]) if word.isdecimal() else None
+    if count is None or any(map(marks.has_mark, arguments[:count])):  # which may stand for any number
+        rest = arguments if len(arguments) == 1 and count else (made_from(*arguments),)
+        return _may_fail(call, state.assign({ARGUMENTS: rest}), state)
+    if count > len(arguments):
+        return _may_fail(call, state, state)
+    return _done(call, state.assign({ARGUMENTS: arguments[count:]}))
 
 
 def printf_to_variable(call: Call, state: State, scope: Scope) -> Result | None:

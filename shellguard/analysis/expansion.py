@@ -8,12 +8,12 @@ from msgspec.structs import replace
 
 from shellguard import marks
 from shellguard.analysis import parameters
-from shellguard.analysis.braces import expand_braces, has_braces
+from shellguard.analysis.braces import Parts, expand_braces, has_braces
 from shellguard.analysis.fields import Fields, with_plain_brackets, with_wildcards
-from shellguard.analysis.limits import MOST_WORDS
+from shellguard.analysis.limits import MOST_WORDS, LimitReached
 from shellguard.analysis.processes import in_subshell
 from shellguard.analysis.scope import REMOTE_HOME, Scope, Stream
-from shellguard.analysis.state import ARGUMENTS, State, Value
+from shellguard.analysis.state import ARGUMENTS, Inherited, State, Value, merge
 from shellguard.analysis.values import made_from
 from shellguard.syntax import tree
 
@@ -23,6 +23,8 @@ _ARITHMETIC_TARGETS = re.compile(
     r"([A-Za-z_]\w*+)\s*+(?:\+\+|--|(?:[-+*/%&|^]|<<|>>)?=(?!=))|(?:\+\+|--)\s*(\w+)"
 )
 _TILDE_VARIABLES = {"": "HOME", "+": "PWD", "-": "OLDPWD"}
+_BLANKS = " \t\n"
+_EVERY_ITEM_JOINED = ((tree.Literal("*"),), (tree.Literal("*", quoted=True),))
 _DEFAULTING = frozenset({"-", ":-", "=", ":=", "?", ":?", "+", ":+"})
 
 
@@ -47,10 +49,23 @@ class Expander:
         if type(only) is tree.Literal and (only.quoted or not _SPECIAL.search(only.text)):
             return [only.text]
         fields = Fields()
-        for variant in expand_braces(parts) if has_braces(parts) else (parts,):
+        variants = self._brace_variants(parts) if has_braces(parts) else [parts]
+        braces_last = len(variants) > 1 and self.scope.dialect == "zsh"
+        for variant in variants:
+            if braces_last:  # zsh keeps an empty one
+                fields.add("")
             self._add(variant, fields)
             fields.end()
-        return fields.finish()
+        found = fields.finish()
+        # Where an expansion gives several words, zsh's braces only apply to one of them.
+        return [made_from(*found)] if braces_last and len(found) != len(variants) else found
+
+    def _brace_variants(self, parts: Parts) -> list[Parts]:
+        try:
+            return expand_braces(parts)
+        except LimitReached as limit:  # the command's other words may still be blocked
+            self.scope.trace.problem = str(limit)
+            return [(tree.Literal(marks.UNKNOWN),)]
 
     def all_fields(self, words: Iterable[tree.Word]) -> list[str]:
         found: list[str] = []
@@ -61,14 +76,17 @@ class Expander:
 
     def bound_count(self, fields: list[str]) -> None:
         if len(fields) > MOST_WORDS:
-            raise self.scope.overrun(f"A command in it expands to more than {MOST_WORDS:,} words.")
+            raise self.scope.overrun(f"A command in it expands past the limit of {MOST_WORDS:,} words.")
 
     def text(self, word: tree.Word, as_pattern: bool = False) -> str:
         """The word as one value, as in an assignment."""
         pieces, size = [], 0
         for part in word.parts:
-            value = part.text if type(part) is tree.Literal else " ".join(items(self._value(part)))
+            value = part.text if type(part) is tree.Literal else self._as_text(part, self._value(part))
             is_live = as_pattern and not getattr(part, "quoted", True)
+            if is_live and type(part) is not tree.Literal:
+                is_live = self.scope.dialect == "bash"
+                value = made_from(value) if is_live and "\\" in value else value
             pieces.append(with_wildcards(value) if is_live else value)
             self.scope.bound(size := size + len(value))
         return with_plain_brackets("".join(pieces)) if as_pattern else "".join(pieces)
@@ -79,11 +97,29 @@ class Expander:
             self.state = self.state.assign(dict.fromkeys(targets, marks.UNKNOWN))
         return marks.UNKNOWN
 
-    def separators(self) -> str:
+    def separators(self) -> str | None:
+        """None: they are not known."""
         value = self.state.stored("IFS")
-        return value if isinstance(value, str) and not marks.has_mark(value) else " \t\n"
+        if value is None or value is Inherited.VALUE:
+            return _BLANKS
+        return value if isinstance(value, str) and not marks.has_mark(value) else None
 
-    def _add(self, parts: tuple[tree.Part, ...], fields: Fields, splits_literals: bool = False) -> None:
+    def _is_joined(self, part: tree.Part) -> bool:
+        """Whether quotes make one word of an array, as in "$*"."""
+        if type(part) is not tree.Parameter:
+            return False
+        if part.index is not None:
+            return part.index.parts[:1] in _EVERY_ITEM_JOINED
+        return part.name != "@"
+
+    def _as_text(self, part: tree.Part, value: Value) -> str:
+        separators = self.separators()
+        if not isinstance(value, tuple) or len(value) < 2 or separators == _BLANKS:
+            return " ".join(items(value))
+        is_sure = separators is not None and self._is_joined(part) and getattr(part, "quoted", False)
+        return (separators or "")[:1].join(value) if is_sure else made_from(*value)
+
+    def _add(self, parts: Parts, fields: Fields, splits_literals: bool = False) -> None:
         globbing = "noglob" not in self.state.options
         is_zsh = self.scope.dialect == "zsh"
         for part in parts:
@@ -98,6 +134,10 @@ class Expander:
             if isinstance(value, tree.Word):
                 self._add_operand(value, quoted, fields)
                 continue
+            # bash splits the items together, so other separators than blanks can fall between them.
+            is_resplit = not (quoted or is_zsh) and (self.separators() or "").strip(_BLANKS)
+            if isinstance(value, tuple) and ((quoted and self._is_joined(part)) or is_resplit):
+                value = self._as_text(part, value)
             for position, item in enumerate(items("" if value is None else value)):
                 if position:
                     fields.end()
@@ -124,9 +164,9 @@ class Expander:
                 return self.text(value) if isinstance(value, tree.Word) else value
             case tree.Substitution(body):
                 scope = self.scope.inside("$( )").capturing()
-                result = in_subshell(body, self.state, replace(scope, tested=False))
+                result = in_subshell(body, self._without_errexit(), scope)
                 self.substitution = (result.ok is not None, result.failed is not None)
-                return scope.out.text.rstrip("\n")
+                return scope.out.text.replace("\0", "").rstrip("\n")
             case tree.ProcessSubstitution():
                 return self._process(part)
             case tree.Arithmetic(expression):
@@ -134,6 +174,13 @@ class Expander:
             case tree.Tilde(user):
                 return self._tilde(user)
         return part.text
+
+    def _without_errexit(self) -> State:
+        """bash turns `set -e` off inside a substitution, and zsh does so in some places."""
+        state = self.state
+        if self.scope.dialect == "zsh" or "errexit" not in state.options:
+            return state.doubting("errexit")
+        return replace(state, options=state.options - {"errexit"})
 
     def _process(self, part: tree.ProcessSubstitution) -> str:
         scope = self.scope
@@ -169,53 +216,76 @@ class Expander:
             return self._pick(arguments, name, first=1)
         value = self.scope.variable(name, self.state, is_bare)
         if index is not None:
-            return self._pick(items(value), self.text(index), first=int(self.scope.dialect == "zsh"))
+            is_zsh, subscript = self.scope.dialect == "zsh", self.text(index)
+            if isinstance(value, tuple) or (value is None and not is_zsh):
+                return self._pick(items(value), subscript, first=int(is_zsh))
+            # Plain text is its own only item in bash, and is indexed by character in zsh.
+            return (
+                value
+                if subscript in ("@", "*") or (subscript == "0" and not is_zsh)
+                else made_from(value or "")
+            )
         if isinstance(value, tuple):
             return value if self.scope.dialect == "zsh" else value[0] if value else None
         return value
 
     def _pick(self, values: tuple[str, ...], index: str, first: int) -> Value:
-        if index == "@":
+        """A wildcard or an unknown value may be any number of items, so those after it have no place."""
+        if index in ("@", "*"):
             return values
-        if index == "*":
-            return self.separators()[:1].join(values)
-        # A wildcard or an unknown value may be any number of items.
-        if any(map(marks.has_mark, values)) and (index == "#" or len(values) == 1):
-            return marks.UNKNOWN if index == "#" else values[0]
         if index == "#":
-            return str(len(values))
-        if index.isdecimal() and len(index) < 9 and int(index) >= first:
-            return values[int(index) - first] if int(index) - first < len(values) else None
-        return made_from(*values)
+            return parameters.length(values)
+        if len(values) == 1 and marks.has_mark(values[0]):
+            return values[0]
+        at = int(index) - first if index.isdecimal() and len(index) < 9 else -1
+        if at < 0 or any(map(marks.has_mark, values[:at])):
+            return made_from(*values)
+        return values[at] if at < len(values) else None
 
     def _parameter(self, part: tree.Parameter) -> Value | tree.Word:
         value = self._lookup(part.name, part.index, part.operator not in _DEFAULTING)
         operator = part.operator
-        if not operator:
-            return value
         if operator in _DEFAULTING:
             return self._defaulted(part, value)
+        if self.state.may_have("nounset") and (value is None or marks.has_opaque("".join(items(value)))):
+            self.scope.may_exit(self.state)
+        if not operator:
+            return value
         takes_pattern = operator[0] in "#%/"
-        operands = [self.text(word, takes_pattern and not at) for at, word in enumerate(part.operands)]
+        operands = [self._maybe(word, takes_pattern and not at) for at, word in enumerate(part.operands)]
         if operator == "length":
-            is_known = isinstance(value, str | None) and not marks.has_mark(value or "")
-            return str(len(value or "")) if is_known else marks.UNKNOWN
+            return marks.UNKNOWN if part.index and isinstance(value, str) else parameters.length(value)
         if operator == "indirect":
             names_one = isinstance(value, str) and not operands and _NAME.fullmatch(value)
             return self._lookup(str(value), None) if names_one else marks.UNKNOWN
-        if isinstance(value, tuple) and operator == ":":
-            listed = (marks.UNKNOWN, *value) if part.name == "@" else value
-            return parameters.sliced(listed, operands) if parameters.is_slice(operands) else made_from(*value)
-        changed = tuple(parameters.transformed(item, operator, operands) for item in items(value or ""))
-        return changed if isinstance(value, tuple) else changed[0]
+        if not isinstance(value, tuple):
+            return parameters.transformed(value or "", operator, operands)
+        if operator == ":":
+            listed = (marks.UNKNOWN, *value) if part.name in ("@", "*") else value
+            is_known = parameters.is_slice(operands) and not any(map(marks.has_mark, value))
+            return parameters.sliced(listed, operands) if is_known else made_from(*value)
+        if operator == "other" or (self.scope.dialect == "zsh" and part.quoted and self._is_joined(part)):
+            return made_from(*value, *operands)
+        return tuple(parameters.transformed(item, operator, operands) for item in value)
+
+    def _maybe(self, word: tree.Word, as_pattern: bool = False) -> str:
+        """A word that the shell may not expand at all."""
+        before = self.state
+        text = self.text(word, as_pattern)
+        self.state = merge(before, self.state) or before
+        return text
 
     def _defaulted(self, part: tree.Parameter, value: Value) -> Value | tree.Word:
         operand = part.operands[0] if part.operands else tree.Word(())
-        kind, text = part.operator[-1], "".join(items(value))
-        is_missing = value in (None, (), marks.UNSET) or (not text and part.operator[0] == ":")
-        if text and text != marks.UNSET and not text.strip(marks.OPAQUE):
-            other = self.text(operand)  # it may be empty, and then the operand's substitutions run
-            return marks.UNKNOWN * bool(other) if kind == "+" else made_from(text, other)
+        kind, counts_empty, text = part.operator[-1], part.operator[0] == ":", " ".join(items(value))
+        is_missing = parameters.is_missing(value, counts_empty, self.scope.dialect)
+        if value == marks.UNSET and not counts_empty and part.name in self.state.variables:
+            is_missing = None  # it is set, to what was probably nothing
+        if kind == "?" and is_missing is not False:
+            self.scope.may_exit(self.state)
+        if is_missing is None:
+            other = self._maybe(operand)
+            return marks.UNKNOWN if kind == "+" else made_from(text, other)
         if kind == "+":
             return ("" if isinstance(value, str | None) else ()) if is_missing else operand
         if not is_missing:
@@ -225,4 +295,4 @@ class Expander:
         assigned = self.text(operand)
         # After `${x:?}` the shell only goes on if there is a value after all.
         self.state = self.state.assign({part.name: assigned if kind == "=" else marks.UNKNOWN})
-        return assigned if kind == "=" else marks.UNKNOWN
+        return self.scope.variable(part.name, self.state)

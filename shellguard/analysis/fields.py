@@ -1,9 +1,10 @@
 """Word splitting: how expanded pieces become a command's arguments."""
 
 import re
-from functools import cache
+from functools import lru_cache
 
 from shellguard import marks
+from shellguard.analysis.values import made_from
 
 _WILDCARD = re.compile(r"[*?\[]")
 _UNCLOSED_BRACKET = re.compile(f"{marks.BRACKET}(?![^/]{{1,200}}?\\])")
@@ -18,7 +19,7 @@ def with_plain_brackets(text: str) -> str:
     return _UNCLOSED_BRACKET.sub("[", text) if marks.BRACKET in text else text
 
 
-@cache
+@lru_cache(maxsize=64)
 def separator_pattern(separators: str) -> re.Pattern[str]:
     """Group 1 is set for a separator that is not white space, which ends even an empty field."""
     blank = re.escape("".join(character for character in separators if character in " \t\n"))
@@ -45,7 +46,10 @@ class Fields:
             self._finished.append(with_plain_brackets("".join(self._pieces)))
             self._pieces = []
 
-    def add_split(self, text: str, separators: str, globbing: bool) -> None:
+    def add_split(self, text: str, separators: str | None, globbing: bool) -> None:
+        if separators is None:
+            self.add(made_from(text))
+            return
         split = separator_pattern(separators).split(text)
         for position in range(0, len(split), 2):
             if position:

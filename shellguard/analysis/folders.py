@@ -21,11 +21,14 @@ def change_folder(call: Call, state: State, scope: Scope) -> Result:
     call.transparent = True
     operands = call.invocation.operands
     stack = state.stored(_STACK)
+    scope.trace.reads.append((_STACK, stack))
     pushed = stack if isinstance(stack, tuple) else ()
+    if call.invocation.program in ("pushd", "popd") or operands == ("-",):
+        scope.write(marks.UNKNOWN, call)
     if call.invocation.program == "popd":
-        return Result(
-            _moved(state, pushed[0] if pushed else marks.UNKNOWN).assign({_STACK: pushed[1:]}), None
-        )
+        popped = _moved(state, pushed[0] if pushed else marks.UNKNOWN).assign({_STACK: pushed[1:]})
+        return Result(popped, None if pushed else popped)
+    unmoved = state
     if call.invocation.program == "pushd":
         state = state.assign({_STACK: (call.cwd, *pushed)})
         operands = operands or (marks.UNKNOWN,)
@@ -35,12 +38,14 @@ def change_folder(call: Call, state: State, scope: Scope) -> Result:
         word = "".join(items(scope.variable("OLDPWD" if operands else "HOME", state))) or marks.UNKNOWN
     path = joined(call.cwd, word) if word else call.cwd
     if marks.has_mark(path):
-        return Result(_moved(state, path.replace(marks.UNSET, marks.UNKNOWN).rstrip("/")), None)
+        moved = _moved(state, path.replace(marks.UNSET, marks.UNKNOWN).rstrip("/"))
+        # Nothing says that it fails, so the folder that it would stay in is not held against the line.
+        return Result(moved, moved if marks.has_opaque(path) else None)
     folder = "/" + posixpath.normpath(path).lstrip("/")  # `cd` takes `..` by name, not through links
     if call.host != "here" or scope.trace.files.is_folder(folder) or _is_expected(path, scope):
         return Result(_moved(state, folder), None)
     is_for_value = "$( )" in scope.via[-1:]
-    return Result(None if is_for_value else _moved(state, folder), state)
+    return Result(None if is_for_value else _moved(state, folder), unmoved)
 
 
 def _moved(state: State, folder: str) -> State:

@@ -1,7 +1,6 @@
 """The text that `printf` and `echo -e` make."""
 
 import re
-import shlex
 from collections.abc import Callable
 
 from shellguard import marks
@@ -11,6 +10,9 @@ _ESCAPE = re.compile(
     r"\\(?:x([0-9a-fA-F]{1,2})|u([0-9a-fA-F]{4})|(0[0-7]{0,3}|[1-7][0-7]{0,2})|([abefnrtv\\]))"
 )
 _LETTERS = dict(zip("abefnrtv\\", "\a\b\x1b\f\n\r\t\v\\", strict=True))
+_CONTROL = re.compile(r"[\x00-\x1f]")
+_NEEDS_ESCAPE = re.compile(r"[^\w@%+=:./\x80-\U0010ffff-]")
+_UNSURE_ESCAPE = re.compile(r"\\[c1-7]")
 _CONVERSION = re.compile(r"(%[-+ #0'*.\d]*[a-zA-Z%(])")
 
 
@@ -25,12 +27,19 @@ def unescaped(text: str) -> str:
     return _ESCAPE.sub(_character, text)
 
 
+def echoed(text: str) -> str:
+    """As `echo -e` and `%b` read escapes. They differ by shell on octal ones, and `\\c` ends all output."""
+    return made_from(text) if _UNSURE_ESCAPE.search(text.replace("\\\\", "")) else unescaped(text)
+
+
 def _converted(conversion: str, value: str) -> str:
     if conversion == "%s" or (conversion in ("%d", "%i") and value.isdecimal() and value[0] != "0"):
         return value
     if conversion == "%b":
-        return unescaped(value)
-    return shlex.quote(value) if conversion == "%q" else made_from(value)
+        return echoed(value)
+    if conversion == "%q" and not _CONTROL.search(value):
+        return _NEEDS_ESCAPE.sub(r"\\\g<0>", value) or "''"
+    return made_from(value)
 
 
 def formatted(template: str, values: tuple[str, ...], bound: Callable[[int], None]) -> str:

@@ -1,8 +1,11 @@
 """Calls of shell functions: those that the line defines, and those of the calling shell."""
 
+from functools import partial
+
 from msgspec.structs import replace
 
 from shellguard import marks
+from shellguard.analysis.local_variables import without_locals
 from shellguard.analysis.processes import restored, run_text, until_return
 from shellguard.analysis.scope import Frame, Scope
 from shellguard.analysis.scripts import look_inside
@@ -38,13 +41,15 @@ def _enter(defined: Defined, argv: tuple[str, ...], state: State, scope: Scope) 
         scope.write(marks.UNKNOWN, call)
         return Result(state, state)
     arguments = argv[1:] if len(entries) < _MOST_ENTRIES - 1 else (marks.UNKNOWN,)
-    frame = Frame(argv[0], scope.doubts, scope.forks, {ARGUMENTS})
+    frame = Frame(argv[0], scope.doubts, scope.forks)
     inner = replace(scope.inside(f"function {argv[0]}"), frames=(*scope.frames, frame), source_is_fixed=False)
 
     def run(scope: Scope) -> Result:
         entry = state.assign({ARGUMENTS: arguments})
-        result = until_return(lambda state, scope: scope.trace.run(defined.body, state, scope), entry, scope)
-        return restored(result, state, frame.local_names)
+        body = partial(scope.trace.run, defined.body)
+        loops = scope.loops if scope.dialect == "zsh" else ()  # where `break` can leave the caller's loop
+        result = until_return(body, entry, replace(scope, loops=loops), partial(without_locals, scope=scope))
+        return restored(result, state, {ARGUMENTS})
 
     if defined.file is None or scope.file is not None:
         return run(replace(inner, file=defined.file or scope.file))

@@ -17,7 +17,11 @@ LONGEST_SEQUENCE = 64  # items of a `{1..N}`
 
 
 class LimitReached(Exception):
-    """Its text is the sentence for the user."""
+    """One command cannot be followed, but those after it can. Its text is the sentence for the user."""
+
+
+class BudgetSpent(Exception):
+    """Nothing more of the line is read. Its text is the sentence for the user."""
 
 
 class ScriptUnread(Exception):

@@ -7,7 +7,7 @@ from shellguard.analysis.calls import Call
 from shellguard.analysis.control import run
 from shellguard.analysis.inherited import Inheritance
 from shellguard.analysis.launch import launch
-from shellguard.analysis.limits import LimitReached
+from shellguard.analysis.limits import BudgetSpent, LimitReached
 from shellguard.analysis.line_files import LineFiles
 from shellguard.analysis.processes import in_subshell, parse
 from shellguard.analysis.scope import Process, Scope, Stream, Trace
@@ -54,7 +54,7 @@ def _evaluate(reading: Node, request: Request, trace: Trace) -> None:
     trace.snapshot = find_snapshot(reading)
     try:
         in_subshell(reading, state, Scope(trace, request.dialect, Stream(is_screen=True), Process()))
-    except LimitReached as limit:
+    except (LimitReached, BudgetSpent) as limit:
         trace.problem = str(limit)
     except RecursionError:
         trace.problem = "It is nested too deeply to follow."

@@ -74,12 +74,12 @@ class LineFiles:
         key = host, path = _key(effect.host, effect.path)
         match effect.action:
             case Action.WRITE | Action.EMPTY:
-                self._write(key, product if effect.action is Action.WRITE else "")
+                self._write(key, product if effect.action is Action.WRITE or product.isspace() else "")
             case Action.CREATE if taints([product]):
                 self._write(key, product)
             case Action.APPEND:
                 if key not in self._written:
-                    exists = host != "here" or self._workspace.exists(path)
+                    exists = host != "here" or bool(marks.has_mark(path)) or self._workspace.exists(path)
                     self._written[key] = [marks.GENERATED + "\n"] * exists
                 self._copied_from.pop(key, None)
                 self._written[key].append(product)

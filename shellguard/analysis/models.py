@@ -5,16 +5,17 @@ import binascii
 import posixpath
 import re
 from collections.abc import Callable
+from itertools import dropwhile
 
 from shellguard import marks
 from shellguard.analysis.calls import Call
 from shellguard.analysis.effects import contents
 from shellguard.analysis.expansion import items
-from shellguard.analysis.formats import formatted, unescaped
+from shellguard.analysis.formats import echoed, formatted
 from shellguard.analysis.outputs import environment_dump
 from shellguard.analysis.scope import Scope
 from shellguard.analysis.state import State
-from shellguard.analysis.values import joined
+from shellguard.analysis.values import joined, made_from
 from shellguard.programs.schema import Action
 
 # A model gives the output of a command that surely succeeds, or None if it cannot tell.
@@ -29,9 +30,13 @@ def _echo(call: Call, state: State, scope: Scope) -> str:
     start = 1
     while start < len(argv) and _ECHO_OPTIONS.fullmatch(argv[start]):
         start += 1
-    letters, text = "".join(argv[1:start]), " ".join(argv[start:])
+    letters = "".join(argv[1:start])
+    rest = list(dropwhile(lambda word: word and not word.strip(marks.OPAQUE), argv[start:]))
+    if 0 < len(rest) < len(argv) - start and rest[0].startswith("-"):  # an option, if nothing comes before it
+        return made_from(*argv)
+    text = " ".join(argv[start + (scope.dialect == "zsh" and argv[start:][:1] == ("-",)) :])
     escapes = letters.rfind("e") > letters.rfind("E") or (scope.dialect == "zsh" and "E" not in letters)
-    return (unescaped(text) if escapes else text) + "\n" * ("n" not in letters)
+    return (echoed(text) if escapes else text) + "\n" * ("n" not in letters)
 
 
 def _printf(call: Call, state: State, scope: Scope) -> str | None:

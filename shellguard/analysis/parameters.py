@@ -7,7 +7,9 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from shellguard import marks
+from shellguard.analysis.state import Value
 from shellguard.analysis.values import made_from
+from shellguard.request import Dialect
 
 Items = TypeVar("Items", str, tuple[str, ...])
 
@@ -48,9 +50,28 @@ def transformed(value: str, operator: str, operands: list[str]) -> str:
     if len(value) <= _LONGEST_MATCHED and is_modelled(pattern) and not is_blind:
         if operator in ("#", "##", "%", "%%"):
             return _trimmed(value, operator, pattern)
-        if operator.startswith("/") and not marks.has_wildcard(pattern) and "&" not in "".join(operands[1:]):
-            return _replaced(value, operator, pattern, "".join(operands[1:]))
+        new = "".join(operands[1:])
+        is_plain = not marks.has_wildcard(pattern) and "&" not in new and "\\" not in new
+        if operator.startswith("/") and is_plain and (pattern or (value and operator[1:] in ("#", "%"))):
+            return _replaced(value, operator, pattern, new)
     return made_from(value, *operands)
+
+
+def length(value: Value) -> str:
+    """Of a text, or of an array."""
+    return marks.UNKNOWN if marks.has_mark("".join(value or "")) else str(len(value or ""))
+
+
+def is_missing(value: Value, counts_empty: bool, dialect: Dialect) -> bool | None:
+    """Whether `${name-word}` takes the word, or with `counts_empty`, `${name:-word}`. None: it may."""
+    if value in (None, marks.UNSET, (marks.UNSET,)):
+        return True
+    if value == ():
+        return True if counts_empty or dialect == "bash" else None
+    text = "".join(value or "")
+    if not text:  # shells differ on an array of empty items
+        return counts_empty and (isinstance(value, str) or None)
+    return False if text.strip(marks.OPAQUE) else None
 
 
 def is_slice(operands: list[str]) -> bool:
@@ -70,8 +91,15 @@ def _trimmed(value: str, operator: str, pattern: str) -> str:
         cut = size if operator[0] == "#" else len(value) - size
         removed, kept = (value[:cut], value[cut:]) if operator[0] == "#" else (value[cut:], value[:cut])
         if fits(removed):
-            return kept
-    return value
+            break
+    else:
+        removed, kept = "", value
+    # A wildcard's matches may hold more of the pattern than it shows, though never a slash.
+    is_inside_wildcard = marks.has_wildcard(value if len(operator) == 2 or not removed else removed)
+    is_by_component = pattern.strip(marks.STAR) == "/"
+    return (
+        marks.UNKNOWN if is_inside_wildcard and marks.has_wildcard(pattern) and not is_by_component else kept
+    )
 
 
 def _replaced(value: str, operator: str, old: str, new: str) -> str:
@@ -79,4 +107,4 @@ def _replaced(value: str, operator: str, old: str, new: str) -> str:
         return new + value[len(old) :] if value.startswith(old) else value
     if operator == "/%":
         return value.removesuffix(old) + new if value.endswith(old) else value
-    return value.replace(old, new, -1 if operator == "//" else 1) if old else value
+    return value.replace(old, new, -1 if operator == "//" else 1)

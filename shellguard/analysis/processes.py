@@ -1,14 +1,26 @@
 """Subshells and child shells: what they inherit, and what is left when they end."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from functools import lru_cache
 
 from msgspec.structs import replace
 
 from shellguard import syntax
 from shellguard.analysis.limits import ScriptUnread
-from shellguard.analysis.scope import Process, Scope
-from shellguard.analysis.state import ARGUMENTS, CWD, Result, State, Stored, merge_all, merge_results
+from shellguard.analysis.scope import Process, Scope, Stream
+from shellguard.analysis.state import (
+    ARGUMENTS,
+    CWD,
+    ENDED,
+    Inherited,
+    Result,
+    State,
+    Stored,
+    alternatives,
+    merge_all,
+    merge_results,
+    one_of,
+)
 from shellguard.syntax.tree import Node
 
 # Loops and a second evaluation of a line meet the same text again; so does each run of a script.
@@ -19,21 +31,30 @@ EXPORTED_FUNCTION = "function "  # before a function's name, among the exported 
 
 
 def in_process(evaluate: Evaluation, state: State, scope: Scope) -> Result:
-    """The result is in the process's own final states."""
-    process = Process()
-    result = evaluate(state, replace(scope, process=process, returns=None, loop_exits=None))
-    exited = merge_all(process.exits)
+    """The result only says whether the process can succeed, and whether it can fail."""
+    process, jumps = Process(), scope.trace.jumps
+    result = evaluate(state, replace(scope, process=process, returns=None, loops=()))
     if process.traps:
-        final = merge_all((*result, exited)) or state
+        final = (merge_all((*result, *process.trapped_exits)) or state).doubting("errexit")
         for handle in process.traps[:]:
-            handle(final)
-    return merge_results((result, Result(exited, exited))) if exited else result
+            handle(final, scope.out)
+    scope.trace.jumps = jumps
+    return Result(process.exit, process.exit) if process.exit else result
 
 
 def in_subshell(body: Node, state: State, scope: Scope) -> Result:
     result = in_process(lambda state, scope: scope.trace.run(body, state, scope), state, scope)
-    # With neither outcome, it ended by `set -e`.
-    return Result(result.ok and state, state if result.failed or not result.ok else None)
+    return Result(result.ok and state, result.failed and state)
+
+
+def run_branch(node: Node, state: State | None, last: State, scope: Scope) -> Result:
+    """With no state the node seems unreachable. On the line itself it is judged all the same."""
+    if state is not None:
+        return scope.trace.run(node, state, scope)
+    if scope.file is None:
+        unheard = Stream(is_screen=scope.out.is_screen)
+        in_subshell(node, last, replace(scope.doubtful(), out=unheard))
+    return ENDED
 
 
 def run_text(text: str, state: State, scope: Scope) -> Result:
@@ -50,19 +71,36 @@ def run_text(text: str, state: State, scope: Scope) -> Result:
 
 def child_state(state: State, arguments: tuple[str, ...] = (), stops_at_error: bool = False) -> State:
     """A new shell, whose `arguments` start with $0."""
-    variables = {name: state.variables[name] for name in (CWD, *state.exported) if name in state.variables}
-    variables |= {"0": arguments[0] if arguments else "sh", ARGUMENTS: arguments[1:]}
+    names = state.variables if state.may_have("allexport") else state.exported
+    variables = {name: _passed_on(name, state) for name in names if name in state.variables and name != "IFS"}
+    variables |= {CWD: state.stored(CWD), "0": arguments[0] if arguments else "sh", ARGUMENTS: arguments[1:]}
     functions = {
-        name: value for name, value in state.functions.items() if EXPORTED_FUNCTION + name in state.exported
+        name: (*definitions, None) if EXPORTED_FUNCTION + name in state.doubted else definitions
+        for name, definitions in state.functions.items()
+        if EXPORTED_FUNCTION + name in state.exported
     }
     options = frozenset(["errexit"] * stops_at_error)
-    return replace(state, variables=variables, functions=functions, aliases={}, options=options)
+    return replace(
+        state, variables=variables, functions=functions, aliases={}, options=options, converted=frozenset()
+    )
+
+
+def _passed_on(name: str, state: State) -> Stored:
+    """No environment holds an array."""
+    values = alternatives(state.variables[name])
+    is_sure = name in state.exported and name not in state.doubted
+    passed = [Inherited.VALUE if isinstance(value, tuple) else value for value in values]
+    return one_of(passed if is_sure else [*passed, Inherited.VALUE])
+
+
+def exporting(state: State, names: Collection[str]) -> State:
+    return replace(state, exported=state.exported.union(names), doubted=state.doubted.difference(names))
 
 
 def with_environment(state: State, variables: Mapping[str, Stored]) -> State:
     if not variables:
         return state
-    return replace(state.assign(variables), exported=state.exported.union(variables))
+    return exporting(state.assign(variables), variables)
 
 
 def assigned(state: State, scope: Scope, variables: Mapping[str, Stored]) -> State:
@@ -70,26 +108,34 @@ def assigned(state: State, scope: Scope, variables: Mapping[str, Stored]) -> Sta
     inherits = scope.trace.inheritance.is_exported
     exported = [name for name in variables if "allexport" in state.options or inherits(name)]
     state = state.assign(variables)
-    return replace(state, exported=state.exported.union(exported)) if exported else state
+    return exporting(state, exported) if exported else state
 
 
 def restored(result: Result, before: State, names: set[str]) -> Result:
-    """Undo prefix assignments, or a function's local variables."""
+    """Undo prefix assignments, or the arguments of a function or a sourced file."""
 
     def restore(state: State | None) -> State | None:
         if state is None:
             return None
         variables = {name: value for name, value in state.variables.items() if name not in names}
         variables |= {name: before.variables[name] for name in names if name in before.variables}
-        return replace(state, variables=variables, exported=state.exported - (names - before.exported))
+        exported, doubted = (
+            state.exported - (names - before.exported),
+            state.doubted | (names & before.doubted),
+        )
+        return replace(state, variables=variables, exported=exported, doubted=doubted)
 
     ok = restore(result.ok)
     return Result(ok, ok if result.failed is result.ok else restore(result.failed))
 
 
-def until_return(evaluate: Evaluation, state: State, scope: Scope) -> Result:
+def until_return(
+    evaluate: Evaluation, state: State, scope: Scope, leave: Callable[[State], State] = lambda state: state
+) -> Result:
     """Run a function's body or a sourced file."""
     returns: list[State] = []
-    result = evaluate(state, replace(scope, returns=returns, loop_exits=None))
-    returned = merge_all(returns)
+    ok, failed = evaluate(state, replace(scope, returns=returns))
+    left = ok and leave(ok)
+    result = Result(left, left if failed is ok else failed and leave(failed))
+    returned = merge_all(map(leave, returns))
     return merge_results((result, Result(returned, returned))) if returned else result

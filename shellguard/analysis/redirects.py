@@ -10,7 +10,7 @@ from shellguard.analysis.calls import Call
 from shellguard.analysis.effects import make_effect
 from shellguard.analysis.expansion import Expander
 from shellguard.analysis.scope import Scope, Stream
-from shellguard.analysis.state import Result
+from shellguard.analysis.state import Result, State, merge, merge_results
 from shellguard.analysis.values import is_sensitive, joined
 from shellguard.programs.invocation import Invocation
 from shellguard.programs.schema import Action
@@ -36,19 +36,30 @@ def with_redirects(
     if not redirects and not expander.readers:
         return run(scope)
     outputs: list[_Output] = []
+    before, may_fail = expander.state, False
     for redirect in redirects:
         if redirect.operator in ("<<", "<<<"):
             text = expander.text(redirect.target) + "\n" * (redirect.operator == "<<<")
-            scope = replace(scope, stdin=Stream([text]))
+            scope = replace(scope, stdin=scope.stream(text))
             continue
         for word in expander.fields(redirect.target):
             scope = _redirected(redirect, word, expander, scope, outputs)
+            may_fail |= redirect.operator == "<" and _may_be_missing(word, expander.state, scope)
+    # For a program, the shell expands them in the child process, where what they assign stays.
+    expander.state = merge(before, expander.state) or before
     first_call = len(scope.trace.calls)
-    result = run(scope)
+    result = run(replace(scope, doubts=scope.doubts + 1) if may_fail else scope)
     for output in outputs:
         _finish(output, scope, first_call)
     expander.feed_readers()
-    return result
+    return merge_results((result, Result(None, before))) if may_fail else result
+
+
+def _may_be_missing(word: str, state: State, scope: Scope) -> bool:
+    path = joined(scope.cwd(state), word)
+    if scope.trace.files.written(scope.host, path) is not None:
+        return False
+    return scope.host != "here" or bool(marks.has_mark(path)) or not scope.trace.workspace.exists(path)
 
 
 def _redirected(
@@ -65,13 +76,11 @@ def _redirected(
         return replace(scope, out=Stream(is_screen=word != "-")) if leaves_stdout else scope
     if operator.startswith("<") and descriptor == 0:
         path = joined(scope.cwd(expander.state), word)
-        scope = replace(
-            scope,
-            stdin=Stream([scope.trace.files.content(scope.host, path)], file=path, file_host=scope.host),
-        )
+        content = scope.stream(scope.trace.files.content(scope.host, path))
+        scope = replace(scope, stdin=replace(content, file=path, file_host=scope.host))
     if operator in ("<", "<&") or not word:
         return scope
-    stream = Stream(doubts=scope.doubts)
+    stream = scope.stream()
     if word != "/dev/null":
         action = (
             Action.APPEND if operator.endswith(">>") else Action.EDIT if operator == "<>" else Action.WRITE

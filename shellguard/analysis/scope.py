@@ -12,6 +12,7 @@ from shellguard.analysis.calls import Call, Host, Origin
 from shellguard.analysis.inherited import Inheritance
 from shellguard.analysis.line_files import LineFiles
 from shellguard.analysis.state import CWD, Inherited, Result, State, Stored, Value, alternatives, blurred
+from shellguard.analysis.values import made_from
 from shellguard.programs.invocation import Invocation
 from shellguard.programs.registry import Programs
 from shellguard.request import Dialect
@@ -19,28 +20,41 @@ from shellguard.syntax.tree import Node
 from shellguard.workspace import Workspace
 
 REMOTE_HOME = "/home/" + marks.UNKNOWN
+# The environment is nothing to these, and a copy of it for each would make a list of exports quadratic.
+_ONLY_ASSIGNING = frozenset({"=", "export", "declare", "typeset", "local", "readonly"})
 
 
 class Stream(Struct):
     """A pipe, a substitution, a redirected file or the screen."""
 
     parts: list[str] = []
-    doubts: int = 0  # of the scope that opened it
+    doubts: int = 0  # of the scope that opened it, with the jumps until then
     is_screen: bool = False
     file: str | None = None  # set while it carries exactly this file
     file_host: Host = "here"
     size: int = 0
+    readers: int = 0
 
     @property
     def text(self) -> str:
+        if len(self.parts) > 1:  # so that many readers share one copy
+            self.parts = ["".join(self.parts)]
         return "".join(self.parts)
 
 
 class Process(Struct):
     """One shell process."""
 
-    exits: list[State] = []
-    traps: list[Callable[[State], object]] = []
+    traps: list[Callable[[State, Stream], object]] = []
+    exit: State | None = None  # one of the states in which it may end early
+    trapped_exits: list[State] = []  # all of them, since the first trap was set
+
+
+class Loop(Struct):
+    """Where `break` and `continue` leave their states."""
+
+    breaks: list[State] = []
+    continues: list[State] = []
 
 
 class Frame(Struct):
@@ -69,6 +83,7 @@ class Trace(Struct):
     problem: str | None = None
     reads: list[tuple[str, Stored]] = []
     tested_paths: set[str] = set()
+    jumps: int = 0  # commands so far that may have skipped the rest of their process, function or turn
     steps: int = 0
     script_steps: int = 0
     started: float = field(default_factory=time.monotonic)
@@ -93,7 +108,7 @@ class Scope(Struct):
     in_calling_shell: bool = True  # where its aliases and functions are in force
     frames: tuple[Frame, ...] = ()
     returns: list[State] | None = None  # where `return` leaves its state
-    loop_exits: list[State] | None = None  # where `break` and `continue` leave theirs
+    loops: tuple[Loop, ...] = ()  # outermost first
     expanding: frozenset[str] = frozenset()  # aliases and scripts that are being read, against cycles
     certain: bool = True
     doubts: int = 0  # conditions that must hold for the command to run
@@ -108,14 +123,30 @@ class Scope(Struct):
 
     def inside(self, construct: str) -> "Scope":
         if len(self.via) >= limits.DEEPEST_NESTING:
-            raise self.overrun(f"It is nested more than {limits.DEEPEST_NESTING} deep.")
+            raise self.overrun(f"It is nested deeper than the limit of {limits.DEEPEST_NESTING} levels.")
         return replace(self, via=(*self.via, construct))
 
     def doubtful(self) -> "Scope":
         return replace(self, certain=False, doubts=self.doubts + 1)
 
     def capturing(self) -> "Scope":
-        return replace(self, out=Stream(doubts=self.doubts))
+        return replace(self, out=self.stream())
+
+    def stream(self, *parts: str) -> Stream:
+        return Stream(list(parts), self.doubts + self.trace.jumps)
+
+    def is_sure_to_reach(self, stream: Stream) -> bool:
+        """Whether the command runs exactly once for each time that the stream is opened."""
+        return self.doubts + self.trace.jumps <= stream.doubts
+
+    def is_first_reader(self) -> bool:
+        return self.stdin is not None and self.stdin.readers == 1 and self.is_sure_to_reach(self.stdin)
+
+    def may_exit(self, state: State) -> None:
+        self.trace.jumps += 1
+        self.process.exit = state
+        if self.process.traps:
+            self.process.trapped_exits.append(state)
 
     def overrun(self, problem: str) -> Exception:
         return limits.ScriptUnread() if self.on_disk else limits.LimitReached(problem)
@@ -130,13 +161,17 @@ class Scope(Struct):
             return
         trace.steps += 1
         if trace.steps > limits.MOST_STEPS:
-            raise limits.LimitReached(f"It would run more than {limits.MOST_STEPS:,} commands.")
+            raise limits.BudgetSpent(f"It would run more than the limit of {limits.MOST_STEPS:,} commands.")
         if elapsed > limits.MOST_SECONDS:
-            raise limits.LimitReached(f"Reading it took more than {limits.MOST_SECONDS:g} seconds.")
+            raise limits.BudgetSpent(
+                f"Reading it took more than the limit of {limits.MOST_SECONDS:g} seconds."
+            )
 
     def bound(self, size: int) -> None:
         if size > limits.LONGEST_VALUE:
-            raise self.overrun(f"A value in it expands to more than {limits.LONGEST_VALUE:,} characters.")
+            raise self.overrun(
+                f"A value in it expands past the limit of {limits.LONGEST_VALUE:,} characters."
+            )
 
     def variable(self, name: str, state: State, is_bare: bool = True) -> Value:
         """`is_bare`: there is no default to fall back on, as `${x:-}` has."""
@@ -174,7 +209,8 @@ class Scope(Struct):
         call.certain, call.after = self.certain, self.after
         if self.stdin is not None:
             call.stdin = self.stdin.text
-        for name in (*state.exported, "PATH"):
+            self.stdin.readers += 1
+        for name in () if invocation.program in _ONLY_ASSIGNING else (*state.exported, "PATH"):
             if name in state.variables:
                 value = state.variables[name]
                 call.assignments[name] = (
@@ -194,6 +230,5 @@ class Scope(Struct):
             self.bound(out.size + len(text))
             out.file, out.file_host = None if out.parts else file, self.host
             out.size += len(text)
-            out.parts.append(
-                marks.UNKNOWN + text if self.doubts > out.doubts and text[0] not in marks.OPAQUE else text
-            )
+            is_kept = self.is_sure_to_reach(out) or not text.strip(marks.OPAQUE)
+            out.parts.append(text if is_kept else made_from(text))

@@ -4,14 +4,16 @@ from msgspec.structs import replace
 
 from shellguard import marks
 from shellguard.analysis.aliases import with_alias
+from shellguard.analysis.braces import has_braces
 from shellguard.analysis.choices import for_each_choice
 from shellguard.analysis.expansion import Expander, items
 from shellguard.analysis.functions import call_function
+from shellguard.analysis.limits import LimitReached
 from shellguard.analysis.processes import assigned, restored, with_environment
 from shellguard.analysis.redirects import with_redirects
 from shellguard.analysis.scope import Scope
 from shellguard.analysis.snapshots import load_snapshot
-from shellguard.analysis.state import Result, State, Value
+from shellguard.analysis.state import Result, State, Stored, Value, alternatives, blurred
 from shellguard.analysis.truth import after_testing
 from shellguard.analysis.values import made_from
 from shellguard.programs.invocation import Invocation
@@ -28,7 +30,11 @@ def run_simple(node: tree.Simple, state: State, scope: Scope) -> Result:
         expandables = node.words + node.assignments + node.redirects
         return for_each_choice(expandables, lambda state, scope: _run(node, state, scope), state, scope)
 
-    return with_alias(node, plain, state, scope)
+    try:
+        return with_alias(node, plain, state, scope)
+    except LimitReached as limit:  # go on, or padding could hide a blocked command behind an ask
+        scope.trace.problem = str(limit)
+        return Result(state, state)
 
 
 def _run(node: tree.Simple, state: State, scope: Scope) -> Result:
@@ -41,7 +47,8 @@ def _run(node: tree.Simple, state: State, scope: Scope) -> Result:
             argv += expander.fields(word)
             expander.bound_count(argv)
         elif isinstance(value := _assigned_value(word, expander), str):
-            argv.append(f"{word.name}={value}")
+            is_braced = isinstance(word.value, tree.Word) and has_braces(word.value.parts) and "," in value
+            argv.append(f"{word.name}={made_from(value) if is_braced else value}")
         else:
             argv.append(word.name)
             declared_arrays[word.name] = value
@@ -88,15 +95,26 @@ def _assign(node: tree.Simple, expander: Expander) -> Result:
 
 def _assigned_value(assignment: tree.Assignment, expander: Expander) -> Value:
     is_partial = assignment.append or assignment.index is not None
+    given = assignment.value
+    new = tuple(expander.all_fields(given)) if isinstance(given, tuple) else expander.text(given)
     old = items(expander.scope.variable(assignment.name, expander.state)) if is_partial else ()
-    if isinstance(assignment.value, tuple):
-        kept = tuple(item for item in old if item != marks.UNSET)
-        return kept + tuple(expander.all_fields(assignment.value))
-    new = expander.text(assignment.value)
+    if isinstance(new, tuple):
+        return tuple(item for item in old if item != marks.UNSET) + new
     if assignment.index is not None:
         expander.text(assignment.index)
         return (made_from(*old, new),)
+    if not is_partial and expander.scope.dialect == "bash":
+        return _with_first_item(new, expander.state.stored(assignment.name))
     if not old:
         return new
     expander.scope.bound(len(old[0]) + len(new))
+    if len(old) > 1 and expander.scope.dialect == "zsh":
+        return (*old, new)
     return old[0] + new if len(old) == 1 else (old[0] + new, *old[1:])
+
+
+def _with_first_item(new: str, old: Stored) -> Value:
+    """In bash, an array stays one when it is assigned plain text."""
+    if isinstance(old, tuple):
+        return (new, made_from(*old)) if any(map(marks.has_mark, old[:1])) else (new, *old[1:])
+    return (new, blurred([old])) if any(isinstance(value, tuple) for value in alternatives(old)) else new

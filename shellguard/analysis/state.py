@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Mapping
 from enum import Enum
-from functools import reduce
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -20,9 +19,8 @@ ARGUMENTS = "@"
 
 
 class Inherited(Enum):
-    """The line has not touched the variable."""
-
-    VALUE = 0
+    VALUE = 0  # the line has not touched the variable
+    HIDDEN = 1  # the same, behind a local variable
 
 
 class Choice(Struct, frozen=True):
@@ -48,11 +46,26 @@ class State(Struct, frozen=True):
     functions: dict[str, tuple[Defined | None, ...]] = {}
     aliases: dict[str, str] = {}
     options: frozenset[str] = frozenset()
+    doubted: frozenset[str] = frozenset()  # exports and options that hold on only some ways here
+    converted: frozenset[str] = (
+        frozenset()
+    )  # variables that do not hold what is assigned, as with `declare -i`
     unread_setup: bool = False  # something that could not be read may have set any variable
     loaded_secrets: bool = False  # that something was a secret file
 
     def assign(self, changes: Mapping[str, Stored]) -> "State":
-        return replace(self, variables={**self.variables, **changes})
+        variables = {**self.variables, **changes}
+        for name in self.converted and self.converted.intersection(changes):
+            variables[name] = blurred([changes[name]])
+        return replace(self, variables=variables)
+
+    def may_have(self, option: str) -> bool:
+        return option in self.options or option in self.doubted
+
+    def doubting(self, option: str) -> "State":
+        if option not in self.options:
+            return self
+        return replace(self, options=self.options - {option}, doubted=self.doubted | {option})
 
     def stored(self, name: str) -> Stored:
         return self.variables.get(name, Inherited.VALUE)
@@ -113,6 +126,11 @@ def merge(first: State | None, second: State | None) -> State | None:
         functions,
         first.aliases | second.aliases,
         first.options & second.options,
+        first.doubted
+        | second.doubted
+        | (first.exported ^ second.exported)
+        | (first.options ^ second.options),
+        first.converted | second.converted,
         first.unread_setup or second.unread_setup,
         first.loaded_secrets or second.loaded_secrets,
     )
@@ -123,7 +141,12 @@ def _definitions(*groups: tuple[Defined | None, ...]) -> tuple[Defined | None, .
 
 
 def merge_all(states: Iterable[State | None]) -> State | None:
-    return reduce(merge, states, None)
+    """In halves, since merging one by one into a state that keeps growing is quadratic."""
+    distinct = list({id(state): state for state in states if state}.values())
+    if len(distinct) <= 2:
+        return merge(distinct[0], distinct[-1]) if distinct else None
+    half = len(distinct) // 2
+    return merge(merge_all(distinct[:half]), merge_all(distinct[half:]))
 
 
 def merge_results(results: Iterable[Result]) -> Result:
