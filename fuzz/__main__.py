@@ -1,0 +1,40 @@
+"""The long runs. Each imports its own module, since atheris must be the first to load shellguard."""
+
+import sys
+from pathlib import Path
+
+import click
+
+
+@click.group()
+def main() -> None:
+    """Fuzz shellguard. The tests run a short, seeded share of the same."""
+
+
+@main.command()
+@click.option("--lines", default=100_000, show_default=True)
+@click.option("--seed", default=0, show_default=True)
+def differential(lines: int, seed: int) -> None:
+    """Hold the commands that the checker finds against those that bash and zsh run."""
+    from fuzz.differential import Tally, faults
+    from fuzz.referee import Match, referee
+
+    tally = Tally()
+    with referee() as judge:
+        for fault in faults(judge, lines, seed, tally):
+            click.echo(fault)
+    click.echo(tally)
+    sys.exit(bool(tally.commands[Match.MISSED]))
+
+
+@main.command()
+@click.option("--seconds", default=600, show_default=True)
+@click.option("--corpus", default=".fuzz-corpus", type=click.Path(path_type=Path), show_default=True)
+def guided(seconds: int, corpus: Path) -> None:
+    """Look for text that makes the checker raise or stall. Needs the `fuzz` extra."""
+    from fuzz.guided import run
+
+    run(seconds, corpus)
+
+
+main()
