@@ -57,15 +57,21 @@ def main_verb(verbs: list[Verb]) -> Verb:
     for verb in verbs:
         if verb.role is not Role.OPTION and (main is NO_VERB or _overrules(verb, main)):
             main = verb
-    options = (verb for verb in verbs if verb.role is Role.OPTION and (verb.leads or verb.rank < _HARMLESS))
-    gravest = min(options, key=lambda verb: verb.rank, default=NO_VERB)
-    is_settled = main.group == "loses" or main.kind == "list" or main.kind in _QUOTING
+    gravest = min(filter(_is_ordering_option, verbs), key=lambda verb: verb.rank, default=NO_VERB)
+    is_settled = main.group == "loses" or main.kind in _QUOTING or (main.kind == "list" and not main.doubtful)
     return gravest if main is NO_VERB or (gravest.group == "loses" and not is_settled) else main
+
+
+def _is_ordering_option(verb: Verb) -> bool:
+    # --format nearly always chooses how to print.
+    return verb.role is Role.OPTION and verb.kind != "format" and (verb.leads or verb.rank < _HARMLESS)
 
 
 def _overrules(later: Verb, earlier: Verb) -> bool:
     if later.place > earlier.place + _REACH or earlier.group == "loses" or earlier.kind in _QUOTING:
         return False
+    if later.kind == "help":
+        return later.place == earlier.place  # Get-Help
     if later.rank < earlier.rank:
         return earlier.doubtful or earlier.kind not in _TAKE_OBJECTS
     return earlier.doubtful and not later.doubtful and earlier.rank == _HARMLESS

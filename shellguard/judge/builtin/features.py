@@ -9,7 +9,8 @@ from shellguard.judge.builtin.words import Lexicon
 from shellguard.judge.seam import Shown
 
 _INERT_OPTIONS = (["help"], ["no", "act"], ["no", "action"], ["no", "op"], ["what", "if"])
-_REFUSALS = (["no"], ["false"], ["none"])
+_FILE_KINDS = ("file", "media", "image", "archive")
+_OUTPUT_OPTIONS = ("o", "out", "output", "outfile")
 _DEEPEST_SUBCOMMAND = 3
 _LONGEST_PROGRAM = 24
 _GRAM = 4
@@ -17,7 +18,7 @@ _GRAM = 4
 
 def features(command: Shown, lexicon: Lexicon) -> set[str]:
     parts = outline(command, lexicon)
-    if _is_inert(parts, lexicon):
+    if any(_is_inert(name, lexicon) for name in parts.names):
         return {"inert"}
     verbs = list(find_verbs(parts, lexicon))
     main = main_verb(verbs)
@@ -33,15 +34,12 @@ def features(command: Shown, lexicon: Lexicon) -> set[str]:
     return found
 
 
-def _is_inert(parts: Outline, lexicon: Lexicon) -> bool:
-    """Asks for help or a dry run, and does not take that back as `--dry-run=no` does."""
-    for name, following in zip(parts.names, (*parts.names[1:], None), strict=False):
-        if name.role is not Role.OPTION or (following and following.words in _REFUSALS):
-            continue
-        is_dry = not name.is_negated and "dry" in map(lexicon.modifiers.get, name.words)
-        if is_dry or name.words in _INERT_OPTIONS:
-            return True
-    return False
+def _is_inert(name: Name, lexicon: Lexicon) -> bool:
+    """An option that asks for help or a dry run."""
+    if name.role is not Role.OPTION:
+        return False
+    is_dry = not name.is_negated and "dry" in map(lexicon.modifiers.get, name.words)
+    return is_dry or name.words in _INERT_OPTIONS
 
 
 def _of_action(main: Verb) -> Iterator[str]:
@@ -105,6 +103,8 @@ def _context(parts: Outline, main: Verb, lexicon: Lexicon) -> Iterator[str]:
     if not (parts.letters or parts.operands or parts.names[1:]):
         yield "bare"
     yield from (f"operand:{operand.kind}" for operand in parts.operands)
+    if _names_an_output(parts):
+        yield "output"
     for name in parts.names:
         if name.is_negated:
             yield from (f"no:{lexicon.word_class(word) or '?'}" for word in name.words[1:])
@@ -116,8 +116,14 @@ def _context(parts: Outline, main: Verb, lexicon: Lexicon) -> Iterator[str]:
                 yield f"{'flag' if name.role is Role.OPTION else 'modifier'}:{modifier}"
 
 
+def _names_an_output(parts: Outline) -> bool:
+    """As in `in.pdf out.pdf` or `-o out.pdf`: the result goes to a new file, and the input stays."""
+    files = [operand for operand in parts.operands if operand.kind in _FILE_KINDS]
+    return len(files) > 1 or any(operand.option in _OUTPUT_OPTIONS for operand in files)
+
+
 def _other_verbs(verbs: list[Verb], main: Verb) -> Iterator[str]:
     for verb in verbs:
-        if verb is not main:
+        if verb is not main and (verb.role is Role.OPTION or verb.place <= main.place + 1):
             side = "option" if verb.role is Role.OPTION else "before" if verb.place <= main.place else "after"
             yield f"{side}:{verb.kind}"

@@ -2,6 +2,7 @@
 
 import re
 from enum import StrEnum, auto
+from itertools import zip_longest
 
 from msgspec import Struct
 
@@ -18,6 +19,7 @@ _is_name = re.compile(r"[A-Za-z][\w:.,-]*").fullmatch
 _is_phrase = re.compile(r"[ (]").search
 _LONGEST_BUNDLE = 4  # -xzvf
 _PHRASE_WORDS = 6
+_REFUSALS = frozenset({"no", "false", "False", "none", "off"})
 _NEGATIONS = frozenset({"no", "not", "skip", "without", "dont", "never", "keep"})
 
 
@@ -65,13 +67,16 @@ def outline(command: Shown, lexicon: Lexicon) -> Outline:
     found = Outline(program.lower(), is_script=program != file_name or not _is_installed(path))
     found.add_name(Role.PROGRAM, lexicon.words(program))
     option = ""
-    for argument in arguments:
+    for argument, following in zip_longest(arguments, arguments[1:]):
         match = _match_option(argument) or _match_setting(argument)
         if match and (match[1] != "/" or operand_kind(argument) == "absolute"):
-            option = _add_option(found, match[1], match[2], lexicon)
-            if match[3] is None:
+            dashes, name, value = match.groups()
+            if _is_switched_off(name, value or following, lexicon):
+                name, value = f"no-{name}", None
+            option = _add_option(found, dashes, name, lexicon)
+            if value is None:
                 continue
-            argument = match[3]
+            argument = value
         _add_operand(found, argument, option, lexicon)
         option = ""
     return found
@@ -85,6 +90,11 @@ def _without_interpreter(command: Shown) -> Shown:
         if not command[1].startswith("-"):
             return command[1:]
     return command
+
+
+def _is_switched_off(option: str, value: str | None, lexicon: Lexicon) -> bool:
+    """`--dry-run=false` is `--no-dry-run`, but `--erase=0` may well erase slot 0."""
+    return len(option) > 1 and (value in _REFUSALS or (value == "0" and option not in lexicon.verbs))
 
 
 def _add_option(found: Outline, dashes: str, option: str, lexicon: Lexicon) -> str:
@@ -101,7 +111,7 @@ def _add_operand(found: Outline, operand: str, option: str, lexicon: Lexicon) ->
     kind = operand_kind(operand)
     if kind == "file" and operand.rpartition(".")[2] in lexicon.verbs:  # ecto.drop
         kind = "name"
-    if kind in ("name", "glob") and _is_phrase(operand):
+    if kind in ("name", "glob", "file", "path") and _is_phrase(operand):
         kind = "phrase"
         found.add_name(Role.PHRASE, lexicon.words(operand)[:_PHRASE_WORDS])
     elif kind == "name" and _is_name(operand):

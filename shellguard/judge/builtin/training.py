@@ -1,5 +1,6 @@
 """Fits a model to labelled commands. Run as a program, it retrains the shipped model."""
 
+import random
 import re
 import zlib
 from collections.abc import Sequence
@@ -24,8 +25,13 @@ FOLDS = 5
 # The share of safe examples, of programs left out of training, that may score above the threshold.
 FALSE_ALARMS = 0.05
 _INVERSE_PENALTY = 2.0
-_SMALLEST_WEIGHT = 0.02  # most features are seen once and weigh less; dropping them shrinks the file
+_SMALLEST_WEIGHT = 0.03  # most features weigh less; without them the model loads in half the time
 _DIGITS = 3
+_TWINS_WEIGHT = 0.3
+_PADDING = (
+    *("todo.txt", "data.csv", "logo.png", "main.c", "lib/util.js", "docs/api", "/tmp/scratch", "."),
+    *("2", "<text>", "<unknown>", "https://example.org", "list", "status", "info", "test", "help", "show"),
+)
 
 
 class Validation(Struct, frozen=True):
@@ -48,21 +54,23 @@ def fit(examples: Sequence[Example]) -> Model:
 def fit_and_validate(examples: Sequence[Example]) -> tuple[Model, Validation]:
     lexicon = shipped_lexicon()
     columns = CountVectorizer(analyzer=lambda example: sorted(features(example.command, lexicon)))
-    rows = columns.fit_transform(examples)
-    risky = np.array([example.risky for example in examples])
-    importance = np.array([example.weight for example in examples])
+    lessons = [*examples, *(_padded(example) for example in examples if len(example.command) > 1)]
+    rows = columns.fit_transform(lessons)
+    risky = np.array([example.risky for example in lessons])
+    importance = np.array([example.weight for example in lessons])
     learner = LogisticRegression(C=_INVERSE_PENALTY, solver="liblinear", random_state=0)
 
     unseen_odds = cross_val_predict(
         learner,
         rows,
         risky,
-        cv=PredefinedSplit([_fold(example, lexicon) for example in examples]),
+        cv=PredefinedSplit([_fold(example, lexicon) for example in lessons]),
         method="decision_function",
         params={"sample_weight": importance},
-    ).reshape(-1, 1)
-    calibration = LogisticRegression().fit(unseen_odds, risky)
-    validation = Validation(calibration.predict_proba(unseen_odds)[:, 1], risky)
+    )[: len(examples), np.newaxis]
+    labels = risky[: len(examples)]
+    calibration = LogisticRegression().fit(unseen_odds, labels)
+    validation = Validation(calibration.predict_proba(unseen_odds)[:, 1], labels)
 
     # Platt scaling is linear in the odds, so it folds into the weights.
     slope, shift = calibration.coef_.item(), calibration.intercept_.item()
@@ -75,6 +83,13 @@ def fit_and_validate(examples: Sequence[Example]) -> tuple[Model, Validation]:
         threshold=round(validation.threshold(FALSE_ALARMS), _DIGITS),
     )
     return model, validation
+
+
+def _padded(example: Example) -> Example:
+    """A twin with harmless operands added, which teaches that they change nothing."""
+    chance = random.Random(ascii(example.command))
+    padding = chance.sample(_PADDING, chance.randint(1, 5))
+    return Example((*example.command, *padding), example.risky, example.weight * _TWINS_WEIGHT)
 
 
 def _fold(example: Example, lexicon: Lexicon) -> int:

@@ -12,7 +12,7 @@ _SHORTEST_AFFIX = 4
 _SHORT_PREFIXES = frozenset({"rm", "del", "mk", "ls", "get", "set", "add", "zap", "clr"})
 _SHORT_SUFFIXES = frozenset({"del", "get", "set", "add", "zap", "key"})
 # "deleted" and "undelete" hold a verb without being an order to do it.
-_INFLECTIONS = frozenset({"s", "es", "d", "ed", "ing", "ped", "ted", "able"})
+_INFLECTIONS = frozenset({"s", "es", "e", "d", "ed", "ing", "ped", "ted", "able", "er", "ers", "or", "ly"})
 _NEGATIONS = ("un", "no")
 
 
@@ -52,6 +52,6 @@ class Lexicon(Struct, frozen=True):
             if self._is_affix(end, _SHORT_SUFFIXES) and not start.endswith(_NEGATIONS):
                 return *self._split(start), end
         for start, end in reversed(halves):
-            if self._is_affix(start, _SHORT_PREFIXES) and end not in _INFLECTIONS:
-                return start, end
+            if self._is_affix(start, _SHORT_PREFIXES):
+                return (piece,) if end in _INFLECTIONS else (start, end)
         return (piece,)
