@@ -1,12 +1,12 @@
 """The second stage: whether a call plainly only reads, or only adds."""
 
 from shellguard import marks
-from shellguard.analysis.calls import Call
 from shellguard.analysis.values import is_installed_program
 from shellguard.policy.catalogue import Applicable, Catalogue, actions
 from shellguard.policy.losses import Survey
 from shellguard.policy.matching import holds
 from shellguard.policy.schema import Allowed
+from shellguard.programs.invocation import Invocation
 from shellguard.programs.schema import Action
 
 
@@ -14,7 +14,7 @@ def is_allowlisted(catalogue: Catalogue, applicable: Applicable, survey: Survey,
     call = survey.calls[index]
     if call.is_plumbing:
         return True
-    if any(map(catalogue.is_steering, call.assignments)):
+    if any(_steers(catalogue, name, value) for name, value in call.assignments.items()):
         return False
     if call.transparent and not call.effects:
         return True
@@ -23,9 +23,16 @@ def is_allowlisted(catalogue: Catalogue, applicable: Applicable, survey: Survey,
     return any(_admits(entry, survey, index) for entry in applicable.allowed)
 
 
+def _steers(catalogue: Catalogue, name: str, value: str) -> bool:
+    turns_paging_off = name.endswith("PAGER") and value in ("", "cat")
+    return bool(catalogue.is_steering(name)) and not turns_paging_off
+
+
 def _admits(entry: Allowed, survey: Survey, index: int) -> bool:
     call = survey.calls[index]
-    if holds(entry, survey, index) is None or _may_hide_option(entry, call):
+    if holds(entry, survey, index) is None:
+        return False
+    if _may_hide_option(entry, call.invocation) or _may_hide_operands(entry, call.invocation):
         return False
     changes = [effect for effect in call.effects if effect.action is not Action.READ]
     if entry.effect and not changes:
@@ -36,9 +43,28 @@ def _admits(entry: Allowed, survey: Survey, index: int) -> bool:
     )
 
 
-def _may_hide_option(entry: Allowed, call: Call) -> bool:
-    """`sort $x` is `sort -o FILE` if the value says so."""
-    invocation = call.invocation
+def _may_hide_option(entry: Allowed, invocation: Invocation) -> bool:
+    """`sort $x` and `sort -$x` are `sort -o FILE` if the value says so."""
     if not (entry.without or entry.without_operand or entry.except_command or entry.only_options is not None):
         return False
-    return any(word and word[0] in marks.OPAQUE for word in invocation.operands[: invocation.dashes_at])
+    return (
+        any(word and word[0] in marks.OPAQUE for word in invocation.operands[: invocation.dashes_at])
+        or any(map(marks.has_opaque, invocation.options))
+        or _may_outlast_dashes(invocation)
+    )
+
+
+def _may_outlast_dashes(invocation: Invocation) -> bool:
+    """In `--label -- --output=x`, the dashes may be a value that the description does not know of."""
+    if invocation.dashes_at is None:
+        return False
+    escaped = invocation.operands[invocation.dashes_at :]
+    word_before = invocation.argv[-len(escaped) - 2]
+    return word_before.startswith("-") and any(word.startswith("-") for word in escaped)
+
+
+def _may_hide_operands(entry: Allowed, invocation: Invocation) -> bool:
+    """`uniq *.txt` replaces the second file that the wildcard finds."""
+    return entry.max_operands is not None and (
+        any(map(marks.has_wildcard, invocation.argv)) or any(map(marks.has_opaque, invocation.operands))
+    )
