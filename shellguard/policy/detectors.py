@@ -4,6 +4,8 @@ from collections.abc import Callable
 
 from shellguard import marks
 from shellguard.policy import losses
+from shellguard.programs.conditions import fits
+from shellguard.programs.schema import Condition
 
 Detector = Callable[[losses.Survey, int], str | None]
 
@@ -42,10 +44,18 @@ def _signals_everyone(survey: losses.Survey, index: int) -> str | None:
     return "" if {"-1", "1"} & set(targets) and not is_harmless else None
 
 
+def _follows(when: Condition, survey: losses.Survey, index: int) -> bool:
+    return any(fits(call.invocation, when) for call in survey.calls[:index])
+
+
 def _replaces_crontab_unread(survey: losses.Survey, index: int) -> str | None:
     """`(crontab -l; echo …) | crontab -` keeps what was there."""
-    earlier = (call.invocation for call in survey.calls[:index])
-    return None if any(other.program == "crontab" and "-l" in other.options for other in earlier) else ""
+    return None if _follows(Condition(command="crontab", options="-l"), survey, index) else ""
+
+
+def _takes_every_container(survey: losses.Survey, index: int) -> str | None:
+    lists_all = Condition(command=("docker ps", "docker container ls|list|ps"), without="-f --filter")
+    return _has_unknown_operand(survey, index) if _follows(lists_all, survey, index) else None
 
 
 DETECTORS: dict[str, Detector] = {
@@ -54,6 +64,7 @@ DETECTORS: dict[str, Detector] = {
     "unknown-operand": _has_unknown_operand,
     "signals-everyone": _signals_everyone,
     "crontab-unread": _replaces_crontab_unread,
+    "every-container": _takes_every_container,
     "no-person": lambda survey, index: "",
     **losses.DETECTORS,
 }

@@ -8,7 +8,8 @@ from shellguard.request import Fingerprint
 
 
 def fingerprint(call: Call) -> Fingerprint:
-    return (call.cwd, *call.invocation.argv)
+    fed_code = (call.stdin,) if call.statements and call.stdin else ()  # `psql < x` is about what x says
+    return (call.cwd, *call.invocation.argv, *fed_code)
 
 
 def covers(granted: frozenset[Fingerprint], call: Call) -> bool:
