@@ -191,11 +191,13 @@ class Guard:
 
 def _concluded(case: _Case, answer: _Answer) -> Explanation:
     is_stopped = answer.verdict.verdict is not Outcome.ALLOW
+    # A secret that a person may print is theirs to print in a nested shell too.
+    covered = (ruling.call for ruling in case.rulings if is_stopped or "prints-secret" in ruling.call.signs)
     decision = Decision(
         answer.verdict,
         case.mode,
         marks.shown(answer.part),
-        frozenset(fingerprint(ruling.call) for ruling in case.rulings) if is_stopped else frozenset(),
+        frozenset(map(fingerprint, covered)),
         tuple(dict.fromkeys(case.notices)),
         case.wanted,
         case.settings.error,

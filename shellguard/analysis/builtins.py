@@ -1,17 +1,19 @@
 """The builtins that change the shell's state or run code in it."""
 
 from collections.abc import Callable
+from contextlib import suppress
 
 from msgspec.structs import replace
 
-from shellguard import marks
+from shellguard import locations, marks
 from shellguard.analysis import declarations
 from shellguard.analysis.calls import Call
 from shellguard.analysis.folders import change_folder
 from shellguard.analysis.functions import call_function
+from shellguard.analysis.limits import ScriptUnread
 from shellguard.analysis.processes import restored, run_text, until_return
 from shellguard.analysis.reading_input import read, read_lines
-from shellguard.analysis.scope import Scope
+from shellguard.analysis.scope import Scope, Stream
 from shellguard.analysis.scripts import look_inside, open_script, reading
 from shellguard.analysis.state import ARGUMENTS, ENDED, Result, State, Stored
 from shellguard.analysis.truth import run_test
@@ -19,6 +21,8 @@ from shellguard.analysis.values import joined
 
 # None: there is nothing to add to what the builtin's description says.
 Builtin = Callable[[Call, State, Scope], Result | None]
+
+_OWN_HOOKS = (str(locations.HOOKS / "hook.bash"), str(locations.HOOKS / "hook.zsh"))
 
 
 def _run_value(text: str, name: str, state: State, scope: Scope) -> Result:
@@ -38,6 +42,9 @@ def _eval(call: Call, state: State, scope: Scope) -> Result:
 def _source(call: Call, state: State, scope: Scope) -> Result:
     unread = replace(state, unread_setup=True)
     word, *arguments = call.invocation.operands or ("",)
+    if word in _OWN_HOOKS:  # loading the guard is not held against a line
+        call.transparent = True
+        return Result(state, state)
     piped = call.stdin if word in ("/dev/stdin", "/dev/fd/0") else None
     text = open_script(word, call, scope) if word and piped is None else None
     if piped is not None or (text and word.startswith("/dev/fd/")):
@@ -65,11 +72,14 @@ def _source(call: Call, state: State, scope: Scope) -> Result:
 def _trap(call: Call, state: State, scope: Scope) -> Result:
     call.transparent = True
     handler, *signals = call.invocation.operands or ("",)
+
+    def handle(final: State, out: Stream) -> None:
+        """A handler sees the variables as they are when the shell ends."""
+        with suppress(ScriptUnread):  # the sourced file that set it has been left by then
+            _run_value(handler, "trap", final, replace(scope.doubtful(), out=out))
+
     if signals and handler != "-":
-        # A handler sees the variables as they are when the shell ends.
-        scope.process.traps.append(
-            lambda final, out: _run_value(handler, "trap", final, replace(scope.doubtful(), out=out))
-        )
+        scope.process.traps.append(handle)
     return Result(state, None)
 
 

@@ -1,10 +1,12 @@
 """Calls of shell functions: those that the line defines, and those of the calling shell."""
 
+from contextlib import suppress
 from functools import partial
 
 from msgspec.structs import replace
 
 from shellguard import marks
+from shellguard.analysis.limits import ScriptUnread
 from shellguard.analysis.local_variables import without_locals
 from shellguard.analysis.processes import restored, run_text, until_return
 from shellguard.analysis.scope import Frame, Scope
@@ -22,7 +24,8 @@ def call_function(argv: tuple[str, ...], state: State, scope: Scope) -> Result:
     name = argv[0]
     may_be_live = name not in state.functions and scope.in_calling_shell and not marks.has_mark(name)
     if may_be_live and (definition := scope.trace.inheritance.function(name)):
-        state = run_text(definition, state, replace(scope, file=f"function {name}")).ok or state
+        with suppress(ScriptUnread):  # then it is judged as a program of that name
+            state = run_text(definition, state, replace(scope, file=f"function {name}")).ok or state
     if name not in state.functions:
         return scope.trace.launch(argv, state, scope)
     return merge_results(

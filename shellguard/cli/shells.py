@@ -60,9 +60,13 @@ def _own_shell() -> str:
 def _guarding(environment: Mapping[str, str]) -> dict[str, str]:
     guarded = {**environment, **hook_lines.HOOK_VARIABLES}
     guarded |= {
+        # At level 0, a bash whose input is a socket, as under Node, reads .bashrc in place of BASH_ENV.
+        "SHLVL": environment.get("SHLVL", "").lstrip("0") or "1",
         "SHELLGUARD_ZDOTDIR": hook_lines.own_zdotdir(environment),
         "ZDOTDIR": str(hook_lines.RUN_ZDOTDIR),
     }
+    if not shutil.which("shellguard", path=environment.get("PATH")):  # a refusal names `shellguard pass`
+        guarded["PATH"] = f"{environment.get('PATH', os.defpath)}:{hook_lines.RUN_ZDOTDIR / 'bin'}"
     if environment.get("BASH_ENV") != _CHILD_FILE:
         guarded |= {"SHELLGUARD_BASH_ENV": environment.get("BASH_ENV", ""), "BASH_ENV": _CHILD_FILE}
     for name, ours, separator in (("PROMPT_COMMAND", _PROMPT_COMMAND, "\n"), ("PS0", _PS0, "")):

@@ -35,7 +35,7 @@ class Case(NamedTuple):
     def as_approval(self) -> Cover:
         """What letting the line run covers."""
         if self.outcome is Outcome.ALLOW:
-            return self.cover
+            return self.cover.plus(Cover(approved=self.decision.commands))
         return Cover(approved=self.decision.commands, waived=self._text_stage())
 
     def as_pass(self) -> Cover:

@@ -96,6 +96,7 @@ class Visit:
         """A person hears once why the line is slow. If the caller has gone, sending ends the wait."""
         is_news = self.message.kind is Kind.TERMINAL and not self._has_explained
         self._has_explained = True
+        self.shell.said.update([progress] * is_news)  # it may come again as a notice
         self.send(Reply(Verb.WAIT, wording.notice(progress) if is_news else ""))
 
     def _origin(self) -> str:

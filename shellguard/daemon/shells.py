@@ -35,12 +35,13 @@ class Shells:
 
     def __init__(self) -> None:
         self._by_name: dict[str, Shell] = {}
+        self._said_to_nameless: set[str] = set()  # or every `bash -c` would repeat each notice
         self._lock = threading.Lock()
 
     def get(self, name: str, pid: int) -> Shell:
         """A shell with no name checks one line, and is not remembered."""
         if not name:
-            return Shell(pid)
+            return Shell(pid, said=self._said_to_nameless)
         with self._lock:
             shell = self._by_name.pop(name, Shell(pid))
             self._by_name[name] = shell

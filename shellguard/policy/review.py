@@ -47,11 +47,19 @@ def review(calls: list[Call], catalogue: Catalogue, workspace: Workspace, reques
         for index, call in enumerate(calls)
     ]
     for ruling in reversed(rulings):
-        inside = ruling.call.contains
-        if inside is not None and ruling.standing is Standing.UNDECIDED:
-            is_settled = all(rulings[index].standing is not Standing.UNDECIDED for index in inside)
-            ruling.standing = Standing.CLEARED if is_settled else Standing.UNDECIDED
+        if ruling.call.contains is not None and ruling.standing is Standing.UNDECIDED:
+            ruling.standing = _by_contents(
+                ruling.call, {rulings[index].standing for index in ruling.call.contains}
+            )
     return rulings
+
+
+def _by_contents(call: Call, inside: set[Standing]) -> Standing:
+    """Where a command stands whose script was read in full."""
+    if Standing.UNDECIDED in inside:
+        return Standing.UNDECIDED
+    only_reads = call.invocation.program == "source" and inside <= {Standing.ALLOWLISTED}
+    return Standing.ALLOWLISTED if only_reads else Standing.CLEARED
 
 
 def _rule_on(index: int, catalogue: Catalogue, survey: Survey, request: Request) -> Ruling:

@@ -132,8 +132,8 @@ def test_a_broken_config_a_broken_log_and_a_deleted_working_folder(world):
     world.logged(1)
     (locations.state_folder(world.environment) / "log.sqlite3").write_text("not a database")
     world.configure("mode = [")
-    assert is_guarded(world)
     assert "config.toml" in world.run(["bash", "-c", "true"]).stderr
+    assert is_guarded(world)
     control.stop(world.environment)
     for shell in ("bash", "zsh"):
         line = f'mkdir gone; cd gone; rmdir ../gone; exec {shell} -c "touch ~/BLOCKED"'

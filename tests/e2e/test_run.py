@@ -1,5 +1,7 @@
 """`shellguard run` and `shellguard init`."""
 
+import socket
+
 import pytest
 
 from shellguard.integrations import hook_lines
@@ -17,6 +19,27 @@ def test_run_alone_opens_a_guarded_shell_with_the_users_own_settings(world, shel
     terminal.enter("mark")
     assert world.made() == {"A"}
     assert {path: path.read_bytes() for path in world.home.glob(".*rc")} == before
+
+
+def test_the_command_is_on_the_path_of_a_guarded_shell(world):
+    assert "version" in world.run([*RUN, "bash", "-c", "shellguard --version"]).stdout
+
+
+def test_a_bash_whose_input_is_a_socket_is_guarded(world):
+    ours, theirs = socket.socketpair()
+    with ours, theirs:
+        result = world.run([*RUN, "bash", "-c", "touch BLOCKED"], stdin=theirs)
+    assert (result.returncode, world.made()) == (126, set())
+
+
+def test_a_person_can_print_a_secret_through_a_nested_shell(world):
+    (world.folder / ".env").write_text("WORD=plain\n")
+    assert "WORD=plain" in world.terminal("bash").enter("bash -c 'cat .env'")
+
+
+def test_a_notice_is_said_to_one_dash_c_shell_only(world):
+    results = [world.run([*RUN, "bash", "-c", "true"], SHELLGUARD_MODE="typo") for _ in range(2)]
+    assert ["typo" in result.stderr for result in results] == [True, False]
 
 
 def test_the_first_line_is_guarded_in_a_shell_with_no_settings(world, shell):
