@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping
+from functools import lru_cache
 from pathlib import Path
 
 SHIPPED = Path(__file__).parent / "shipped"
@@ -14,10 +15,15 @@ def home(environment: Mapping[str, str] = os.environ) -> str:
     return environment.get("HOME") or os.path.expanduser("~")
 
 
+@lru_cache(maxsize=64)
+def _own_folder(*base: str) -> Path:
+    return Path(*base, "shellguard")
+
+
 def _xdg_folder(variable: str, default: str, environment: Mapping[str, str]) -> Path:
     base = environment.get(variable, "")
     # The XDG specification has a relative value ignored.
-    return Path(base if os.path.isabs(base) else os.path.join(home(environment), default), "shellguard")
+    return _own_folder(base) if os.path.isabs(base) else _own_folder(home(environment), default)
 
 
 def config_folder(environment: Mapping[str, str] = os.environ) -> Path:
@@ -35,4 +41,4 @@ def state_folder(environment: Mapping[str, str] = os.environ) -> Path:
 def runtime_folder(environment: Mapping[str, str] = os.environ) -> Path:
     """The daemon's folder. The hooks in shell/ work out the same path."""
     base = environment.get("XDG_RUNTIME_DIR", "")
-    return Path(base, "shellguard") if os.path.isabs(base) else Path(f"/tmp/shellguard-{os.getuid()}")
+    return _own_folder(base) if os.path.isabs(base) else Path(f"/tmp/shellguard-{os.getuid()}")

@@ -2,8 +2,8 @@
 
 import os
 import stat
-from collections.abc import Mapping, Sequence
-from functools import cached_property
+from collections.abc import Callable, Mapping, Sequence
+from functools import cache, cached_property
 from itertools import islice
 
 from shellguard import locations, marks
@@ -35,6 +35,7 @@ class Workspace:
         self.cwd_is_certain = cwd_is_certain
         self.protected = protected
         self.disposable = disposable
+        self.resolved: Callable[[str], str] = cache(os.path.realpath)  # for this request only
         self._git_roots: dict[str, str | None] = {}
         self._repositories: dict[str, Repository] = {}
 
@@ -51,11 +52,11 @@ class Workspace:
     @cached_property
     def project(self) -> str | None:
         """The git work tree around `cwd`, else `cwd`, with symlinks resolved."""
-        candidates = (self.git_root(self.cwd), os.path.realpath(self.cwd))
+        candidates = (self.git_root(self.cwd), self.resolved(self.cwd))
         return next((folder for folder in candidates if folder and self._can_be_project(folder)), None)
 
     def _can_be_project(self, folder: str) -> bool:
-        if paths.is_within(os.path.realpath(self.home), folder):
+        if paths.is_within(self.resolved(self.home), folder):
             return False
         return not any(folder in places.listed(name) for name in ("system", "temp"))
 
@@ -63,7 +64,7 @@ class Workspace:
         if marks.has_mark(folder) or "\0" in folder:
             return None
         if folder not in self._git_roots:
-            above = paths.lineage(os.path.realpath(self._absolute(folder)))
+            above = paths.lineage(self.resolved(self._absolute(folder)))
             self._git_roots[folder] = next(filter(_is_work_tree, above), None)
         return self._git_roots[folder]
 

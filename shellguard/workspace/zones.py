@@ -3,7 +3,7 @@
 import os
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 from shellguard import locations, marks
 from shellguard.workspace import paths
@@ -14,7 +14,6 @@ from shellguard.workspace.surroundings import Workspace
 from shellguard.workspace.walk import Budget, Walk
 
 _INSTALLED = [os.path.realpath(path) for path in (locations.SHIPPED.parent, locations.RULES, locations.HOOKS)]
-_FOLDER_VARIABLES = ("HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME", "XDG_RUNTIME_DIR")
 _GUARD_FOLDERS = (
     locations.config_folder,
     locations.data_folder,
@@ -30,7 +29,7 @@ class Zones:
 
     @cached_property
     def home(self) -> str:
-        return os.path.realpath(self._workspace.home)
+        return self._workspace.resolved(self._workspace.home)
 
     @cached_property
     def project_roots(self) -> list[str]:
@@ -156,17 +155,11 @@ class Zones:
 
     @cached_property
     def _named_guard_folders(self) -> list[str]:
-        return _guard_folders_for(*map(self._workspace.environment.get, _FOLDER_VARIABLES))
+        return [str(find(self._workspace.environment)) for find in _GUARD_FOLDERS]
 
     @cached_property
     def _guard_folders(self) -> list[str]:
         return [*_INSTALLED, *map(os.path.realpath, self._named_guard_folders)]
-
-
-@lru_cache(maxsize=16)
-def _guard_folders_for(*values: str | None) -> list[str]:
-    environment = {name: value for name, value in zip(_FOLDER_VARIABLES, values, strict=True) if value}
-    return [str(find(environment)) for find in _GUARD_FOLDERS]
 
 
 def _folder_pattern(glob: str) -> str:
