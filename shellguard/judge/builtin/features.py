@@ -8,6 +8,7 @@ from shellguard.judge.builtin.outline import Name, Outline, Role, outline
 from shellguard.judge.builtin.words import Lexicon
 from shellguard.judge.seam import Shown
 
+_QUESTIONS = (("--version",), ("-V",), ("/?",), ("-?",))  # as the only argument
 _INERT_OPTIONS = (["help"], ["no", "act"], ["no", "action"], ["no", "op"], ["what", "if"])
 _FILE_KINDS = ("file", "media", "image", "archive")
 _OUTPUT_OPTIONS = ("o", "out", "output", "outfile")
@@ -18,7 +19,7 @@ _GRAM = 4
 
 def features(command: Shown, lexicon: Lexicon) -> set[str]:
     parts = outline(command, lexicon)
-    if any(_is_inert(name, lexicon) for name in parts.names):
+    if command[1:] in _QUESTIONS or any(_is_inert(name, lexicon) for name in parts.names):
         return {"inert"}
     verbs = list(find_verbs(parts, lexicon))
     main = main_verb(verbs)

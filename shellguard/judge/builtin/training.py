@@ -23,8 +23,8 @@ __all__ = ["Example", "fit", "shipped_examples"]
 
 FOLDS = 5
 # The share of safe examples, of programs left out of training, that may score above the threshold.
-FALSE_ALARMS = 0.05
-_INVERSE_PENALTY = 2.0
+FALSE_ALARMS = 0.03
+_INVERSE_PENALTY = 4.0
 _SMALLEST_WEIGHT = 0.03  # most features weigh less; without them the model loads in half the time
 _DIGITS = 3
 _TWINS_WEIGHT = 0.3
@@ -58,7 +58,10 @@ def fit_and_validate(examples: Sequence[Example]) -> tuple[Model, Validation]:
     rows = columns.fit_transform(lessons)
     risky = np.array([example.risky for example in lessons])
     importance = np.array([example.weight for example in lessons])
-    learner = LogisticRegression(C=_INVERSE_PENALTY, solver="liblinear", random_state=0)
+    # The dual solver uses no BLAS, whose sums change with the number of threads.
+    learner = LogisticRegression(
+        C=_INVERSE_PENALTY, solver="liblinear", dual=True, max_iter=2000, tol=0.01, random_state=0
+    )
 
     unseen_odds = cross_val_predict(
         learner,
@@ -108,7 +111,7 @@ def main() -> None:
     print(f"On programs held out of training ({FOLDS} folds):")
     print(f"  AUC {roc_auc_score(validation.risky, validation.scores):.3f}")
     print(f"  Brier score {brier_score_loss(validation.risky, validation.scores):.3f}")
-    for share in sorted({0.01, 0.03, FALSE_ALARMS, 0.1}):
+    for share in sorted({0.01, FALSE_ALARMS, 0.05, 0.1}):
         threshold = validation.threshold(share)
         print(
             f"  {validation.caught(threshold):.1%} caught at {share:.0%} false alarms (from {threshold:.3f})"
