@@ -31,6 +31,7 @@ _TWINS_WEIGHT = 0.3
 _PADDING = (
     *("todo.txt", "data.csv", "logo.png", "main.c", "lib/util.js", "docs/api", "/tmp/scratch", "."),
     *("2", "<text>", "<unknown>", "https://example.org", "list", "status", "info", "test", "help", "show"),
+    *("-v", "-q", "--verbose"),
 )
 
 
@@ -89,7 +90,7 @@ def fit_and_validate(examples: Sequence[Example]) -> tuple[Model, Validation]:
 
 
 def _padded(example: Example) -> Example:
-    """A twin with harmless operands added, which teaches that they change nothing."""
+    """A twin with harmless arguments added, which teaches that they change nothing."""
     chance = random.Random(ascii(example.command))
     padding = chance.sample(_PADDING, chance.randint(1, 5))
     return Example((*example.command, *padding), example.risky, example.weight * _TWINS_WEIGHT)
