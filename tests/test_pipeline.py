@@ -40,6 +40,8 @@ ASKED = [
     "tool list | xargs rm -rf",
     "ssh build.example.com 'rm -rf reports'",
     "echo 'unclosed",
+    "shutdown -h",
+    "shutdown now --help",
 ]
 ALLOWED = [
     "rm -rf node_modules build",
@@ -47,6 +49,9 @@ ALLOWED = [
     "mkdir -p /tmp/stage && cd /tmp/stage\nrm -rf *",
     "find . -name '*.pyc' -print0 | xargs -0 rm",
     'rm "$(tool where)"',
+    "kind delete -h",
+    "groupdel --help",
+    "cd /srv/missing && git checkout -- a.py",
     "git commit -m 'Never rm -rf / or git push --force'",
 ]
 

@@ -65,6 +65,7 @@ DETECTORS: dict[str, Detector] = {
     "signals-everyone": _signals_everyone,
     "crontab-unread": _replaces_crontab_unread,
     "every-container": _takes_every_container,
+    "fed-by-xargs": lambda survey, index: "" if survey.calls[index].via[-1:] == ("xargs",) else None,
     "no-person": lambda survey, index: "",
     **losses.DETECTORS,
 }

@@ -11,9 +11,12 @@ from shellguard.policy.detectors import UNLESS_TYPED
 from shellguard.policy.losses import Survey
 from shellguard.policy.matching import holds
 from shellguard.policy.schema import Rule
+from shellguard.programs.conditions import asks_for_help_on
 from shellguard.programs.schema import Action, Condition
 from shellguard.request import Caller
 from shellguard.verdict import STRICTNESS, Outcome
+
+_HELP = Rule(id="command.help", verdict=Outcome.ALLOW, reason="Only asks for a command's help.", when=())
 
 
 class Finding(Struct, frozen=True):
@@ -30,15 +33,7 @@ def strictest(findings: Iterable[Finding]) -> Finding | None:
 def apply_rules(applicable: Applicable, survey: Survey, index: int, caller: Caller) -> Finding | None:
     """An `allow` finding clears the call."""
     call = survey.calls[index]
-    clauses = (
-        applicable.on_command if call.signs or call.statements or call.assignments else applicable.on_words
-    )
-    findings = _matching(clauses, survey, index)
-    on_command = (
-        next((finding for when, finding in findings if _counts(when, finding, call, caller)), None)
-        if clauses
-        else None
-    )
+    on_command = _on_command(applicable, survey, index, caller)
     if not call.effects:
         return on_command
     effects = [
@@ -60,6 +55,19 @@ def _matching(
         stake = holds(when, survey, index, effect)
         if stake is not None:
             yield when, Finding(rule, verdict, stake, effect)
+
+
+def _on_command(applicable: Applicable, survey: Survey, index: int, caller: Caller) -> Finding | None:
+    call = survey.calls[index]
+    has_more_than_words = call.signs or call.statements or call.assignments
+    for when, finding in _matching(
+        applicable.on_command if has_more_than_words else applicable.on_words, survey, index
+    ):
+        if asks_for_help_on(call.invocation, when):
+            return Finding(_HELP, Outcome.ALLOW)
+        if _counts(when, finding, call, caller):
+            return finding
+    return None
 
 
 def _counts(when: Condition, finding: Finding, call: Call, caller: Caller) -> bool:

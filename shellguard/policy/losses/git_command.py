@@ -10,8 +10,6 @@ from shellguard.policy.losses.site import Site
 from shellguard.workspace.git_process import GitUnreadable
 from shellguard.workspace.repository import Repository
 
-_MAKING_WORK_TREES = (("git", "clone"), ("git", "worktree", "add"), ("git", "init"))
-
 
 class NoRepository(Exception):
     """The command finds no repository, or only one that its line has just made, so it loses nothing."""
@@ -30,8 +28,10 @@ class GitCommand:
         if repository := repository_of(workspace, call):
             return repository
         if call.host == "here" and not marks.has_opaque(call.cwd) and not is_redirected(call):
-            is_new = any(each.invocation.path in _MAKING_WORK_TREES for each in self.site.calls[: self.index])
-            if workspace.cwd_is_certain if os.path.isdir(call.cwd) else is_new:
+            # A folder that is missing holds no work, unless the line brings some there.
+            earlier = (effect for each in self.site.calls[: self.index] for effect in each.effects)
+            may_arrive = not os.path.isdir(call.cwd) and any(effect.source for effect in earlier)
+            if workspace.cwd_is_certain and not may_arrive:
                 raise NoRepository
         raise GitUnreadable("its repository is not to be seen from here")
 
