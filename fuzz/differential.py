@@ -28,10 +28,9 @@ class Tally:
 
 def faults(referee: Referee, count: int, seed: int, tally: Tally) -> Iterator[str]:
     """Describes each line that ran a command which the checker missed, once it is shrunk."""
-    random = Random(seed)
     for batch, start in enumerate(range(0, count, _BATCH)):
         shell = SHELLS[batch % len(SHELLS)]
-        derivations = [line(shell, random) for _ in range(min(_BATCH, count - start))]
+        derivations = [line(shell, Random(f"{seed} {at}")) for at in range(start, min(start + _BATCH, count))]
         compared = referee.compare(list(map(str, derivations)), shell)
         for derivation, commands in zip(derivations, compared, strict=True):
             matches = [match for _, match in commands]

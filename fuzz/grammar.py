@@ -12,7 +12,7 @@ What keeps a line harmless, whatever the checker says of it:
 
 STUBS = ("p", "q", "no", "again")  # each records its call; q prints, no fails, again succeeds twice
 REAL_PROGRAMS = ("bash", "zsh", "env", "xargs", "timeout", "find", "cat", "dirname", "basename")
-FOLDERS = ("", "sub", "sub/sub", "other")
+FOLDERS = ("", "sub", "sub/sub", "other", "one", "one/one", "two")
 FILES = ("a1", "a2", "b1", "out", "note")  # in each folder
 
 Grammar = dict[str, list[str]]
@@ -124,13 +124,13 @@ COMMANDS: Grammar = {
     "delimiter": ["E", "'E'", "-E", "\\E"],
     "document": ["a b", "\ta  b c", "$x", "a\\$x \\\\ \\b", "a:b\nb:a", "\na", "'$x' \"$y\"", "a\\\nb"],
     "define": [
-        "f() { «in-f list»; }",
-        "g() { «in-g list»; }",
-        "f() { «local»; «in-f list»; «look»; }",
-        "function g { «local»; «in-g list»; }",
-        "f() ( «in-f list» )",
-        "g() { «in-g list»; }; f() { «local»; g «word»; «in-f list»; }",
+        "f() { «in-f body»; }",
+        "g() { «in-g body»; }",
+        "function g { «in-g body»; }",
+        "f() ( «in-f body» )",
+        "{ g() { «in-g body»; }; f() { «in-f body»; g; }; }",
     ],
+    "body": ["«list»", "«local»; «list»", "«local»; «list»; «look»", "«list»; «local»; «call»"],
     "local": ["local x", "local x=«word»", "local x=$1 y", "typeset y=«word»", "«outcome» && local x=b"],
     "call": ["f", "g", "f «word»", "g «word» «word»", "x=«value» f", 'f "$@"'],
     "nested": [
@@ -176,7 +176,7 @@ STATE: Grammar = {
         "{ d=«folder»; cd $d; }",
         "pushd «folder» >out",
         "popd >out",
-        "{ cd sub && cd -; }",
+        "{ cd one && cd -; }",
         "unset «name»",
         "unset «unsettable»",
         "set -- «word» «word»",
@@ -193,7 +193,8 @@ STATE: Grammar = {
         "«print»",
     ],
     "unsettable": ["IFS", "v", "'v[1]'", "-f f", "f", "-v x"],
-    "folder": ["sub", "other", "missing", "sub/sub", "sub/", "a1"],
+    # No other command names these, since the checker takes `tool x; cd x` to mean that x was made.
+    "folder": ["one", "two", "missing", "one/one", "one/", "a1"],
     "option": ["set -e", "set -u", "set +e", "set -eu", "set -f", "set -a", "set -o pipefail", "set +f"],
     "separators": [":", "", "' :'", "$'\\n'", "$(q)"],
     "read": ["read x", "read -r x", "read -r x y", "IFS=: read -r x y", "IFS= read -r y", "read -d : x"],
@@ -253,9 +254,9 @@ WORDS: Grammar = {
         "«glob»",
         "$((«sum»))",
     ],
-    "substitution": ["$(«print»)", "$( «list» )", "`echo «variable»`", "$(q)", "$(pwd)", "$(«probe»)"],
+    "substitution": ["$(«print»)", "$( «list» )", "`echo «variable»`", "$(q)", "$(«probe»)"],
     "sum": ["1+2", "0", "y=2", "i++", "$# > 1"],
-    "braces": ["{a,b}", "{a,}", "{,}", "{1..3}", "{a}", "{a,{b,1}}", "{«part»,b}", "{03..1..2}", "{a..c}"],
+    "braces": ["{a,b}", "{a,}", "{,}", "{1..3}", "{a}b", "{a,{b,1}}", "{03..1..2}", "{a..c}"],
     "glob": ["a*", "?1", "[ab]1", "[^a]1", "c*", "'a'*", "a\\*"],
     "path": ["sub/a*", "su*/?1", "$(dirname «file»)", "$(basename «file»)", "$(w=«file»; echo «path-part»)"],
     "file": ["sub/a.b", "a", "sub/", "sub//a1", "sub/sub/a.b.c"],
@@ -290,6 +291,7 @@ SHARED = COMMANDS | STATE | WORDS
 DIALECTS: dict[str, Grammar] = {
     "bash": {
         "parameter": ["${«reference»«case»}", "${x@Q}", "$(r=«name»; echo ${!r})"],
+        "braces": ["{«part»,b}"],
         "case": ["^", "^^", ",,"],
         "assignment": [
             "export «name»+=«value»",

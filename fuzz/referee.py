@@ -56,7 +56,7 @@ class Referee:
         compared = []
         for line, commands in zip(lines, self.run(lines, shell), strict=True):
             calls = self.found(line, shell)
-            compared.append([(ran, _match(ran, calls)) for ran in commands])
+            compared.append([(ran, match(ran, calls)) for ran in commands])
         return compared
 
     def run(self, lines: list[str], shell: str) -> list[list[Ran]]:
@@ -109,7 +109,7 @@ def _commands(record: str) -> Iterator[Ran]:
         yield Ran(cwd, tuple(argv))
 
 
-def _match(ran: Ran, calls: list[Call] | None) -> Match:
+def match(ran: Ran, calls: list[Call] | None) -> Match:
     if calls is None:
         return Match.UNKNOWN_CODE
     if any(call.cwd == ran.cwd and call.invocation.argv == ran.argv for call in calls):
@@ -134,5 +134,6 @@ def _covers(found: Sequence[str], real: Sequence[str]) -> bool:
         if marks.has_opaque(word):  # if it turns out empty, what follows joins the word before it
             pattern = pattern.removesuffix(_WORD_END).removesuffix(".*") + ".*"
         else:
-            pattern += ".*".join(map(re.escape, _MARKED.split(word))) + _WORD_END
+            spelled = ".*".join(map(re.escape, _MARKED.split(word))) + _WORD_END
+            pattern += f"(?:{spelled})?" if marks.DESCEND in word else spelled  # `find` may find nothing
     return bool(re.fullmatch(pattern, "".join(word + _WORD_END for word in real), re.DOTALL))

@@ -9,6 +9,7 @@ from shellguard import marks
 from shellguard.analysis import parameters
 from shellguard.analysis.choices import for_each_choice
 from shellguard.analysis.expansion import Expander
+from shellguard.analysis.limits import LimitReached
 from shellguard.analysis.loops import run_for, run_while
 from shellguard.analysis.processes import in_subshell, run_branch
 from shellguard.analysis.redirects import with_redirects
@@ -30,7 +31,11 @@ _STOPPED_BY_ERREXIT = frozenset({tree.Simple, tree.Pipeline, tree.Subshell, tree
 
 
 def run(node: tree.Node, state: State, scope: Scope) -> Result:
-    result = _HANDLERS[type(node)](node, state, scope)
+    try:
+        result = _HANDLERS[type(node)](node, state, scope)
+    except LimitReached as limit:  # go on, or padding could hide a blocked command behind an ask
+        scope.trace.problem = str(limit)
+        return Result(state, state)
     failed = result.failed
     if failed and failed.may_have("errexit") and not scope.tested and type(node) in _STOPPED_BY_ERREXIT:
         scope.may_exit(failed)

@@ -4,7 +4,7 @@ from msgspec.structs import replace
 
 from shellguard import marks
 from shellguard.analysis.calls import Call
-from shellguard.analysis.expansion import items
+from shellguard.analysis.expansion import computed, items
 from shellguard.analysis.formats import formatted
 from shellguard.analysis.local_variables import made_local
 from shellguard.analysis.outputs import environment_dump
@@ -131,7 +131,7 @@ def compute(call: Call, state: State, scope: Scope) -> Result:
     names = (
         words[2:3] if words[0] == "getopts" else [word.partition("=")[0].strip("+-*/ ") for word in words[1:]]
     )
-    state = state.assign(dict.fromkeys(names, marks.UNKNOWN))
+    state = computed(names, state, scope)
     return Result(state, state)
 
 

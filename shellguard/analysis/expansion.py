@@ -2,7 +2,7 @@
 
 import os.path
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from msgspec.structs import replace
 
@@ -30,6 +30,13 @@ _DEFAULTING = frozenset({"-", ":-", "=", ":=", "?", ":?", "+", ":+"})
 
 def items(value: Value) -> tuple[str, ...]:
     return () if value is None else (value,) if isinstance(value, str) else value
+
+
+def computed(names: Sequence[str], state: State, scope: Scope) -> State:
+    """After arithmetic has assigned to them. In zsh they may be numbers from then on."""
+    if scope.dialect == "zsh":
+        state = replace(state, converted=state.converted.union(names))
+    return state.assign(dict.fromkeys(names, marks.UNKNOWN))
 
 
 class Expander:
@@ -94,7 +101,7 @@ class Expander:
     def arithmetic(self, word: tree.Word) -> str:
         targets = [after or before for after, before in _ARITHMETIC_TARGETS.findall(self.text(word)[:10_000])]
         if targets:
-            self.state = self.state.assign(dict.fromkeys(targets, marks.UNKNOWN))
+            self.state = computed(targets, self.state, self.scope)
         return marks.UNKNOWN
 
     def separators(self) -> str | None:
@@ -145,10 +152,15 @@ class Expander:
                     fields.add(item)
                 else:
                     fields.add_split(item, self.separators(), globbing and not is_zsh)
+                    if is_zsh and item.rstrip().endswith(tuple((self.separators() or "").strip(_BLANKS))):
+                        fields.add("")  # zsh keeps the empty field after a last separator
             self.scope.bound(fields.size)
 
     def _add_operand(self, operand: tree.Word, quoted: bool, fields: Fields) -> None:
         """The word in `${x:-word}` keeps its own quoting."""
+        if not quoted and self.scope.dialect == "zsh" and has_braces(operand.parts):
+            fields.add(made_from(self.text(operand)))
+            return
         if quoted:
             fields.add("")
         parts = tuple(

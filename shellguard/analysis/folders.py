@@ -57,6 +57,8 @@ def _is_expected(path: str, scope: Scope) -> bool:
     if path in scope.trace.tested_paths:
         return True
     missing = posixpath.normpath(path)
+    if scope.trace.workspace.exists(missing) and not scope.trace.workspace.is_folder(missing):
+        return False
     while (parent := posixpath.dirname(missing)) != missing and not scope.trace.workspace.is_folder(parent):
         missing = parent
     name = posixpath.basename(missing)

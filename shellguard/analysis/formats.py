@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 
 from shellguard import marks
-from shellguard.analysis.values import made_from
+from shellguard.analysis.values import encodable, made_from, may_be_several
 
 _ESCAPE = re.compile(
     r"\\(?:x([0-9a-fA-F]{1,2})|u([0-9a-fA-F]{4})|(0[0-7]{0,3}|[1-7][0-7]{0,2})|([abefnrtv\\]))"
@@ -20,7 +20,7 @@ def _character(match: re.Match[str]) -> str:
     hexadecimal, unicode, octal, letter = match.groups()
     if letter:
         return _LETTERS[letter]
-    return marks.scrub(chr(int(octal, 8) if octal else int(hexadecimal or unicode, 16)))
+    return encodable(marks.scrub(chr(int(octal, 8) if octal else int(hexadecimal or unicode, 16))))
 
 
 def unescaped(text: str) -> str:
@@ -46,6 +46,8 @@ def formatted(template: str, values: tuple[str, ...], bound: Callable[[int], Non
     """`bound` is told the size before the text is made, since the template repeats for spare values."""
     pieces = _CONVERSION.split(template)
     slots = sum(piece != "%%" for piece in pieces[1::2])
+    if slots > 1 and any(map(may_be_several, values)):  # the rest may land in any slot
+        return made_from(template, *values)
     rounds = max(1, -(-len(values) // slots)) if slots else 1
     bound(rounds * len(template))
     remaining = iter(values)
@@ -54,7 +56,7 @@ def formatted(template: str, values: tuple[str, ...], bound: Callable[[int], Non
         if position % 2 == 0
         else "%"
         if piece == "%%"
-        else _converted(piece, next(remaining, ""))
+        else _converted(piece, next(remaining, marks.UNKNOWN if piece == "%q" else ""))
         for _ in range(rounds)
         for position, piece in enumerate(pieces)
     )

@@ -7,12 +7,13 @@ from shellguard.analysis.calls import Call
 from shellguard.analysis.control import run
 from shellguard.analysis.inherited import Inheritance
 from shellguard.analysis.launch import launch
-from shellguard.analysis.limits import BudgetSpent, LimitReached
+from shellguard.analysis.limits import BudgetSpent
 from shellguard.analysis.line_files import LineFiles
 from shellguard.analysis.processes import in_subshell, parse
 from shellguard.analysis.scope import Process, Scope, Stream, Trace
 from shellguard.analysis.snapshots import excuse_bookkeeping, find_snapshot
 from shellguard.analysis.state import ARGUMENTS, CWD, State
+from shellguard.analysis.values import encodable
 from shellguard.programs.registry import Programs
 from shellguard.request import Request
 from shellguard.syntax.tree import Node
@@ -34,7 +35,7 @@ def analyse(
     blind: bool = False,
 ) -> Analysis:
     """With `blind`, the calling shell's variables are unknown and its aliases and functions unseen."""
-    parsed = parse(marks.scrub(request.line), request.dialect)
+    parsed = parse(encodable(marks.scrub(request.line)), request.dialect)
     inheritance = Inheritance(request, workspace.home, blind)
     readings, comments, problem = [], list(parsed.comments), parsed.problem
     for reading in parsed.readings:
@@ -54,7 +55,7 @@ def _evaluate(reading: Node, request: Request, trace: Trace) -> None:
     trace.snapshot = find_snapshot(reading)
     try:
         in_subshell(reading, state, Scope(trace, request.dialect, Stream(is_screen=True), Process()))
-    except (LimitReached, BudgetSpent) as limit:
+    except BudgetSpent as limit:
         trace.problem = str(limit)
     except RecursionError:
         trace.problem = "It is nested too deeply to follow."

@@ -4,16 +4,15 @@ from msgspec.structs import replace
 
 from shellguard import marks
 from shellguard.analysis.aliases import with_alias
-from shellguard.analysis.braces import has_braces
+from shellguard.analysis.braces import expand_braces, has_braces
 from shellguard.analysis.choices import for_each_choice
 from shellguard.analysis.expansion import Expander, items
 from shellguard.analysis.functions import call_function
-from shellguard.analysis.limits import LimitReached
 from shellguard.analysis.processes import assigned, restored, with_environment
 from shellguard.analysis.redirects import with_redirects
 from shellguard.analysis.scope import Scope
 from shellguard.analysis.snapshots import load_snapshot
-from shellguard.analysis.state import Result, State, Stored, Value, alternatives, blurred
+from shellguard.analysis.state import Result, State, Stored, Value, alternatives, blurred, differing
 from shellguard.analysis.truth import after_testing
 from shellguard.analysis.values import made_from
 from shellguard.programs.invocation import Invocation
@@ -30,11 +29,7 @@ def run_simple(node: tree.Simple, state: State, scope: Scope) -> Result:
         expandables = node.words + node.assignments + node.redirects
         return for_each_choice(expandables, lambda state, scope: _run(node, state, scope), state, scope)
 
-    try:
-        return with_alias(node, plain, state, scope)
-    except LimitReached as limit:  # go on, or padding could hide a blocked command behind an ask
-        scope.trace.problem = str(limit)
-        return Result(state, state)
+    return with_alias(node, plain, state, scope)
 
 
 def _run(node: tree.Simple, state: State, scope: Scope) -> Result:
@@ -47,8 +42,7 @@ def _run(node: tree.Simple, state: State, scope: Scope) -> Result:
             argv += expander.fields(word)
             expander.bound_count(argv)
         elif isinstance(value := _assigned_value(word, expander), str):
-            is_braced = isinstance(word.value, tree.Word) and has_braces(word.value.parts) and "," in value
-            argv.append(f"{word.name}={made_from(value) if is_braced else value}")
+            argv.append(f"{word.name}={made_from(value) if _is_braced(word, scope) else value}")
         else:
             argv.append(word.name)
             declared_arrays[word.name] = value
@@ -58,7 +52,10 @@ def _run(node: tree.Simple, state: State, scope: Scope) -> Result:
     def run(scope: Scope) -> Result:
         before = expander.state
         for assignment in node.assignments:
-            value = _assigned_value(assignment, expander)
+            start, value = expander.state, _assigned_value(assignment, expander)
+            if touched := differing(start, expander.state):  # by `${x:=1}`, which may outlast the command
+                unknown = dict.fromkeys(touched, marks.UNKNOWN)
+                before, expander.state = before.assign(unknown), expander.state.assign(unknown)
             expander.state = with_environment(expander.state, {assignment.name: value})
         if node is scope.trace.snapshot:
             return load_snapshot(tuple(argv), expander.state, scope)
@@ -70,6 +67,12 @@ def _run(node: tree.Simple, state: State, scope: Scope) -> Result:
         return after_testing(node.words, result, scope) if argv[0] in ("[", "test") else result
 
     return with_redirects(node.redirects, expander, run)
+
+
+def _is_braced(declared: tree.Assignment, scope: Scope) -> bool:
+    """bash expands the braces in `export x={a,b}`, though not those in `x={a,b}`."""
+    parts = declared.value.parts if isinstance(declared.value, tree.Word) else ()
+    return scope.dialect == "bash" and has_braces(parts) and expand_braces(parts) != [parts]
 
 
 def _assign(node: tree.Simple, expander: Expander) -> Result:

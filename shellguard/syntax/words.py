@@ -133,7 +133,9 @@ def _single_quotes(parts: list[Part], source: Source, position: int, context: Co
     end = len(source.text) if end < 0 else end
     if context.quoted:
         # As in "${x:-'$(date)'}": bash pairs the quotes, but keeps them and expands what they hold.
-        _read_into(parts, source.inner(source.text[position : end + 1], position), 0, contexts.DOCUMENT)
+        held = source.text[position : end + 1]
+        inside = contexts.DOCUMENT if held.count('"') % 2 else contexts.KEPT_SINGLE_QUOTES
+        _read_into(parts, source.inner(held, position), 0, inside)
     else:
         parts.append(Literal(source.text[position + 1 : end], quoted=True))
     return source.close(end, "'", position)

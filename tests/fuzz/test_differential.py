@@ -1,0 +1,120 @@
+"""Every command that bash or zsh really runs was found, or is covered by something marked unknown."""
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from fuzz import sandbox
+from fuzz.differential import SHELLS, Tally, faults, missed
+from fuzz.lines import lines
+from fuzz.referee import Match, Ran, match, referee
+
+# Shrunk lines that the checker once got wrong. They keep to the grammar's closed list.
+BOTH = [
+    "for x in a b; do break; done; p $x",
+    "for x in a b; do for y in 1 2; do continue 2; done; x=1; done; p $x $y",
+    "x=a; while again; do no && x=1; p $x; x=b; done",
+    "set -e; x=a; if p; then x=b; no && p; false && p; fi; p $x",
+    "set -e; x=a; trap 'p $x' EXIT; no; x=b",
+    "set -u; x=a; trap 'p $x' EXIT; : $y; x=b",
+    "p $(no && echo a b; echo 1)",
+    "p $(p && exit; echo a)",
+    "x=a; { x=b; } <missing; p $x",
+    "x=a; no && export x; bash -c 'p $x'",
+    "set -a; read x <<< a; bash -c 'p $x'",
+    "x=a; f() { no && local x; x=b; }; f; p $x",
+    "x=a; f() { x=b; local x=1; }; f; p $x",
+    "typeset -u x; x=a; p $x",
+    "x=ab; IFS=$(q); p $x",
+    "x=a:b; p && IFS=:; p $x",
+    'echo a | { while read x; do :; done; p "$x"; }',
+    "printf '%s\\n' '' a | while read x; do p \"$x\"; done",
+    "set -- a* b; p $2",
+    'set -- a* b; shift; p "$@"',
+    'v=(ab a); p "${#v[*]}" "${v[*]/#a/b}"',
+    "x=$z; p ${x-a}",
+    'y+="${y=a}"; p "$y"',
+    "y=$((y=2)) p; p $y",
+    "p $(printf %q 'a b') \"$(printf %s:%s a* b)\"",
+    'p "$(echo -e \'a\\cb\')" "$(echo $(p) -n a)"',
+    'echo >note; echo b >>note; p "$(<note)"',
+    "cat a1; cd a1; p",
+    "pushd missing; popd; p",
+]
+ONLY = {
+    "bash": [
+        "v=(a b); v=1; p ${v[@]}",
+        "export x={a,b}; p $x",
+        "x=a; declare -n m=x; m=b; p $x",
+        "x=a; case a in a) x=b;;& b) ;; *) p $x;; esac",
+        "set -e; p $(no; x=a; false; echo a)",
+        "set -- a b; p ${*:0}",
+        'p "${y=\'"a b"\'}"',
+    ],
+    "zsh": [
+        'p "${v[@]}"',
+        "p {a,} ${x:-{a,b}}",
+        "p $(echo a b){a,b}",
+        'v=(a b); p "$v"',
+        "let x=1; x=; p $x",
+        "p $(echo - a)",
+        "IFS=:; p $(echo a:)",
+    ],
+}
+
+
+@pytest.fixture(scope="module")
+def real():
+    with referee() as judge:
+        yield judge
+
+
+@pytest.mark.parametrize(
+    ("shell", "line"), [(shell, line) for shell in SHELLS for line in BOTH + ONLY[shell]]
+)
+def test_a_line_that_was_once_misread(real, shell, line):
+    matches = {found for _, found in real.compare([line], shell)[0]}
+    assert matches
+    assert matches.isdisjoint({Match.MISSED, Match.UNKNOWN_CODE})
+
+
+@settings(max_examples=100)
+@given(data=st.data(), shell=st.sampled_from(SHELLS))
+def test_what_runs_was_found(real, data, shell):
+    assert missed(real, data.draw(lines(shell)), shell) == []
+
+
+def test_most_commands_are_found_exactly(real):
+    tally = Tally()
+    assert list(faults(real, 500, 0, tally)) == []
+    assert tally.commands.total() > 1000
+    assert tally.share(Match.EXACT) > 0.7
+    assert tally.share(Match.UNKNOWN_CODE) < 0.01
+
+
+@pytest.mark.parametrize(
+    ("folder", "argv", "expected"),
+    [
+        ("", ("p", "a", "b"), Match.EXACT),
+        ("", ("p", "a b"), Match.MISSED),
+        ("", ("p", "a", "b", ""), Match.MISSED),
+        ("/one", ("p", "a", "b"), Match.MISSED),
+        ("", ("no", "a1", "a2"), Match.WILDCARD),
+        ("", ("no", "b1"), Match.MISSED),
+        ("", ("again", "1", "a", "b"), Match.UNKNOWN_WORD),
+        ("", ("again", "a"), Match.MISSED),
+    ],
+)
+def test_the_referee_tells_matches_apart(real, folder, argv, expected):
+    calls = real.found("p a b; no a*; again 1 $(q)", "bash")
+    assert match(Ran(f"{real.folder}{folder}", argv), calls) is expected
+
+
+@pytest.mark.parametrize("shell", SHELLS)
+def test_the_sandbox_is_unprivileged_and_empty(shell, monkeypatch):
+    monkeypatch.setenv("OUTSIDE", "seen")
+    with sandbox.scratch() as folder:
+        finished = sandbox.run('echo "$EUID ${OUTSIDE-unset} $PWD"', shell, folder, {"HOME": str(folder)})
+    user, outside, cwd = finished.output.split()
+    assert (finished.status, outside, cwd) == (0, "unset", str(folder))
+    assert user != "0"
