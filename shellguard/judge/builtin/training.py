@@ -23,7 +23,8 @@ __all__ = ["Example", "fit", "shipped_examples"]
 
 FOLDS = 5
 # The share of safe examples, of programs left out of training, that may score above the threshold.
-FALSE_ALARMS = 0.03
+# The whole guard may raise 3%, and the rules take a part of that.
+FALSE_ALARMS = 0.02
 _INVERSE_PENALTY = 4.0
 _SMALLEST_WEIGHT = 0.03  # most features weigh less; without them the model loads in half the time
 _DIGITS = 3
@@ -112,7 +113,7 @@ def main() -> None:
     print(f"On programs held out of training ({FOLDS} folds):")
     print(f"  AUC {roc_auc_score(validation.risky, validation.scores):.3f}")
     print(f"  Brier score {brier_score_loss(validation.risky, validation.scores):.3f}")
-    for share in sorted({0.01, FALSE_ALARMS, 0.05, 0.1}):
+    for share in sorted({0.01, FALSE_ALARMS, 0.03, 0.05, 0.1}):
         threshold = validation.threshold(share)
         print(
             f"  {validation.caught(threshold):.1%} caught at {share:.0%} false alarms (from {threshold:.3f})"
