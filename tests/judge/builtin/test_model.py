@@ -69,7 +69,7 @@ def test_any_words_get_a_score(command):
 def test_the_shipped_model_is_up_to_date_with_its_data():
     assert MODEL.lexicon == shipped_lexicon()
     sample = shipped_examples()[::5]
-    wrong = [each for each in sample if (MODEL.score(each.command) >= MODEL.threshold) != each.risky]
+    wrong = [each for each in sample if (MODEL.score(each.command) >= 0.5) != each.risky]
     assert len(wrong) < 0.01 * len(sample), wrong
 
 
