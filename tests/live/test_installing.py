@@ -1,0 +1,111 @@
+"""Installs the last commit as users would, and runs the guard from there. It needs a package index.
+
+Each of the oldest and the newest supported Python must be on PATH, as python3.N.
+"""
+
+import json
+import os
+import shlex
+import subprocess
+import sys
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+from shellguard.daemon import control
+from tests.conftest import git
+from tests.e2e.world import World, program
+
+pytestmark = [pytest.mark.live, pytest.mark.timeout(900)]
+
+CHECKOUT = Path(__file__).parents[2]
+OLDEST, NEWEST = "python3.11", "python3.14"
+INSTALLERS = {"pipx": ["pipx", "install"], "uv": ["uv", "tool", "install"]}
+
+
+def output_of(*command, **options):
+    result = subprocess.run(command, capture_output=True, text=True, **options)
+    assert result.returncode == 0, result.stdout + result.stderr
+    return result.stdout
+
+
+@pytest.fixture(scope="module")
+def workshop(tmp_path_factory):
+    """Holds the installers, a clone, and what is built from it."""
+    folder = tmp_path_factory.mktemp("workshop")
+    output_of(sys.executable, "-m", "venv", folder)
+    output_of(folder / "bin/pip", "install", *INSTALLERS)
+    git(folder, "clone", CHECKOUT, "clone")
+    output_of(folder / "bin/uv", "build", "--sdist", "--wheel", "--out-dir", folder, folder / "clone")
+    return folder
+
+
+@pytest.fixture
+def world(home):
+    (home / "my home").mkdir()
+    with closing(World(home / "my home", home.parent / "run")) as world:
+        del world.environment["SHELLGUARD_JUDGE"]
+        world.environment["PATH"] += os.pathsep + str(world.home / ".local/bin")
+        yield world
+    control.stop(world.environment)
+
+
+def online(world, *folders):
+    path = os.pathsep.join([*map(str, folders), os.environ["PATH"]])
+    return os.environ | {"HOME": str(world.home), "PATH": path, "UV_NATIVE_TLS": "1"}
+
+
+def assert_it_guards(world, shellguard):
+    def verdict(line):
+        return json.loads(world.run([shellguard, "check", "--json", line]).stdout)
+
+    assert verdict("git push --force")["rule"] == "git.force-push"
+    assert verdict("frobnicate list")["score"] is not None
+    assert world.run([shellguard, "install", "claude-code"]).returncode == 0
+    for shell in ("bash", "zsh"):
+        assert world.run([shellguard, "run", shell, "-c", "touch BLOCKED"]).returncode == 126
+        terminal = world.terminal(shell, hook=world.run([shellguard, "init", shell]).stdout)
+        terminal.enter("touch BLOCKED")
+        terminal.answer("touch ASKED", "y")
+        assert world.take() == {"ASKED"}
+    assert world.run([shellguard, "install", "bash", "zsh", "opencode"]).returncode == 0
+    doctor = world.run([shellguard, "doctor"])
+    assert (doctor.returncode, doctor.stdout.count("stopped a test line")) == (0, 4), doctor.stdout
+
+
+@pytest.mark.parametrize(
+    ("installer", "source", "python"),
+    [
+        ("pipx", "wheel", OLDEST),
+        ("pipx", "git", NEWEST),
+        ("uv", "wheel", NEWEST),
+        ("uv", "git", OLDEST),
+        ("uv", "sdist", OLDEST),
+    ],
+)
+def test_an_installed_copy_guards_and_names_the_command_for_an_extra(
+    world, workshop, installer, source, python
+):
+    sources = {
+        "wheel": next(workshop.glob("*.whl")),
+        "sdist": next(workshop.glob("*.tar.gz")),
+        "git": f"git+{(workshop / 'clone').as_uri()}",
+    }
+    options = {"env": online(world, workshop / "bin"), "cwd": world.home}
+    output_of(*INSTALLERS[installer], "--python", program(python), sources[source], **options)
+    shellguard = str(world.home / ".local/bin/shellguard")
+    assert_it_guards(world, shellguard)
+
+    refusal = world.run([shellguard, "mcp"], "")
+    assert refusal.returncode == 2
+    output_of(*shlex.split(refusal.stderr.partition("Run: ")[2]), **options)
+    assert world.run([shellguard, "mcp"], "").returncode == 0
+
+
+def test_the_scripts_work_in_a_fresh_clone(world):
+    git(world.home, "clone", CHECKOUT, "my clone")
+    scripts = world.home / "my clone/scripts"
+    assert "shellguard" in output_of(scripts / "shellguard", "--version", env=online(world))
+    assert_it_guards(world, str(scripts / "shellguard"))
+    assert " passed" in output_of(scripts / "test", "tests/daemon/test_wording.py", env=online(world))
