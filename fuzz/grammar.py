@@ -28,10 +28,15 @@ COMMANDS: Grammar = {
         "x=«value»; «define»; «list»; «call»; «look»",
         "x=«value»; «option»; «list»; «look»",
         "x=«value»; IFS=«separators»; «list»; p «word» $x",
+        "x=a y=b; «plain list»; «plain list»; «plain list»; «look»",
+        "x=a y=b; «option»; «plain define»; «plain list»; «plain call»; «plain list»; «look»",
+        "x=a y=b; for z in 1 2; do «plain turn»; done; «look»",
+        "x=a y=b; «plain define»; p $( «plain list»; echo $x; «plain list»; echo $y )",
         "x=«value»; trap «quoted list» EXIT; «list»",
         '«print» >note; «print» >>note; p $(cat note) "$(<note)"',
         "echo «quoted list» >note; «file-reader» note; «look»",
     ],
+    "turn": ["«looped list»; «looped list»"],
     "look": ['p "$x"', 'p "$x" $y', 'p "$x" "$y" "$@"', 'p $x "${v[@]}"'],
     "file-reader": ["bash", "bash <", "source"],
     "list": ["«statement»", "«statement»; «statement»", "«statement»\n«statement»", "«statement»; «look»"],
@@ -44,7 +49,7 @@ COMMANDS: Grammar = {
         "«command» || «statement»",
         "«command» && «command» || «command»",
         "{ ! «command»; }",
-        "{ «command» | «command»; }",
+        "{ «command» | { «command»; }; }",
         "«command» && «jump»",
         "«command» || «jump»",
         "«jump»",
@@ -247,7 +252,7 @@ WORDS: Grammar = {
         '"«parameter»"',
         "«parameter»",
         '"«parameter»"',
-        '"a«parameter» «parameter»"',
+        '"$x «parameter»a"',
         "«substitution»",
         '"«substitution»"',
         "«braces»",
@@ -286,6 +291,14 @@ WORDS: Grammar = {
 }
 
 SHARED = COMMANDS | STATE | WORDS
+
+# In the plain manner these take the place of the others, so that more of a line's flow gets to show.
+PLAIN: Grammar = {
+    "word": ["a", "b", "1", "ab", "$x", "$y", '"$1"'],
+    "value": ["a", "b", "1", "ab"],
+    "probe": ["«look»", "bash -c 'p \"$x\" $y'"],
+    "statement": ["«name»=«word»", *COMMANDS["statement"]],
+}
 
 # Further alternatives that only one shell has.
 DIALECTS: dict[str, Grammar] = {

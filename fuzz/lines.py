@@ -9,10 +9,10 @@ from random import Random
 
 from hypothesis import strategies as st
 
-from fuzz.grammar import DIALECTS, SHARED
+from fuzz.grammar import DIALECTS, PLAIN, SHARED
 
 PLACEHOLDER = re.compile(r"«(?:([\w-]+) )?([\w-]+)»")
-_DEEPEST = 12  # the deeper a symbol lies, the likelier its simplest alternative; here it is certain
+_DEEPEST = 20  # the deeper a symbol lies, the likelier its simplest alternative; here it is certain
 
 
 @dataclass(frozen=True)
@@ -23,13 +23,13 @@ class Place:
     shell: str
     may_call: str = "fg"
     in_loop: bool = False
+    is_plain: bool = False
 
     def inner(self, manner: str | None, symbol: str) -> "Place":
         shell = manner if manner in DIALECTS else self.shell
         may_call = {"in-f": self.may_call.replace("f", ""), "in-g": ""}.get(manner, self.may_call)
-        return Place(
-            symbol, shell, may_call, manner == "looped" or (self.in_loop and manner in (None, "quoted"))
-        )
+        in_loop = manner == "looped" or (self.in_loop and manner in (None, "quoted"))
+        return Place(symbol, shell, may_call, in_loop, self.is_plain or manner == "plain")
 
 
 @dataclass(frozen=True)
@@ -49,6 +49,8 @@ class Derivation:
 
 @cache
 def alternatives(place: Place) -> list[str]:
+    if place.is_plain and place.symbol in PLAIN:
+        return PLAIN[place.symbol]
     known = SHARED.get(place.symbol, []) + DIALECTS[place.shell].get(place.symbol, [])
     if place.symbol == "call":
         return [call for call in known if re.search(r"\b[fg]\b", call)[0] in place.may_call] or ["p"]

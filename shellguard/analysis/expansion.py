@@ -158,9 +158,6 @@ class Expander:
 
     def _add_operand(self, operand: tree.Word, quoted: bool, fields: Fields) -> None:
         """The word in `${x:-word}` keeps its own quoting."""
-        if not quoted and self.scope.dialect == "zsh" and has_braces(operand.parts):
-            fields.add(made_from(self.text(operand)))
-            return
         if quoted:
             fields.add("")
         parts = tuple(
@@ -289,6 +286,8 @@ class Expander:
 
     def _defaulted(self, part: tree.Parameter, value: Value) -> Value | tree.Word:
         operand = part.operands[0] if part.operands else tree.Word(())
+        if self.scope.dialect == "zsh" and has_braces(operand.parts):  # which zsh expands there
+            operand = tree.Word((*operand.parts, tree.Literal(marks.UNKNOWN)))
         kind, counts_empty, text = part.operator[-1], part.operator[0] == ":", " ".join(items(value))
         is_missing = parameters.is_missing(value, counts_empty, self.scope.dialect)
         if value == marks.UNSET and not counts_empty and part.name in self.state.variables:

@@ -57,11 +57,14 @@ def _run(node: tree.Simple, state: State, scope: Scope) -> Result:
                 unknown = dict.fromkeys(touched, marks.UNKNOWN)
                 before, expander.state = before.assign(unknown), expander.state.assign(unknown)
             expander.state = with_environment(expander.state, {assignment.name: value})
+        names = {assignment.name for assignment in node.assignments}
+        if names and scope.dialect == "zsh" and argv[0] in ("eval", "source", "."):  # it does not export them
+            expander.state = replace(expander.state, doubted=expander.state.doubted | names)
         if node is scope.trace.snapshot:
             return load_snapshot(tuple(argv), expander.state, scope)
         result = call_function(tuple(argv), expander.state, scope)
-        if node.assignments:
-            result = restored(result, before, {assignment.name for assignment in node.assignments})
+        if names:
+            result = restored(result, before, names)
         if declared_arrays and result.ok:
             return Result(result.ok.assign(declared_arrays), None)
         return after_testing(node.words, result, scope) if argv[0] in ("[", "test") else result

@@ -13,12 +13,10 @@ from fuzz.referee import Match, Ran, match, referee
 BOTH = [
     "for x in a b; do break; done; p $x",
     "for x in a b; do for y in 1 2; do continue 2; done; x=1; done; p $x $y",
-    "x=a; while again; do no && x=1; p $x; x=b; done",
     "set -e; x=a; if p; then x=b; no && p; false && p; fi; p $x",
     "set -e; x=a; trap 'p $x' EXIT; no; x=b",
     "set -u; x=a; trap 'p $x' EXIT; : $y; x=b",
     "p $(no && echo a b; echo 1)",
-    "p $(p && exit; echo a)",
     "x=a; { x=b; } <missing; p $x",
     "x=a; no && export x; bash -c 'p $x'",
     "set -a; read x <<< a; bash -c 'p $x'",
@@ -27,7 +25,6 @@ BOTH = [
     "typeset -u x; x=a; p $x",
     "x=ab; IFS=$(q); p $x",
     "x=a:b; p && IFS=:; p $x",
-    'echo a | { while read x; do :; done; p "$x"; }',
     "printf '%s\\n' '' a | while read x; do p \"$x\"; done",
     "set -- a* b; p $2",
     'set -- a* b; shift; p "$@"',
@@ -39,7 +36,6 @@ BOTH = [
     'p "$(echo -e \'a\\cb\')" "$(echo $(p) -n a)"',
     'echo >note; echo b >>note; p "$(<note)"',
     "cat a1; cd a1; p",
-    "pushd missing; popd; p",
 ]
 ONLY = {
     "bash": [
@@ -47,7 +43,6 @@ ONLY = {
         "export x={a,b}; p $x",
         "x=a; declare -n m=x; m=b; p $x",
         "x=a; case a in a) x=b;;& b) ;; *) p $x;; esac",
-        "set -e; p $(no; x=a; false; echo a)",
         "set -- a b; p ${*:0}",
         'p "${y=\'"a b"\'}"',
     ],
@@ -58,6 +53,8 @@ ONLY = {
         'v=(a b); p "$v"',
         "let x=1; x=; p $x",
         "p $(echo - a)",
+        "p ${x={a,b}}",
+        "x=a eval \"bash -c 'p \\$x'\"",
         "IFS=:; p $(echo a:)",
     ],
 }

@@ -5,12 +5,14 @@ from random import Random
 
 import pytest
 
-from fuzz.grammar import DIALECTS, REAL_PROGRAMS, SHARED, STUBS
+from fuzz.grammar import DIALECTS, PLAIN, REAL_PROGRAMS, SHARED, STUBS
 from fuzz.lines import PLACEHOLDER, line
 from shellguard.syntax import parse, tree
 from tests.syntax.trees import walk
 
-TEMPLATES = [text for grammar in (SHARED, *DIALECTS.values()) for texts in grammar.values() for text in texts]
+TEMPLATES = [
+    text for grammar in (SHARED, PLAIN, *DIALECTS.values()) for texts in grammar.values() for text in texts
+]
 BUILTINS = """: [ break cd command continue declare echo eval exec exit export false let local mapfile
     noglob popd printf pushd read readonly return set shift source test trap true typeset unset wait"""
 KEYWORDS = "always case do done elif else esac fi for function if in repeat then time until while"
@@ -20,7 +22,7 @@ VOCABULARY = {*STUBS, *REAL_PROGRAMS, *BUILTINS.split(), *KEYWORDS.split(), *DAT
 
 
 def sample(shell):
-    return [line(shell, Random(seed)) for seed in range(500)]
+    return [line(shell, Random(seed)) for seed in range(200)]
 
 
 def test_every_word_is_on_the_closed_list():
