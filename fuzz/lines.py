@@ -24,12 +24,14 @@ class Place:
     may_call: str = "fg"
     in_loop: bool = False
     is_plain: bool = False
+    is_substituted: bool = False
 
-    def inner(self, manner: str | None, symbol: str) -> "Place":
+    def inner(self, template: str, manner: str | None, symbol: str) -> "Place":
         shell = manner if manner in DIALECTS else self.shell
         may_call = {"in-f": self.may_call.replace("f", ""), "in-g": ""}.get(manner, self.may_call)
         in_loop = manner == "looped" or (self.in_loop and manner in (None, "quoted"))
-        return Place(symbol, shell, may_call, in_loop, self.is_plain or manner == "plain")
+        is_substituted = self.is_substituted or "$(" in template or "<(" in template
+        return Place(symbol, shell, may_call, in_loop, self.is_plain or manner == "plain", is_substituted)
 
 
 @dataclass(frozen=True)
@@ -52,6 +54,8 @@ def alternatives(place: Place) -> list[str]:
     if place.is_plain and place.symbol in PLAIN:
         return PLAIN[place.symbol]
     known = SHARED.get(place.symbol, []) + DIALECTS[place.shell].get(place.symbol, [])
+    if place.is_substituted:  # there, bash 5.2 loses a `;` that follows a here-document
+        known = ["p" if "\nE\n" in template else template for template in known]
     if place.symbol == "call":
         return [call for call in known if re.search(r"\b[fg]\b", call)[0] in place.may_call] or ["p"]
     return [":"] if place.symbol == "loop-jump" and not place.in_loop else known
@@ -62,7 +66,7 @@ def derive(place: Place, random: Random, depth: int = 0) -> Derivation:
     is_leaf = not PLACEHOLDER.search("".join(choices))
     is_simplest = not is_leaf and random.randrange(_DEEPEST) < depth - 1
     template = choices[0] if is_simplest else random.choice(choices)
-    places = (place.inner(*found.groups()) for found in PLACEHOLDER.finditer(template))
+    places = (place.inner(template, *found.groups()) for found in PLACEHOLDER.finditer(template))
     return Derivation(place, template, tuple(derive(inner, random, depth + 1) for inner in places))
 
 

@@ -16,6 +16,11 @@ PAST_A_LIMIT = {
     "words": ("x='a a a a'; " + 'x="$x $x"; ' * 16 + "echo $x", analysis_limits.MOST_WORDS),
     "value": ("x=aaaaaaaa; " + "x=$x$x; " * 21 + "ls", analysis_limits.LONGEST_VALUE),
     "printf": (f"x=$(printf '{'a' * 3000}%s' {'b ' * 3000})", analysis_limits.LONGEST_VALUE),
+    "copies": ("x=aaaaaaaa; " + "x=$x$x; " * 19 + "y=a$x; " * 20 + "ls", analysis_limits.MOST_EXPANDED),
+    "file copies": (f"echo {'a' * 100_000} >f; cat {'f ' * 1000}", analysis_limits.MOST_EXPANDED),
+    "path": ("echo a > /dev/" + "./" * 100_000 + "sda", analysis_limits.LONGEST_PATH),
+    "made folder": ("mkdir -p " + "a/" * 100_000, analysis_limits.LONGEST_PATH),
+    "working folder": ("cd " + "a/" * 100_000, analysis_limits.LONGEST_PATH),
     "wrappers": ("env " * 60 + "ls", analysis_limits.DEEPEST_NESTING),
     "evals": ("eval " * 60 + "ls", analysis_limits.DEEPEST_NESTING),
     "loop words": (

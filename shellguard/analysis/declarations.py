@@ -109,7 +109,7 @@ def shift(call: Call, state: State, scope: Scope) -> Result:
     word = "".join(call.invocation.operands[:1]) or "1"
     count = int(word[:9]) if word.isdecimal() else None
     if count is None or any(map(marks.has_mark, arguments[:count])):  # which may stand for any number
-        rest = arguments if len(arguments) == 1 and count else (made_from(*arguments),)
+        rest = arguments if arguments == (marks.UNSET,) else (made_from(*arguments),)
         return _may_fail(call, state.assign({ARGUMENTS: rest}), state)
     if count > len(arguments):
         return _may_fail(call, state, state)

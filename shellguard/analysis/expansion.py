@@ -8,12 +8,13 @@ from msgspec.structs import replace
 
 from shellguard import marks
 from shellguard.analysis import parameters
+from shellguard.analysis.arrays import is_joined, picked, subscripted
 from shellguard.analysis.braces import Parts, expand_braces, has_braces
-from shellguard.analysis.fields import Fields, with_plain_brackets, with_wildcards
+from shellguard.analysis.fields import BLANKS, Fields, separators_in, with_plain_brackets, with_wildcards
 from shellguard.analysis.limits import MOST_WORDS, LimitReached
 from shellguard.analysis.processes import in_subshell
 from shellguard.analysis.scope import REMOTE_HOME, Scope, Stream
-from shellguard.analysis.state import ARGUMENTS, Inherited, State, Value, merge
+from shellguard.analysis.state import ARGUMENTS, State, Value, merge
 from shellguard.analysis.values import made_from
 from shellguard.syntax import tree
 
@@ -23,8 +24,6 @@ _ARITHMETIC_TARGETS = re.compile(
     r"([A-Za-z_]\w*+)\s*+(?:\+\+|--|(?:[-+*/%&|^]|<<|>>)?=(?!=))|(?:\+\+|--)\s*(\w+)"
 )
 _TILDE_VARIABLES = {"": "HOME", "+": "PWD", "-": "OLDPWD"}
-_BLANKS = " \t\n"
-_EVERY_ITEM_JOINED = ((tree.Literal("*"),), (tree.Literal("*", quoted=True),))
 _DEFAULTING = frozenset({"-", ":-", "=", ":=", "?", ":?", "+", ":+"})
 
 
@@ -64,6 +63,7 @@ class Expander:
             self._add(variant, fields)
             fields.end()
         found = fields.finish()
+        self.scope.spend(fields.size + len(found))
         # Where an expansion gives several words, zsh's braces only apply to one of them.
         return [made_from(*found)] if braces_last and len(found) != len(variants) else found
 
@@ -104,35 +104,22 @@ class Expander:
             self.state = computed(targets, self.state, self.scope)
         return marks.UNKNOWN
 
-    def separators(self) -> str | None:
-        """None: they are not known."""
-        value = self.state.stored("IFS")
-        if value is None or value is Inherited.VALUE:
-            return _BLANKS
-        return value if isinstance(value, str) and not marks.has_mark(value) else None
-
-    def _is_joined(self, part: tree.Part) -> bool:
-        """Whether quotes make one word of an array, as in "$*"."""
-        if type(part) is not tree.Parameter:
-            return False
-        if part.index is not None:
-            return part.index.parts[:1] in _EVERY_ITEM_JOINED
-        return part.name != "@"
-
     def _as_text(self, part: tree.Part, value: Value) -> str:
-        separators = self.separators()
-        if not isinstance(value, tuple) or len(value) < 2 or separators == _BLANKS:
+        separators = separators_in(self.state)
+        if not isinstance(value, tuple) or len(value) < 2 or separators == BLANKS:
             return " ".join(items(value))
-        is_sure = separators is not None and self._is_joined(part) and getattr(part, "quoted", False)
+        is_sure = separators is not None and is_joined(part)
         return (separators or "")[:1].join(value) if is_sure else made_from(*value)
 
     def _add(self, parts: Parts, fields: Fields, splits_literals: bool = False) -> None:
         globbing = "noglob" not in self.state.options
         is_zsh = self.scope.dialect == "zsh"
+        separators = separators_in(self.state)
+        delimiters = tuple((separators or "").strip(BLANKS))
         for part in parts:
             if type(part) is tree.Literal:
                 if splits_literals and not part.quoted:
-                    fields.add_split(part.text, self.separators(), globbing)
+                    fields.add_split(part.text, separators, globbing)
                 else:
                     fields.add(with_wildcards(part.text) if globbing and not part.quoted else part.text)
                 continue
@@ -142,8 +129,8 @@ class Expander:
                 self._add_operand(value, quoted, fields)
                 continue
             # bash splits the items together, so other separators than blanks can fall between them.
-            is_resplit = not (quoted or is_zsh) and (self.separators() or "").strip(_BLANKS)
-            if isinstance(value, tuple) and ((quoted and self._is_joined(part)) or is_resplit):
+            is_resplit = not (quoted or is_zsh) and delimiters
+            if isinstance(value, tuple) and (is_joined(part) or is_resplit):
                 value = self._as_text(part, value)
             for position, item in enumerate(items("" if value is None else value)):
                 if position:
@@ -151,8 +138,8 @@ class Expander:
                 if quoted or (is_zsh and item and type(part) is tree.Parameter):
                     fields.add(item)
                 else:
-                    fields.add_split(item, self.separators(), globbing and not is_zsh)
-                    if is_zsh and item.rstrip().endswith(tuple((self.separators() or "").strip(_BLANKS))):
+                    fields.add_split(item, separators, globbing and not is_zsh)
+                    if is_zsh and item.rstrip().endswith(delimiters):
                         fields.add("")  # zsh keeps the empty field after a last separator
             self.scope.bound(fields.size)
 
@@ -222,34 +209,13 @@ class Expander:
     def _lookup(self, name: str, index: tree.Word | None, is_bare: bool = True) -> Value:
         if name in ("@", "*", "#") or (name.isdecimal() and int(name[:9])):
             arguments = items(self.scope.variable(ARGUMENTS, self.state))
-            return self._pick(arguments, name, first=1)
+            return picked(arguments, name, first=1)
         value = self.scope.variable(name, self.state, is_bare)
         if index is not None:
-            is_zsh, subscript = self.scope.dialect == "zsh", self.text(index)
-            if isinstance(value, tuple) or (value is None and not is_zsh):
-                return self._pick(items(value), subscript, first=int(is_zsh))
-            # Plain text is its own only item in bash, and is indexed by character in zsh.
-            return (
-                value
-                if subscript in ("@", "*") or (subscript == "0" and not is_zsh)
-                else made_from(value or "")
-            )
+            return subscripted(value, self.text(index), self.scope.dialect)
         if isinstance(value, tuple):
             return value if self.scope.dialect == "zsh" else value[0] if value else None
         return value
-
-    def _pick(self, values: tuple[str, ...], index: str, first: int) -> Value:
-        """A wildcard or an unknown value may be any number of items, so those after it have no place."""
-        if index in ("@", "*"):
-            return values
-        if index == "#":
-            return parameters.length(values)
-        if len(values) == 1 and marks.has_mark(values[0]):
-            return values[0]
-        at = int(index) - first if index.isdecimal() and len(index) < 9 else -1
-        if at < 0 or any(map(marks.has_mark, values[:at])):
-            return made_from(*values)
-        return values[at] if at < len(values) else None
 
     def _parameter(self, part: tree.Parameter) -> Value | tree.Word:
         value = self._lookup(part.name, part.index, part.operator not in _DEFAULTING)
@@ -273,7 +239,7 @@ class Expander:
             listed = (marks.UNKNOWN, *value) if part.name in ("@", "*") else value
             is_known = parameters.is_slice(operands) and not any(map(marks.has_mark, value))
             return parameters.sliced(listed, operands) if is_known else made_from(*value)
-        if operator == "other" or (self.scope.dialect == "zsh" and part.quoted and self._is_joined(part)):
+        if operator == "other" or (self.scope.dialect == "zsh" and is_joined(part)):
             return made_from(*value, *operands)
         return tuple(parameters.transformed(item, operator, operands) for item in value)
 
@@ -298,7 +264,8 @@ class Expander:
             other = self._maybe(operand)
             return marks.UNKNOWN if kind == "+" else made_from(text, other)
         if kind == "+":
-            return ("" if isinstance(value, str | None) else ()) if is_missing else operand
+            is_array = isinstance(value, tuple) and self.scope.dialect == "bash"
+            return (() if is_array else "") if is_missing else operand
         if not is_missing:
             return value
         if kind == "-":

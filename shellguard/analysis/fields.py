@@ -4,7 +4,10 @@ import re
 from functools import lru_cache
 
 from shellguard import marks
+from shellguard.analysis.state import Inherited, State
 from shellguard.analysis.values import made_from
+
+BLANKS = " \t\n"
 
 _WILDCARD = re.compile(r"[*?\[]")
 _UNCLOSED_BRACKET = re.compile(f"{marks.BRACKET}(?![^/]{{1,200}}?\\])")
@@ -19,11 +22,19 @@ def with_plain_brackets(text: str) -> str:
     return _UNCLOSED_BRACKET.sub("[", text) if marks.BRACKET in text else text
 
 
+def separators_in(state: State) -> str | None:
+    """None: they are not known."""
+    value = state.stored("IFS")
+    if value is None or value is Inherited.VALUE:
+        return BLANKS
+    return value if isinstance(value, str) and not marks.has_mark(value) else None
+
+
 @lru_cache(maxsize=64)
 def separator_pattern(separators: str) -> re.Pattern[str]:
     """Group 1 is set for a separator that is not white space, which ends even an empty field."""
-    blank = re.escape("".join(character for character in separators if character in " \t\n"))
-    other = re.escape("".join(character for character in separators if character not in " \t\n"))
+    blank = re.escape("".join(character for character in separators if character in BLANKS))
+    other = re.escape("".join(character for character in separators if character not in BLANKS))
     blank, other = (f"[{characters}]" if characters else "(?!)" for characters in (blank, other))
     return re.compile(f"(?:{blank})*+({other})(?:{blank})*|(?:{blank})+")
 

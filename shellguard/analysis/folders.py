@@ -5,6 +5,7 @@ import posixpath
 from shellguard import marks
 from shellguard.analysis.calls import Call
 from shellguard.analysis.expansion import items
+from shellguard.analysis.limits import PATH_TOO_LONG, is_too_long
 from shellguard.analysis.scope import Scope
 from shellguard.analysis.state import CWD, Inherited, Result, State
 from shellguard.analysis.values import joined
@@ -37,6 +38,8 @@ def change_folder(call: Call, state: State, scope: Scope) -> Result:
     else:
         word = "".join(items(scope.variable("OLDPWD" if operands else "HOME", state))) or marks.UNKNOWN
     path = joined(call.cwd, word) if word else call.cwd
+    if is_too_long(path):
+        raise scope.overrun(PATH_TOO_LONG)
     if marks.has_mark(path):
         moved = _moved(state, path.replace(marks.UNSET, marks.UNKNOWN).rstrip("/"))
         # Nothing says that it fails, so the folder that it would stay in is not held against the line.

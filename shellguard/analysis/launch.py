@@ -2,7 +2,7 @@
 
 from shellguard import marks
 from shellguard.analysis.builtins import BUILTINS
-from shellguard.analysis.calls import Call
+from shellguard.analysis.calls import Call, Effect
 from shellguard.analysis.effects import STANDARD_STREAM, find_effects
 from shellguard.analysis.models import MODELS
 from shellguard.analysis.outputs import described_output
@@ -97,6 +97,8 @@ def _run_program(call: Call, state: State, scope: Scope) -> bool:
                 call.cwd = joined(call.cwd, folder)
             state = state.assign({CWD: call.cwd})
         find_effects(description, call, scope)
+        if len(call.effects) > 1:
+            scope.spend(sum(len(_known_content(effect, call, scope)) for effect in call.effects))
         if not call.inert:
             wrapper = WRAPPERS.get(invocation.program)
             handed_over = bool(wrapper and wrapper(call, state, scope))
@@ -115,6 +117,11 @@ def _run_program(call: Call, state: State, scope: Scope) -> bool:
     if not _leave_files(call, output, scope):
         scope.write(output, call, file)
     return modelled is not None or invocation.program in _SURE_TO_SUCCEED
+
+
+def _known_content(effect: Effect, call: Call, scope: Scope) -> str:
+    is_piped = effect.path == STANDARD_STREAM
+    return (call.stdin if is_piped else scope.trace.files.written(effect.host, effect.path)) or ""
 
 
 def _leave_files(call: Call, product: str, scope: Scope) -> bool:

@@ -4,7 +4,10 @@ MOST_STEPS = 100_000  # commands evaluated in one line, counting each turn of a 
 MOST_SECONDS = 3.0
 DEEPEST_NESTING = 48  # wrappers, substitutions, functions and scripts inside each other
 LONGEST_VALUE = 8_000_000  # characters that one word or one command's output may grow to
+MOST_EXPANDED = 64_000_000  # characters that all of a line's expansions and outputs add up to
 MOST_WORDS = 200_000  # that one command may expand to
+LONGEST_PATH = 4_096  # characters
+DEEPEST_PATH = 128  # folders; each of a path's parents is looked at, which is quadratic
 
 # All scripts on disk that one line runs share these.
 MOST_SCRIPT_STEPS = 5_000
@@ -14,6 +17,12 @@ MOST_SCRIPT_SECONDS = 0.5
 MOST_ALTERNATIVES = 16  # values that the variables of one command may have, multiplied
 MOST_REPEATS = 256  # turns of nested loops over known words, multiplied
 LONGEST_SEQUENCE = 64  # items of a `{1..N}`
+
+PATH_TOO_LONG = f"A path in it is past the limit of {LONGEST_PATH:,} characters or {DEEPEST_PATH} folders."
+
+
+def is_too_long(path: str) -> bool:
+    return len(path) > LONGEST_PATH or path.count("/") > DEEPEST_PATH
 
 
 class LimitReached(Exception):

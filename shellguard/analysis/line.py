@@ -7,7 +7,7 @@ from shellguard.analysis.calls import Call
 from shellguard.analysis.control import run
 from shellguard.analysis.inherited import Inheritance
 from shellguard.analysis.launch import launch
-from shellguard.analysis.limits import BudgetSpent
+from shellguard.analysis.limits import PATH_TOO_LONG, BudgetSpent, is_too_long
 from shellguard.analysis.line_files import LineFiles
 from shellguard.analysis.processes import in_subshell, parse
 from shellguard.analysis.scope import Process, Scope, Stream, Trace
@@ -59,5 +59,15 @@ def _evaluate(reading: Node, request: Request, trace: Trace) -> None:
         trace.problem = str(limit)
     except RecursionError:
         trace.problem = "It is nested too deeply to follow."
+    for call in trace.calls:
+        _drop_long_paths(call, trace)
     if trace.snapshot:
         excuse_bookkeeping(trace.calls)
+
+
+def _drop_long_paths(call: Call, trace: Trace) -> None:
+    kept = [
+        effect for effect in call.effects if not any(map(is_too_long, (effect.path, effect.source or "")))
+    ]
+    if len(kept) < len(call.effects):
+        call.effects, trace.problem = kept, PATH_TOO_LONG

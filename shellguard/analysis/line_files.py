@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from shellguard import marks
 from shellguard.analysis.calls import Effect, Host
+from shellguard.analysis.limits import is_too_long
 from shellguard.analysis.values import taints
 from shellguard.programs.schema import Action
 from shellguard.workspace import Workspace
@@ -71,6 +72,8 @@ class LineFiles:
 
     def apply(self, effect: Effect, product: str) -> None:
         """`product` is what the command writes."""
+        if is_too_long(effect.path):
+            return
         key = host, path = _key(effect.host, effect.path)
         match effect.action:
             case Action.WRITE | Action.EMPTY:

@@ -15,6 +15,7 @@ Items = TypeVar("Items", str, tuple[str, ...])
 
 # Matching tries many pieces of the value, so a long one is not worked out.
 _LONGEST_MATCHED = 500
+_PLAIN_REPLACEMENT = re.compile(rf"[^&\\]{{0,{_LONGEST_MATCHED}}}").fullmatch
 
 _CONVERSIONS: dict[str, Callable[[str], str]] = {
     "^^": str.upper,
@@ -51,7 +52,7 @@ def transformed(value: str, operator: str, operands: list[str]) -> str:
         if operator in ("#", "##", "%", "%%"):
             return _trimmed(value, operator, pattern)
         new = "".join(operands[1:])
-        is_plain = not marks.has_wildcard(pattern) and "&" not in new and "\\" not in new
+        is_plain = not marks.has_wildcard(pattern) and _PLAIN_REPLACEMENT(new)
         if operator.startswith("/") and is_plain and (pattern or (value and operator[1:] in ("#", "%"))):
             return _replaced(value, operator, pattern, new)
     return made_from(value, *operands)

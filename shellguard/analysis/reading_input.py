@@ -2,8 +2,7 @@
 
 from shellguard import marks
 from shellguard.analysis.calls import Call
-from shellguard.analysis.expansion import Expander
-from shellguard.analysis.fields import separator_pattern
+from shellguard.analysis.fields import separator_pattern, separators_in
 from shellguard.analysis.scope import Scope
 from shellguard.analysis.state import Result, State, one_of
 from shellguard.analysis.values import made_from
@@ -19,7 +18,7 @@ def read(call: Call, state: State, scope: Scope) -> Result:
         return Result(state, state)
     names = invocation.operands or ("REPLY",)
     unknown = state.assign(dict.fromkeys(names, made_from(text)))
-    separators, lines = Expander(state, scope).separators(), _lines(call)
+    separators, lines = separators_in(state), _lines(call)
     if separators is None or not lines or "\\" in text or (len(names) > 1 and marks.has_mark(text)):
         return Result(unknown, unknown)
     is_first = scope.is_first_reader() and not marks.has_mark(text)
@@ -43,7 +42,7 @@ def _input(call: Call) -> str:
 
 
 def _lines(call: Call) -> tuple[str, ...]:
-    """None, if it is not known where they end."""
+    """Empty, if it is not known where they end."""
     invocation, text = call.invocation, _input(call)
     if not text or invocation.options.keys() & {"-n", "-N", "-k"} or any(select(invocation, "-d")):
         return ()

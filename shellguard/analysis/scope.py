@@ -11,7 +11,17 @@ from shellguard.analysis import limits
 from shellguard.analysis.calls import Call, Host, Origin
 from shellguard.analysis.inherited import Inheritance
 from shellguard.analysis.line_files import LineFiles
-from shellguard.analysis.state import CWD, Inherited, Result, State, Stored, Value, alternatives, blurred
+from shellguard.analysis.state import (
+    CWD,
+    Inherited,
+    Result,
+    State,
+    Stored,
+    Value,
+    alternatives,
+    blurred,
+    size_of,
+)
 from shellguard.analysis.values import made_from
 from shellguard.programs.invocation import Invocation
 from shellguard.programs.registry import Programs
@@ -84,6 +94,7 @@ class Trace(Struct):
     reads: list[tuple[str, Stored]] = []
     tested_paths: set[str] = set()
     jumps: int = 0  # commands so far that may have skipped the rest of their process, function or turn
+    expanded: int = 0
     steps: int = 0
     script_steps: int = 0
     started: float = field(default_factory=time.monotonic)
@@ -162,6 +173,17 @@ class Scope(Struct):
         trace.steps += 1
         if trace.steps > limits.MOST_STEPS:
             raise limits.BudgetSpent(f"It would run more than the limit of {limits.MOST_STEPS:,} commands.")
+        self._check_time(elapsed)
+
+    def spend(self, characters: int) -> None:
+        """One command can copy a large value many times, so steps alone bound neither time nor memory."""
+        trace = self.trace
+        trace.expanded += characters
+        if trace.expanded > limits.MOST_EXPANDED:
+            raise self.overrun(f"It expands past the limit of {limits.MOST_EXPANDED:,} characters in all.")
+        self._check_time(time.monotonic() - trace.started)
+
+    def _check_time(self, elapsed: float) -> None:
         if elapsed > limits.MOST_SECONDS:
             raise limits.BudgetSpent(
                 f"Reading it took more than the limit of {limits.MOST_SECONDS:g} seconds."
@@ -177,6 +199,7 @@ class Scope(Struct):
         """`is_bare`: there is no default to fall back on, as `${x:-}` has."""
         stored = state.stored(name)
         self.trace.reads.append((name, stored))
+        self.spend(size_of(stored))
         if isinstance(stored, str):
             return stored
         possible = alternatives(stored)
@@ -228,6 +251,7 @@ class Scope(Struct):
                 call.signs.add("prints-secret")
         elif text:
             self.bound(out.size + len(text))
+            self.spend(len(text))
             out.file, out.file_host = None if out.parts else file, self.host
             out.size += len(text)
             is_kept = self.is_sure_to_reach(out) or not text.strip(marks.OPAQUE)

@@ -12,7 +12,16 @@ from shellguard.analysis.processes import assigned, restored, with_environment
 from shellguard.analysis.redirects import with_redirects
 from shellguard.analysis.scope import Scope
 from shellguard.analysis.snapshots import load_snapshot
-from shellguard.analysis.state import Result, State, Stored, Value, alternatives, blurred, differing
+from shellguard.analysis.state import (
+    Result,
+    State,
+    Stored,
+    Value,
+    alternatives,
+    blurred,
+    differing,
+    merge_results,
+)
 from shellguard.analysis.truth import after_testing
 from shellguard.analysis.values import made_from
 from shellguard.programs.invocation import Invocation
@@ -50,26 +59,36 @@ def _run(node: tree.Simple, state: State, scope: Scope) -> Result:
         return _assign(node, expander)
 
     def run(scope: Scope) -> Result:
-        before = expander.state
-        for assignment in node.assignments:
-            start, value = expander.state, _assigned_value(assignment, expander)
-            if touched := differing(start, expander.state):  # by `${x:=1}`, which may outlast the command
-                unknown = dict.fromkeys(touched, marks.UNKNOWN)
-                before, expander.state = before.assign(unknown), expander.state.assign(unknown)
-            expander.state = with_environment(expander.state, {assignment.name: value})
-        names = {assignment.name for assignment in node.assignments}
-        if names and scope.dialect == "zsh" and argv[0] in ("eval", "source", "."):  # it does not export them
-            expander.state = replace(expander.state, doubted=expander.state.doubted | names)
         if node is scope.trace.snapshot:
             return load_snapshot(tuple(argv), expander.state, scope)
-        result = call_function(tuple(argv), expander.state, scope)
-        if names:
-            result = restored(result, before, names)
+        if node.assignments:
+            result = _run_with_prefix(node.assignments, tuple(argv), expander, scope)
+        else:
+            result = call_function(tuple(argv), expander.state, scope)
         if declared_arrays and result.ok:
             return Result(result.ok.assign(declared_arrays), None)
         return after_testing(node.words, result, scope) if argv[0] in ("[", "test") else result
 
     return with_redirects(node.redirects, expander, run)
+
+
+def _run_with_prefix(
+    assignments: tuple[tree.Assignment, ...], argv: tuple[str, ...], expander: Expander, scope: Scope
+) -> Result:
+    before, names = expander.state, {assignment.name for assignment in assignments}
+    for assignment in assignments:
+        start, value = expander.state, _assigned_value(assignment, expander)
+        if touched := differing(start, expander.state):  # by `${x:=1}`, which may outlast the command
+            unknown = dict.fromkeys(touched, marks.UNKNOWN)
+            before, expander.state = before.assign(unknown), expander.state.assign(unknown)
+        expander.state = with_environment(expander.state, {assignment.name: value})
+    state = expander.state
+    if scope.dialect == "zsh" and argv[0] in ("eval", "source", "."):  # for which zsh exports nothing
+        state = replace(state, doubted=state.doubted | names)
+    result = call_function(argv, state, scope)
+    undone = restored(result, before, names)
+    # bash keeps one that the function exports.
+    return merge_results((undone, result)) if argv[0] in state.functions else undone
 
 
 def _is_braced(declared: tree.Assignment, scope: Scope) -> bool:

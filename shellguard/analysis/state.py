@@ -89,6 +89,14 @@ def alternatives(stored: Stored) -> tuple[Value | Inherited, ...]:
     return stored.alternatives if isinstance(stored, Choice) else (stored,)
 
 
+def size_of(stored: Stored) -> int:
+    if isinstance(stored, Choice):
+        return sum(map(size_of, stored.alternatives))
+    if isinstance(stored, tuple):
+        return len(stored) + sum(map(len, stored))
+    return len(stored) if isinstance(stored, str) else 0
+
+
 def blurred(values: Iterable[Stored]) -> str:
     """One unknown value that stands for all of these."""
     texts: list[str] = []

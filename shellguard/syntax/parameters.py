@@ -90,7 +90,10 @@ def _read_operands(
     if operator == ":":
         first, second = contexts.OFFSET, contexts.QUOTED_OPERAND
     elif operator.startswith("/"):
-        first, second = contexts.SEARCH_PATTERN, unquoted
+        first, second = (
+            contexts.SEARCH_PATTERN,
+            contexts.QUOTED_OPERAND if source.zsh and quoted else unquoted,
+        )
     else:
         # A pattern keeps its wildcards and its own quoting inside double quotes.
         is_pattern = operator.startswith(("#", "%", "^", ","))

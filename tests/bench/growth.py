@@ -42,7 +42,7 @@ SHAPES = {
     "written-files": (200, lambda n: repeated("echo a >out#; cat in#", n)),
     "appended-file": (200, lambda n: repeated("echo # >>out; cat out", n)),
     "shared-input": (200, lambda n: "{ " + repeated("ls #", n) + "; } <<E\n" + "text\n" * 20 * n + "E"),
-    "cd": (200, lambda n: repeated("cd part#", n)),
+    "cd": (200, lambda n: repeated("cd part#; cd ..", n)),
     "rm": (200, lambda n: repeated("rm src/file#", n)),
     "rm-rf": (200, lambda n: repeated("rm -rf build/part#", n)),
     "cp": (200, lambda n: repeated("cp README.md copy#", n)),
