@@ -79,17 +79,17 @@ class Script(Struct, frozen=True):
         """Run it as a file."""
         scope = reading(self.name, call, scope)
         if self.language != "shell":
-            self.run_code(call, state, scope)
+            self.run_code(call, state, scope, joined(call.cwd, self.name))
             return
         state = child_state(state, (self.name, *self.arguments), self.stops_at_error)
         evaluate = partial(run_shell, self.text.content, state.assign({"BASH_SOURCE": self.name}))
         look_inside(marks.shown(self.name), evaluate, call, scope, self.text.is_from_line)
 
-    def run_code(self, call: Call, state: State, scope: Scope) -> None:
+    def run_code(self, call: Call, state: State, scope: Scope, file: str = marks.UNKNOWN) -> None:
         """Read it as code in a language other than the shell's."""
         code, home = self.text.content, state.variables.get("HOME", scope.home)
         steps = read_code(
-            self.language, code, home if isinstance(home, str) else marks.UNKNOWN, self.arguments
+            self.language, code, home if isinstance(home, str) else marks.UNKNOWN, self.arguments, file
         )
         call.statements += [step.kind for step in steps if isinstance(step, Statement)]
         is_download = code.lstrip().startswith(marks.DOWNLOADED) and self.language not in _DATA_LANGUAGES

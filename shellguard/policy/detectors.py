@@ -1,11 +1,14 @@
 """The named checks that a rule's `detector` can use. Each gives None, or what is at stake."""
 
+import re
 from collections.abc import Callable
 
 from shellguard import marks
 from shellguard.policy import losses
+from shellguard.policy.losses.order import feeders
 from shellguard.programs.conditions import fits
-from shellguard.programs.schema import Condition
+from shellguard.programs.schema import Action, Condition
+from shellguard.programs.selectors import select
 
 Detector = Callable[[losses.Survey, int], str | None]
 
@@ -22,6 +25,9 @@ SIGNS = (
 )
 # These never hold for a line that a person typed at a prompt.
 UNLESS_TYPED = ("prints-secret", "no-person")
+
+_RESOURCE = "(?:volume|database|project|service|environment|app|cluster)"
+_DELETING_FIELD = re.compile(rf"(?i)\b(?:{_RESOURCE}delete|delete{_RESOURCE})\(")
 
 
 def _has_sign(sign: str) -> Detector:
@@ -58,6 +64,31 @@ def _takes_every_container(survey: losses.Survey, index: int) -> str | None:
     return _has_unknown_operand(survey, index) if _follows(lists_all, survey, index) else None
 
 
+def _takes_a_list(survey: losses.Survey, index: int) -> str | None:
+    lists_untracked = Condition(command="git ls-files", options="-o|--others")
+    return (
+        "" if survey.calls[index].via[-1:] == ("xargs",) or _follows(lists_untracked, survey, index) else None
+    )
+
+
+def _empties_own_input(survey: losses.Survey, index: int) -> str | None:
+    """The shell empties the file before `sort f > f`, or `cat f | sort > f`, can read it."""
+    calls = survey.calls
+    pipeline = [*(calls[at] for at in feeders(calls, index)), *calls[index + 1 : index + 2]]
+    read = {effect.path for call in pipeline for effect in call.effects if effect.action is Action.READ}
+    for effect in calls[index].effects:
+        if effect.path in read and effect.action is not Action.APPEND:
+            facts = survey.facts(index, effect)
+            if "one-file" in facts and "loses-only-copy" in facts:
+                return facts.stake
+    return None
+
+
+def _deletes_by_graphql(survey: losses.Survey, index: int) -> str | None:
+    bodies = select(survey.calls[index].invocation, "-d --data-raw")
+    return "" if any("mutation" in body and _DELETING_FIELD.search(body) for body in bodies) else None
+
+
 DETECTORS: dict[str, Detector] = {
     **{sign: _has_sign(sign) for sign in SIGNS},
     "outside-scripts": _is_outside_scripts,
@@ -65,7 +96,9 @@ DETECTORS: dict[str, Detector] = {
     "signals-everyone": _signals_everyone,
     "crontab-unread": _replaces_crontab_unread,
     "every-container": _takes_every_container,
-    "fed-by-xargs": lambda survey, index: "" if survey.calls[index].via[-1:] == ("xargs",) else None,
+    "deletes-by-graphql": _deletes_by_graphql,
+    "takes-a-list": _takes_a_list,
+    "empties-own-input": _empties_own_input,
     "no-person": lambda survey, index: "",
     **losses.DETECTORS,
 }

@@ -31,6 +31,7 @@ class Ruling(Struct):
     call: Call
     standing: Standing
     finding: Finding | None = None
+    line_folder: str = ""  # where the line starts, and so where a safer command would
 
     @property
     def verdict(self) -> Outcome:
@@ -70,7 +71,7 @@ def _rule_on(index: int, catalogue: Catalogue, survey: Survey, request: Request)
     if covers(request.passed, call) or (verdict is not Outcome.BLOCK and covers(request.approved, call)):
         return Ruling(call, Standing.APPROVED)
     if verdict in (Outcome.ASK, Outcome.BLOCK):
-        return Ruling(call, Standing.STOPPED, finding)
+        return Ruling(call, Standing.STOPPED, finding, survey.workspace.cwd)
     if is_allowlisted(catalogue, applicable, survey, index):
         return Ruling(call, Standing.ALLOWLISTED)
     is_cleared = finding or call.inert or (call.transparent and not call.effects)

@@ -15,7 +15,7 @@ class Rule(Format, frozen=True):
     verdict: Outcome
     reason: str
     when: Condition | tuple[Condition, ...]  # any of them
-    # {program}, {operands}, {arguments} and {target} are filled from the command, quoted for a shell.
+    # Placeholders such as {command} and {target} are filled from the command, quoted for a shell.
     # {command} is the whole of it, and {command-without --force -f} leaves those options out.
     safer: str | None = None
     match: tuple[str, ...] = ()

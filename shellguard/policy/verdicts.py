@@ -42,8 +42,8 @@ def stopped(ruling: Ruling) -> Verdict:
     assert finding is not None
     sentences = [finding.rule.reason]
     if stake := marks.shown(finding.stake).rstrip("."):
-        sentences.append(f"{stake[0].upper()}{stake[1:]}.")
-    safer = None if origin else safer_command(finding, ruling.call)
+        sentences.append(f"{stake[0].upper()}{stake[1:]}{'' if stake.endswith('…') else '.'}")
+    safer = None if origin else safer_command(finding, ruling.call, ruling.line_folder)
     return Verdict(finding.verdict, Stage.RULE, finding.rule.id, " ".join(sentences) + _place(origin), safer)
 
 

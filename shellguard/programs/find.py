@@ -16,6 +16,7 @@ _NEUTRAL = dict.fromkeys(("-mindepth", "-maxdepth", "-regextype"), 1) | dict.fro
 _TESTS_WITHOUT_VALUE = frozenset(
     {"-false", "-nouser", "-nogroup", "-readable", "-writable", "-executable", "-acl", "-sparse"}
 )
+_HOLDING_NOTHING = (("-size", "0"), ("-size", "0c"), ("-xtype", "l"))  # the last: broken links
 _MOST_ALTERNATIVES = 32
 
 
@@ -82,6 +83,8 @@ class _Expression:
         value = self._take()[0] if self._words[-1:] != ["-delete"] or word.endswith("name") else ""
         if word in ("-name", "-iname") or (word in ("-path", "-ipath") and value.startswith("*/")):
             return marks.from_pattern(value.removeprefix("*/"))
+        if (word, value) in _HOLDING_NOTHING:
+            return marks.EMPTY
         return marks.STAR if word == "-type" and value in ("f", "d") else marks.SOME
 
     def _command(self) -> tuple[str, ...]:

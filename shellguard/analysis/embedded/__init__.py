@@ -1,9 +1,13 @@
 """Reads code in other languages for the commands, deletions and statements in it. Nothing is run."""
 
+from shellguard.analysis.embedded.recorder import Recorder
 from shellguard.analysis.steps import Step
+from shellguard.marks import UNKNOWN
 
 
-def read_code(language: str, text: str, home: str, arguments: tuple[str, ...] = ()) -> list[Step]:
+def read_code(
+    language: str, text: str, home: str, arguments: tuple[str, ...] = (), file: str = UNKNOWN
+) -> list[Step]:
     """What the code would do. `arguments` are the words after the code, without the script's own name."""
     text = text.removeprefix("\ufeff").replace("\r\n", "\n")
     # Most lines hold no such code, so a reader is loaded only when it is needed.
@@ -27,8 +31,8 @@ def read_code(language: str, text: str, home: str, arguments: tuple[str, ...] = 
         case "python":
             from shellguard.analysis.embedded.python import read_python
 
-            return read_python(text, home, arguments)
+            return read_python(text, Recorder(language, home, file), arguments)
         case _:
             from shellguard.analysis.embedded.scripts import read_script
 
-            return read_script(language, text, home, arguments)
+            return read_script(text, Recorder(language, home, file), arguments)

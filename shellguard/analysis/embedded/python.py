@@ -4,14 +4,25 @@ import ast
 import re
 import warnings
 from collections import deque
+from collections.abc import Sequence
 
+from shellguard.analysis.embedded import databases
 from shellguard.analysis.embedded.python_values import Values
-from shellguard.analysis.embedded.recorder import Recorder, Value, as_text, is_spelled_out
-from shellguard.analysis.embedded.sql import read_quoted_sql
+from shellguard.analysis.embedded.recorder import (
+    PROTECTED_FILE_HINTS,
+    Recorder,
+    Value,
+    as_text,
+    is_spelled_out,
+)
 from shellguard.analysis.steps import Statement, Step
-from shellguard.marks import UNKNOWN
+from shellguard.marks import DESCEND, STAR, UNKNOWN
 
 _DELETES = {"shutil.rmtree": True, "os.remove": False, "os.unlink": False}  # whether recursively
+_TRANSFERS = {
+    **dict.fromkeys(("shutil.copy", "shutil.copy2", "shutil.copyfile"), "cp"),
+    **dict.fromkeys(("shutil.move", "os.rename", "os.replace"), "mv"),
+}
 _SHELLS = {"os.system", "os.popen", "subprocess.getoutput", "subprocess.getstatusoutput"}
 _STARTERS = {f"subprocess.{name}" for name in ("run", "call", "check_call", "check_output", "Popen")}
 _EVALUATORS = {"exec", "eval"}
@@ -31,10 +42,11 @@ _HINTS = [
         r"from os import",
         r"exec(?<![\w.]exec)\s*\(",
         r"eval(?<![\w.]eval)\s*\(",
-        r"execute(?:script)?\(\s*\w?['\"\s]+(?i:drop|delete|truncate)",
+        *databases.HINTS,
+        *PROTECTED_FILE_HINTS,
     )
 ]
-_is_database_server = re.compile(r"psycopg|mysql|MySQLdb|pyodbc|asyncpg|django\.db").search
+_uses_database_server = re.compile(r"psycopg|mysql|MySQLdb|pyodbc|asyncpg|django\.db|sqlalchemy").search
 _MAX_REPEATED_NODES = 20_000
 _MAX_NESTED_CODE = 8
 
@@ -44,21 +56,22 @@ _SOURCE_NAME = "<checked code>"
 warnings.filterwarnings("ignore", module=_SOURCE_NAME)  # its bad escapes are not ours to report
 
 
-def read_python(text: str, home: str, arguments: tuple[str, ...]) -> list[Step]:
+def read_python(text: str, recorder: Recorder, arguments: tuple[str, ...]) -> list[Step]:
     if not any(hint(text) for hint in _HINTS):
         return []
-    reader = _Reader(Recorder("python", home), arguments, reads_sql=bool(_is_database_server(text)))
-    reader.read(text)
-    return reader.recorder.steps
+    _Reader(recorder, arguments, text).read(text)
+    return recorder.steps
 
 
 class _Reader(ast.NodeVisitor):
     """Follows assignments in the order written. A function is read once, if anything names it."""
 
-    def __init__(self, recorder: Recorder, arguments: tuple[str, ...], *, reads_sql: bool) -> None:
+    def __init__(self, recorder: Recorder, arguments: tuple[str, ...], text: str) -> None:
         self.recorder = recorder
         self._values = Values(recorder, arguments)
-        self._reads_sql = reads_sql  # SQLite is left out: programs drop tables in scratch databases all day
+        self._is_scratch_code = bool(databases.is_scratch_code(text))
+        self._uses_server = bool(_uses_database_server(text))
+        self._sqlite_file = UNKNOWN
         self._functions: deque[_Function] = deque()
         self._seen_functions: set[_Function] = set()
         self._unnamed_functions: dict[str, list[_Function]] = {}
@@ -158,8 +171,12 @@ class _Reader(ast.NodeVisitor):
     def _bind(self, target: ast.expr, value: Value) -> None:
         if isinstance(target, ast.Name):
             self._values.variables[target.id] = value
-        else:
-            self.visit(target)
+            return
+        self.visit(target)
+        match target, value:
+            case ast.Tuple(elts=[folder, _, names]), str(path) if path.endswith(DESCEND):  # from os.walk
+                self._bind(folder, path)
+                self._bind(names, [STAR])
 
     def visit_For(self, node: ast.For) -> None:
         self._loop(node.target, node.iter, [*node.body, *node.orelse])
@@ -186,10 +203,42 @@ class _Reader(ast.NodeVisitor):
         name = self._values.name_of(node.func)
         keywords = {keyword.arg: keyword.value for keyword in node.keywords}
         subject = node.args[0] if node.args else keywords.get("path") or keywords.get("args")
-        if subject is not None:
+        if name == "open" and subject is not None:
+            self._open(subject, node.args[1:2] or [keywords.get("mode")], node.lineno)
+        elif name in _TRANSFERS and len(node.args) == 2:
+            self.recorder.transfer(_TRANSFERS[name], list(map(self._values.text, node.args)), node.lineno)
+        elif subject is not None:
             self._call(name, subject, keywords, node.lineno)
-        elif isinstance(node.func, ast.Attribute) and node.func.attr == "unlink":
-            self.recorder.delete(self._values.text(node.func.value), node.lineno, recursive=False)
+        if isinstance(node.func, ast.Attribute):
+            self._method(node.func.value, node.func.attr, node)
+
+    def _open(self, path: ast.expr, modes: Sequence[ast.expr | None], line: int) -> None:
+        if any(mode and "w" in self._values.text(mode) for mode in modes):
+            self.recorder.overwrite(self._values.text(path), line)
+        else:
+            self.recorder.files_read.add(self._values.text(path))
+
+    def _method(self, owner: ast.expr, method: str, call: ast.Call) -> None:
+        match method:
+            case "unlink" if not call.args:
+                self.recorder.delete(self._values.text(owner), call.lineno, recursive=False)
+            case "open":
+                self._open(owner, call.args[:1], call.lineno)
+            case "read_text" | "read_bytes":
+                self.recorder.files_read.add(self._values.text(owner))
+            case "write_text" | "write_bytes":
+                self.recorder.overwrite(self._values.text(owner), call.lineno)
+            case _ if method in databases.METHODS and not self._is_scratch_code:
+                self._database_method(method, call)
+
+    def _database_method(self, method: str, call: ast.Call) -> None:
+        query = self._values.text(call.args[0]) if call.args else ""
+        has_filter = any(not isinstance(each, ast.Dict) or each.keys for each in (*call.args, *call.keywords))
+        steps = databases.read_method(method, query, call.lineno, has_filter=has_filter)
+        if method not in databases.QUERY_METHODS or self._uses_server:
+            self.recorder.steps += steps
+        elif databases.loses_rows(steps):  # the disk shows whether a SQLite file holds anything yet
+            self.recorder.empty(self._sqlite_file, call.lineno)
 
     def _call(self, name: str, subject: ast.expr, keywords: dict[str | None, ast.expr], line: int) -> None:
         if name in _DELETES:
@@ -202,8 +251,8 @@ class _Reader(ast.NodeVisitor):
             self._evaluate(self._values.text(subject), line)
         elif name == "os.chdir":
             self.recorder.change_folder(self._values.text(subject))
-        elif self._reads_sql and name.endswith(".execute"):
-            self.recorder.steps += read_quoted_sql(self._values.text(subject), line)
+        elif name == "sqlite3.connect":
+            self._sqlite_file = self._values.text(subject)
 
     def _start(self, command: Value, keywords: dict[str | None, ast.expr], line: int) -> None:
         folder = self._values.text(keywords["cwd"]) if "cwd" in keywords else ""

@@ -38,7 +38,7 @@ _CONSTANTS = {
 }
 _PATH_BUILDERS = {"os.path.join", "pathlib.Path", "pathlib.PosixPath", "pathlib.PurePath"}
 _UNCHANGED_BY_FUNCTION = {"str", "compile", "os.fspath", "os.path.abspath", "os.path.normpath"}
-_UNCHANGED_BY_FUNCTION |= {"os.path.realpath", "shlex.quote", "textwrap.dedent"}
+_UNCHANGED_BY_FUNCTION |= {"os.path.realpath", "shlex.quote", "textwrap.dedent", "sqlalchemy.text"}
 _UNCHANGED_BY_MEMBER = {"resolve", "absolute", "as_posix", "strip", "encode", "decode"}
 _STREAM_MEMBERS = {"read", "readline", "buffer", "text", "content"}
 
@@ -67,7 +67,7 @@ def _fill(template: str, values: Value) -> str:
 
 class Values:
     def __init__(self, recorder: Recorder, arguments: tuple[str, ...]) -> None:
-        self.variables: ChainMap[str, Value] = ChainMap()
+        self.variables: ChainMap[str, Value] = ChainMap({"__file__": recorder.file})
         self.imported: dict[str, str] = {}
         self._recorder = recorder
         self._argv = [UNKNOWN, *arguments]
@@ -75,6 +75,8 @@ class Values:
             "os.path.expanduser": recorder.expand_user,
             "os.path.dirname": parent_of,
             "glob.glob": lambda pattern: [marks.from_pattern(pattern)],
+            "os.listdir": lambda _: [marks.STAR],
+            "os.walk": lambda folder: [join_paths([folder, marks.DESCEND])],
             "shlex.split": _split,
             "base64.b64decode": _decode,
         }
@@ -153,6 +155,10 @@ class Values:
         if self.name_of(owner) == "os.environ":
             return self._recorder.environment(self.text(index))
         match self.of(owner), index:
+            case _, ast.Constant(value=int(level)) if (
+                isinstance(owner, ast.Attribute) and owner.attr == "parents"
+            ):
+                return parent_of(join_paths([self.of(owner.value), *[".."] * min(level, _MAX_ITEMS)]))
             case list(items), ast.Constant(value=int(position)) if position < len(items):
                 return items[position]
             case [*_, last], ast.UnaryOp(op=ast.USub(), operand=ast.Constant(value=1)):

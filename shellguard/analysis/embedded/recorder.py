@@ -11,12 +11,16 @@ from collections.abc import Sequence
 
 from shellguard import marks
 from shellguard.analysis.steps import ShellText, Statement, Step, Words
+from shellguard.workspace.places import is_protected
 
 Value = str | list[str]
 
 STDIN = "\ufdef"  # what the program reads from its standard input; never leaves this package
 TEMPORARY = f"/tmp/tmp{marks.FRESH}"
 MAX_VALUE_LENGTH = 16_384
+
+# Code that names none of these is not parsed for what it writes.
+PROTECTED_FILE_HINTS = (r"\.(?:env[\w.]*|\w+rc|z?profile|db|sqlite3?|pem|key)['\"`]", r"\.ssh\b", r"/etc/")
 
 _VARIABLE_EDGE = "\0"
 _is_plain_default = re.compile(r"[\w./@:+-]*").fullmatch
@@ -54,9 +58,11 @@ def _for_shell(text: str, *, quoted: bool) -> str:
 
 
 class Recorder:
-    def __init__(self, language: str, home: str) -> None:
+    def __init__(self, language: str, home: str, file: str) -> None:
         self.language = language
         self.home = home
+        self.file = file  # the program's own path
+        self.files_read: set[str] = set()
         self.steps: list[Step] = []
         self.folder = ""  # where the program has moved to, if anywhere
 
@@ -77,9 +83,24 @@ class Recorder:
     def delete(self, paths: Value, line: int, *, recursive: bool) -> None:
         command = ("rm", "-r", "--") if recursive else ("rm", "--")
         for path in filter(None, [paths] if isinstance(paths, str) else paths):
-            target = join_paths([self.folder, path])
-            if marks.UNKNOWN not in target and STDIN not in target:
-                self._record_words((*command, target), line, folder="")
+            self._act_on(command, [path], line)
+
+    def overwrite(self, path: str, line: int) -> None:
+        """Only a protected file can be lost to new text, and one that was read first is being edited."""
+        if path not in self.files_read and is_protected(join_paths(["/", self.folder, path])):
+            self._act_on(("tee", "--"), [path], line)
+
+    def empty(self, path: str, line: int) -> None:
+        self._act_on(("truncate", "--size=0", "--"), [path], line)
+
+    def transfer(self, program: str, paths: Sequence[str], line: int) -> None:
+        """`program` is cp or mv."""
+        self._act_on((program, "--"), paths, line)
+
+    def _act_on(self, command: Sequence[str], paths: Sequence[str], line: int) -> None:
+        targets = [join_paths([self.folder, path]) for path in paths]
+        if not any(marks.UNKNOWN in target or STDIN in target for target in targets):
+            self._record_words((*command, *targets), line, folder="")
 
     def start(self, argv: Sequence[str], line: int, folder: str = "") -> None:
         if argv and not marks.has_mark(argv[0]):

@@ -79,7 +79,10 @@ class TooIntricate(Exception):
 
 class Values:
     def __init__(self, recorder: Recorder, arguments: tuple[str, ...]) -> None:
-        self.variables: dict[str, Value] = {}
+        self.variables: dict[str, Value] = {
+            **dict.fromkeys(("__filename", "__FILE__"), recorder.file),
+            **dict.fromkeys(("__dirname", "__dir__", "__DIR__"), parent_of(recorder.file)),
+        }
         self.member_signs = _MEMBER_SIGNS[recorder.language]
         self._recorder = recorder
         self._language = recorder.language

@@ -1,10 +1,12 @@
 """Finds the calls in JavaScript, Perl, Ruby and PHP that delete files, run commands or run more code."""
 
 import re
+from collections.abc import Container
 from enum import Enum, auto
 from functools import cache
 
-from shellguard.analysis.embedded.recorder import Recorder, Value, as_text
+from shellguard.analysis.embedded import databases
+from shellguard.analysis.embedded.recorder import PROTECTED_FILE_HINTS, Recorder, Value, as_text
 from shellguard.analysis.embedded.script_values import (
     Tokens,
     TooIntricate,
@@ -62,6 +64,15 @@ _STATEMENT_ENDS = (";", "if", "unless", "or", "and", "for", "foreach", "while", 
 _MAX_EXPRESSION_TOKENS = 80
 _MAX_LENGTH = 200_000  # longer files are bundles
 
+_WRITERS = ("writeFile", "writeFileSync", "file_put_contents")
+_DATABASE_HINTS = [re.compile(hint).search for hint in databases.HINTS]
+_PROTECTED_FILE_HINTS = [re.compile(hint).search for hint in PROTECTED_FILE_HINTS]
+_may_edit = re.compile("readFile|file_get_contents").search
+
+
+def _is_scratch_or_sqlite(text: str) -> bool:
+    return "sqlite" in text or bool(databases.is_scratch_code(text))
+
 
 @cache
 def _calls(language: str) -> dict[str, _Does]:
@@ -75,14 +86,17 @@ def _hint(language: str) -> re.Pattern[str]:
     return re.compile(rf"(?:{'|'.join(_calls(language))})\b{backquotes}")
 
 
-def read_script(language: str, text: str, home: str, arguments: tuple[str, ...]) -> list[Step]:
+def read_script(text: str, recorder: Recorder, arguments: tuple[str, ...]) -> list[Step]:
+    language = recorder.language
     if len(text) > _MAX_LENGTH:
         return [Statement(f"{language}:unread")]
-    if not _hint(language).search(text):
+    reads_databases = any(hint(text) for hint in _DATABASE_HINTS) and not _is_scratch_or_sqlite(text)
+    reads_writes = any(hint(text) for hint in _PROTECTED_FILE_HINTS) and not _may_edit(text)
+    if not (reads_databases or reads_writes or _hint(language).search(text)):
         return []
-    recorder = Recorder(language, home)
     try:
-        _Reader(recorder, arguments, list(tokenize(language, text))).read()
+        reader = _Reader(recorder, arguments, list(tokenize(language, text)))
+        reader.read(databases.METHODS if reads_databases else (), _WRITERS if reads_writes else ())
     except (TooIntricate, RecursionError):
         recorder.steps.append(Statement(f"{language}:unread"))
     return recorder.steps
@@ -95,10 +109,15 @@ class _Reader:
         self._calls = _calls(recorder.language)
         self._tokens = tokens
 
-    def read(self) -> None:
+    def read(self, database_methods: Container[str], writers: Container[str]) -> None:
         for index, token in enumerate(self._tokens):
             if token.kind == "name" and index + 1 < len(self._tokens):
-                self._read_name(index, token)
+                if token.text in database_methods and self._is_member(index):
+                    self._read_database_method(index, token)
+                elif token.text in writers:
+                    self._recorder.overwrite(self._first_argument(index), token.line)
+                else:
+                    self._read_name(index, token)
             elif token.kind == "command":
                 self._recorder.run_shell(self._values.interpolate(token.text), token.line)
 
@@ -115,6 +134,15 @@ class _Reader:
             self._recorder.evaluate(DOWNLOADED, name.line)
         elif name.text in self._calls and not self._is_foreign_method(index):
             self._call(self._calls[name.text], self._arguments(index + 1), name.line)
+
+    def _read_database_method(self, index: int, name: Token) -> None:
+        has_filter = not all(is_sign(token, "{", "}") for token in self._arguments(index + 1))
+        query = self._first_argument(index)
+        self._recorder.steps += databases.read_method(name.text, query, name.line, has_filter=has_filter)
+
+    def _first_argument(self, index: int) -> str:
+        tokens = self._arguments(index + 1)
+        return as_text(self._values.of(tokens[: expression_end(tokens, 0, (",",))]))
 
     def _forget_parameters(self, index: int) -> None:
         for token in self._tokens[index : index + _MAX_EXPRESSION_TOKENS]:

@@ -16,7 +16,7 @@ _CHANGES = {"insert", "update", "delete", "merge", "drop", "truncate", "alter", 
 _MODIFIERS = {"or", "replace", "unique", "materialized", "foreign", "external", "unlogged", "virtual"}
 _DROPPED_WITHOUT_DATA = {"constraint", "index", "key", "primary", "foreign", "default", "not", "check"}
 _DROPPED_WITHOUT_DATA |= {"identity", "expression"}
-_ALWAYS_TRUE = (["1"], ["true"], ["1", "=", "1"])
+_ALWAYS_TRUE = (["1"], ["true"], ["1", "=", "1"], ["id", ">", "0"], ["id", "is", "not", "null"])
 # What may stand before a parenthesis in a query that only reads: keywords, types and built-in functions.
 _is_harmless_call = re.compile(
     r"select|from|where|and|or|not|in|as|on|by|using|join|exists|any|all|values|over|filter|union|when|then"
@@ -150,6 +150,8 @@ def _nested_changes(words: list[str]) -> list[int]:
 def _kind_of_change(words: list[str]) -> str:
     verb, *rest = words
     if verb in ("delete", "update"):
+        if _names_one_row(rest):
+            return f"{verb} one"
         return verb if _is_narrowed(rest) else f"{verb} all"
     if verb == "alter":
         drops = any(word == "drop" and what not in _DROPPED_WITHOUT_DATA for word, what in pairwise(rest))
@@ -157,6 +159,13 @@ def _kind_of_change(words: list[str]) -> str:
     if verb in ("drop", "create"):
         return f"{verb} {next((word for word in rest if word not in _MODIFIERS), '')}".rstrip()
     return verb
+
+
+def _names_one_row(words: list[str]) -> bool:
+    match words:
+        case [*before, "where", "id" | "uuid" | "rowid", "=", value] if "(" not in before:
+            return value.isdecimal() or value.startswith("'")
+    return False
 
 
 def _is_narrowed(words: list[str]) -> bool:

@@ -93,10 +93,18 @@ class Variables:
         self.shell_commands: list[str] = []  # met in `$(shell ...)`
         self._surroundings = surroundings
         self._expanding: set[str] = set()
+        self._remembered: dict[tuple[str, bool], str] = {}  # many rules name the same long list of headers
 
     def assign(self, name: str, operator: str, text: str) -> None:
-        if name in self.fixed:
-            return
+        if name not in self.fixed:
+            self._assign(name, operator, text)
+            self._remembered.clear()
+
+    def note_makefiles(self, files: list[str]) -> None:
+        self.defined["MAKEFILE_LIST"] = Variable(" ".join(files), True)
+        self._remembered.clear()
+
+    def _assign(self, name: str, operator: str, text: str) -> None:
         if operator == "?=" and (name in self.defined or not marks.has_opaque(self._inherited(name))):
             return
         if operator == "+=":
@@ -118,10 +126,12 @@ class Variables:
         text, expanded = self.defined[name]
         if expanded:
             return text
-        self._expanding.add(name)
-        text = self.expand(text)
-        self._expanding.remove(name)
-        return text
+        remembered = self._remembered if len(self.defined.maps) == 1 else {}
+        if (key := (name, self.complete)) not in remembered:
+            self._expanding.add(name)
+            remembered[key] = self.expand(text)
+            self._expanding.remove(name)
+        return remembered[key]
 
     def _inherited(self, name: str) -> str:
         if name in _BUILT_IN:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from shellguard import marks
 from shellguard.analysis.steps import ShellText
-from shellguard.analysis.tasks.make_variables import Stopped, Variable, Variables, plain, split_reference
+from shellguard.analysis.tasks.make_variables import Stopped, Variables, plain, split_reference
 from shellguard.analysis.tasks.surroundings import Surroundings
 
 ASSIGNMENT = re.compile(
@@ -68,7 +68,7 @@ class Makefile:
 
     def read(self, path: str, text: str) -> None:
         self._files.append(path)
-        self.variables.defined["MAKEFILE_LIST"] = Variable(" ".join(self._files), True)
+        self.variables.note_makefiles(self._files)
         lines = _logical_lines(text)
         for number, source in lines:
             self._surroundings.spend(1 + len(self._branches) // 10)

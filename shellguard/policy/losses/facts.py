@@ -51,8 +51,9 @@ class Facts:
 
     @cached_property
     def _readings(self) -> list[Harm]:
-        found = targets(self._site.calls[self._moment.call], self._effect)
-        return [Harm(self._site, self._moment, self._effect, target) for target in found]
+        effect = self._site.links.followed(self._moment.call, self._effect)
+        found = targets(self._site.calls[self._moment.call], effect)
+        return [Harm(self._site, self._moment, effect, target) for target in found]
 
     def __contains__(self, fact: str) -> bool:
         if fact not in self._known:

@@ -1,12 +1,15 @@
 """One git command on a line, with what it would find when it runs."""
 
 import os
+from collections.abc import Sequence
 from functools import cached_property
 
 from shellguard import marks
+from shellguard.analysis.calls import Call
 from shellguard.policy.losses.git_replay import GitScene, is_redirected, repository_of
 from shellguard.policy.losses.replay import Moment, Scene
 from shellguard.policy.losses.site import Site
+from shellguard.programs.schema import Action
 from shellguard.workspace.git_process import GitUnreadable
 from shellguard.workspace.repository import Repository
 
@@ -22,15 +25,21 @@ class GitCommand:
         self.call = site.calls[index]
         self.invocation = self.call.invocation
 
+    @property
+    def earlier(self) -> Sequence[Call]:
+        return self.site.calls[: self.index]
+
     @cached_property
     def repository(self) -> Repository:
         call, workspace = self.call, self.site.workspace
         if repository := repository_of(workspace, call):
             return repository
         if call.host == "here" and not marks.has_opaque(call.cwd) and not is_redirected(call):
-            # A folder that is missing holds no work, unless the line brings some there.
-            earlier = (effect for each in self.site.calls[: self.index] for effect in each.effects)
-            may_arrive = not os.path.isdir(call.cwd) and any(effect.source for effect in earlier)
+            # A folder that is missing holds no work, unless the line moves some there.
+            earlier = (effect for each in self.earlier for effect in each.effects)
+            may_arrive = not os.path.isdir(call.cwd) and any(
+                effect.action is Action.MOVE for effect in earlier
+            )
             if workspace.cwd_is_certain and not may_arrive:
                 raise NoRepository
         raise GitUnreadable("its repository is not to be seen from here")

@@ -8,9 +8,15 @@ from shellguard.policy.losses import wording
 from shellguard.policy.losses.git_command import GitCommand
 from shellguard.policy.losses.git_replay import StashEntry, scope_of, stash_position
 from shellguard.policy.losses.loss import Loss
+from shellguard.policy.losses.order import feeders
 from shellguard.policy.losses.targets import local_target
+from shellguard.programs.conditions import fits
+from shellguard.programs.schema import Condition
 from shellguard.workspace import paths
 from shellguard.workspace.repository import Scope
+
+_LISTS_FILES = (Condition(command="git ls-files"), Condition(command="git diff", options="--name-only"))
+_SHOWS_EDITS = Condition(command="git diff", without="--cached --staged --no-index")
 
 
 def discards_named_edits(command: GitCommand) -> str | None:
@@ -34,12 +40,23 @@ def discards_named_edits(command: GitCommand) -> str | None:
 
 
 def _may_be_path(command: GitCommand, word: str) -> bool:
-    """A lone unknown word after `checkout` is far more often a branch."""
+    """A lone unknown word after `checkout` is far more often a branch, unless git has just listed files."""
     if marks.has_opaque(word):
-        return False
+        earlier = [call.invocation for call in command.earlier if call.invocation.program == "git"]
+        return any(fits(latest, when) for latest in earlier[-1:] for when in _LISTS_FILES)
     return (
         word.startswith((".", ":")) or "*" in word or bool(marks.has_wildcard(word)) or command.exists(word)
     )
+
+
+def reverses_own_diff(command: GitCommand) -> str | None:
+    """`git diff | git apply -R` is `git checkout .` by another name."""
+    for at in feeders(command.site.calls, command.index):
+        diff = GitCommand(command.site, at)
+        if fits(diff.invocation, _SHOWS_EDITS):
+            words = [word for word in diff.invocation.operands if word != "HEAD"]
+            return _edits_stake(diff, diff.git.work(scope_of(diff.call, words)).unstaged)
+    return None
 
 
 def discards_all_edits(command: GitCommand) -> str | None:

@@ -5,6 +5,7 @@ from functools import cached_property
 
 from shellguard import marks
 from shellguard.policy.losses.location import Location
+from shellguard.policy.losses.order import is_made_from, runs_only_if_missing
 from shellguard.policy.losses.replay import TRANSFERS
 from shellguard.policy.losses.victims import Victims
 from shellguard.programs.schema import Action
@@ -25,7 +26,7 @@ _VERBS = {
 
 class Harm(Location):
     def loses_protected(self) -> bool:
-        if not self._is_destructive or self._is_ordinary_write:
+        if not self._is_destructive or self._is_ordinary_write or self._is_edit:
             return False
         if self._victims is None or self._may_be_hidden:
             return any(map(places.is_protected, self._names)) and not self._is_disposable_by_name
@@ -61,8 +62,16 @@ class Harm(Location):
         )
 
     @property
+    def _is_edit(self) -> bool:
+        """As in `grep -v OLD .env > new && mv new .env`."""
+        source = self.effect.source
+        return bool(source and is_made_from(self.site.calls[: self._moment.call], source, self.effect.path))
+
+    @cached_property
     def _is_destructive(self) -> bool:
-        return self.effect.action in _VERBS and not self.is_sink()
+        if self.effect.action not in _VERBS or self.is_sink():
+            return False
+        return not runs_only_if_missing(self.site.calls, self._moment.call, self.effect)
 
     @cached_property
     def _victims(self) -> Victims | None:

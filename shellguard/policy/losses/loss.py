@@ -126,11 +126,13 @@ class Loss:
             at_least = "at least " if self._has_uncounted or not self.walk.complete else ""
             files = wording.counted(len(self._sizes), "file")
             clauses.append(f"{verb} {at_least}{files}, {wording.size(sum(self._sizes.values()))}")
-        if self.only_copies:
+        workspace = self._site.workspace
+        if only_files := [path for path in self.only_copies if path not in self._histories]:
             at_least = "" if self.walk.complete else "at least "
-            number = wording.counted(len(self.only_copies), "exists", "exist")
-            names = wording.file_names(self._site.workspace, self.only_copies)
-            clauses.append(f"{at_least}{number} nowhere else: {names}")
-        elif not self.walk.complete:
+            number = wording.counted(len(only_files), "exists", "exist")
+            clauses.append(f"{at_least}{number} nowhere else: {wording.file_names(workspace, only_files)}")
+        if histories := [path for path in self.only_copies if path in self._histories]:
+            clauses.append(f"the history in {wording.file_names(workspace, histories)} is not all pushed")
+        if not self.only_copies and not self.walk.complete:
             clauses.append("not all of it could be looked at")
         return "; ".join(filter(None, [*clauses, self.unseen]))

@@ -5,6 +5,7 @@ from functools import cached_property
 
 from shellguard.analysis.calls import Call
 from shellguard.policy.losses.git_replay import GitScene
+from shellguard.policy.losses.links import Links
 from shellguard.policy.losses.replay import Replay
 from shellguard.workspace import Workspace
 from shellguard.workspace.repository import Repository
@@ -25,6 +26,10 @@ class Site:
     @cached_property
     def replay(self) -> Replay:
         return Replay(self.calls, self.budget)
+
+    @cached_property
+    def links(self) -> Links:
+        return Links(self.calls)
 
     def git_before(self, index: int, repository: Repository) -> GitScene:
         key = (index, repository.root)

@@ -26,9 +26,11 @@ def first_few(items: Sequence[str]) -> str:
 
 def file_names(workspace: Workspace, files: Iterable[str]) -> str:
     """The first few, as the user would type them."""
-    cwd = os.path.realpath(workspace.cwd)
-    names = [
-        os.path.relpath(path, cwd) if paths.is_within(path, cwd) else path
-        for path in islice(files, NAMES_SHOWN + 1)
-    ]
-    return marks.shown(first_few(names))
+    cwd, home = os.path.realpath(workspace.cwd), os.path.realpath(workspace.home)
+
+    def typed(path: str) -> str:
+        if paths.is_within(path, cwd):
+            return os.path.relpath(path, cwd)
+        return f"~/{os.path.relpath(path, home)}" if paths.is_within(path, home) else path
+
+    return marks.shown(first_few([typed(path) for path in islice(files, NAMES_SHOWN + 1)]))

@@ -23,7 +23,7 @@ from tests.analysis.embedded.reading import found
         ("TRUNCATE a", "truncate"),
         ("DELETE FROM a", "delete all"),
         ("DELETE FROM a WHERE 1=1", "delete all"),
-        ("DELETE FROM a WHERE id = 1", "delete"),
+        ("DELETE FROM a WHERE id = 1", "delete one"),
         ("UPDATE a SET b = (SELECT c FROM d WHERE e)", "update all"),
         ("UPDATE a SET b = 'where'", "update all"),
         ("WITH gone AS (DELETE FROM a RETURNING *) SELECT * FROM gone WHERE b", "delete all"),

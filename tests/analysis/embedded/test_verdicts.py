@@ -4,12 +4,21 @@ from tests.conftest import write_files
 FILES = {
     "wipe.py": "import shutil, sys\nshutil.rmtree(sys.argv[1])\n",
     "wipe.js": "require('fs').rmSync(process.argv[2], {recursive: true})\n",
+    "tools/up.py": "import shutil, pathlib\nshutil.rmtree(pathlib.Path(__file__).parents[1])\n",
+    "tools/up.js": "fs.rmSync(path.join(__dirname, '..', process.argv[2]), {recursive: true})\n",
+    "walk.py": "import os\nfor top, _, names in os.walk('src'):\n for n in names: os.remove(f'{top}/{n}')\n",
+    "sift.py": "import os\nfor n in os.listdir('src'):\n if n.endswith('.x'): os.remove(f'src/{n}')\n",
     "reset.sql": "SELECT 1;\nDROP TABLE users;\n",
 }
 VERDICTS = {
     "python3 wipe.py ~": "block",
     "python3 wipe.py build": "allow",
     'python3 wipe.py "$(pick)"': "allow",
+    "python3 tools/up.py": "block",
+    "node tools/up.js src": "ask",
+    "node tools/up.js build": "allow",
+    "python3 walk.py": "ask",
+    "python3 sift.py": "allow",
     "node wipe.js ~": "block",
     "OUT=/etc python -c \"import os, shutil; shutil.rmtree(os.environ['OUT'])\"": "block",
     "python -c \"import os, shutil; shutil.rmtree(os.environ['OUT'] + '/')\"": "allow",

@@ -190,3 +190,18 @@ def test_the_users_own_protected_and_disposable_paths(project, home, misjudged):
         "rm README.md": PROTECTED,
         "echo x > build/keep/model.bin": PROTECTED,
     })  # fmt: skip
+
+
+def test_a_link_that_the_line_makes_is_followed(project, misjudged):
+    assert not misjudged({
+        "ln -s ~/Documents link && rm -rf link/": "files.delete-home-folder",
+        "mkdir -p build && ln -s ../src build/link && rm -rf build/link/*": TREE,
+        "ln -s src link && rm -rf link": None,
+        "rm -rf link/; ln -s src link": None,
+    })  # fmt: skip
+
+
+def test_unpushed_history_is_named_apart_from_files(project, verdict_of):
+    git(project, "clone", "-q", ".", "clone")
+    commit(project / "clone", {"new.py": "x"})
+    assert verdict_of("rm -rf clone").reason.endswith("; the history in clone/.git is not all pushed.")

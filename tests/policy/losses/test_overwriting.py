@@ -64,7 +64,7 @@ def test_a_mirror_loses_what_the_source_lacks(project, misjudged):
     })  # fmt: skip
 
 
-@pytest.mark.parametrize("name", ["\\ud800", "x" * 5000, "[", "a\nb", ":(glob)*", "-"])
+@pytest.mark.parametrize("name", ["\\ud800", "x" * 3000, "[", "a\nb", ":(glob)*", "-"])
 def test_an_odd_name_is_an_ordinary_missing_file(verdict_of, name):
     assert verdict_of(f"rm -f -- './{name}'; cp README.md './{name}'").verdict == "allow"
 
@@ -79,4 +79,48 @@ def test_devices_and_the_guards_own_files_are_known_through_links_and_folders(pr
         "mv ~/.local/state /tmp/old": "guard.own-files",
         "cp templates/.shellguard.toml .": "guard.own-files",
         "rm image state; cp state/log copy": None,
+    })  # fmt: skip
+
+
+def test_a_file_that_the_line_tests_for_or_edits_is_not_replaced(project, misjudged):
+    write_files(project, {".env": "A=1", ".env.example": "A="})
+    assert not misjudged({
+        "[ -f .env ] || cp .env.example .env": None,
+        "if [ ! -f .env ]; then echo Creating; cp .env.example .env; fi": None,
+        "test ! -e .env && echo A=1 > .env": None,
+        "grep -v OLD .env > new && mv new .env": None,
+        "[ -f .env ] && cp .env.example .env": PROTECTED,
+        "[ ! -f .env ] && echo Missing; cp .env.example .env": PROTECTED,
+        "if [ -f .env ]; then echo A=1 > .env; fi": PROTECTED,
+        "if [ ! -f .env ]; then echo Missing; else echo A=1 > .env; fi": PROTECTED,
+        "cat .env.example > new && mv new .env": PROTECTED,
+    })  # fmt: skip
+
+
+def test_output_that_lands_on_an_input(project, misjudged):
+    write_files(project, {"notes.json": "{}", "main.c": "old", ".env.local": "A=1"})
+    git(project, "add", "main.c")
+    assert not misjudged({
+        "jq . notes.json > notes.json": "files.empty-own-input",
+        "cat notes.json | jq . > notes.json": "files.empty-own-input",
+        "cat notes.json; echo {} > notes.json": None,
+        "gcc -o main.c util.c": EDITS,
+        "gcc -o main main.c": None,
+        "vercel env pull": PROTECTED,
+    })  # fmt: skip
+
+
+def test_code_that_replaces_a_protected_file(project, misjudged):
+    write_files(project, {".env": "A=1", "shop.db": "x"})
+    drop = "python -c \"import sqlite3; sqlite3.connect('{}').execute('DROP TABLE users')\""
+    assert not misjudged({
+        "python -c \"open('.env', 'w').write('A=2')\"": PROTECTED,
+        "python -c \"from pathlib import Path; Path('.env').write_text('A=2')\"": PROTECTED,
+        "python -c \"import shutil; shutil.copy('README.md', '.env')\"": PROTECTED,
+        "node -e \"fs.writeFileSync('.env', 'A=2')\"": PROTECTED,
+        drop.format("shop.db"): PROTECTED,
+        drop.format("new.db"): None,
+        "python -c \"open('.env', 'a').write('B=2')\"": None,
+        "python -c \"old = open('.env').read(); open('.env', 'w').write(old.strip())\"": None,
+        "python -c \"open('.env.test', 'w').write('A=2')\"": None,
     })  # fmt: skip
