@@ -8,6 +8,7 @@ from shellguard.daemon.checker import request_from
 from shellguard.daemon.desk import Visit
 from shellguard.daemon.shells import Turn
 from shellguard.daemon.wire import Reply, Verb
+from shellguard.daemon.wrapper import without_boilerplate
 from shellguard.integrations import hook_lines
 from shellguard.integrations.agents import AGENTS
 from shellguard.request import Caller
@@ -23,7 +24,7 @@ def answer_line(visit: Visit) -> None:
         shell.turn = Turn(message.turn)
     if shell.turn.is_refused:
         return visit.send(Reply(Verb.REFUSE, wording.REST_OF_LINE))
-    lines = [line for line in message.lines if hash(line) not in shell.turn.allowed]
+    lines = [line for line in map(without_boilerplate, message.lines) if hash(line) not in shell.turn.allowed]
     if all(map(_is_agent_hook, lines)):
         return visit.send(Reply(Verb.ALLOW))
     cases: list[Case] = []

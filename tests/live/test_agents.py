@@ -9,6 +9,7 @@ from contextlib import closing
 import pytest
 
 from shellguard.daemon import control
+from shellguard.daemon.wrapper import own_line
 from tests.conftest import git, write_files
 from tests.e2e.world import SHELLGUARD, World
 from tests.live.mock_model import MockModel
@@ -125,9 +126,9 @@ def world(home):
     control.stop(world.environment)
 
 
-def converse(world, agent, install=()):
+def converse(world, agent, install=(), lines=LINES):
     """What the model was last told, after the agent has been asked to run every line."""
-    with closing(MockModel(LINES)) as model:
+    with closing(MockModel(lines)) as model:
         command, variables, files = SETUPS[agent](model.url)
         if not shutil.which(command[0]):
             pytest.skip(f"{command[0]} is not on PATH")
@@ -158,6 +159,17 @@ def test_with_the_hook_only_the_allowed_line_runs(world, agent, scope):
     assert world.made() == {"ALLOWED"}
     assert "test.block" in heard
     assert world.logged(2) == [("block", "touch BLOCKED"), ("ask", "touch ASKED")]
+
+
+@pytest.mark.parametrize("agent", ["codex", "gemini"])
+def test_the_shell_hook_sees_through_an_agents_wrapper(world, agent):
+    world.hook_sandboxes()
+    world.environment |= {"SHELL": shutil.which("bash"), "SHLVL": "1"}
+    del world.environment["SHELLGUARD_JUDGE"]
+    world.configure("log_allowed = true\n")
+    converse(world, agent, lines=["sleep 2", "ls -a"])  # Codex wraps once its snapshot is ready
+    logged = [line for _, line in world.logged(2) if own_line(line) == "ls -a"]
+    assert len(logged) == (2 if agent == "codex" else 1)  # Codex's wrapper starts a second shell
 
 
 @pytest.mark.parametrize("agent", ["claude-code", "codex"])
