@@ -13,13 +13,13 @@ __sg_ask() {
 
 # Shows a question, and prints "yes", "always" or nothing. Run it in a subshell.
 __sg_read_answer() {
-  builtin local __sg_typed=''
+  builtin local __sg_typed='' __sg_key='' __sg_was_typing=''
   builtin trap 'builtin printf "\033[?2004l" >&2' EXIT
   builtin trap 'builtin printf "\n" >&2; builtin exit' INT QUIT
   __sg_discard_keys
   # Bracketed paste makes the terminal wrap pasted text in escape sequences, so it equals no answer.
   builtin printf '\033[?2004h%b ' "$1" >&2
-  IFS=' ' builtin read -r __sg_typed || builtin printf '\n' >&2
+  __sg_read_typed || builtin printf '\n' >&2
   case $__sg_typed in
     [Yy] | [Yy][Ee][Ss]) builtin printf yes ;;
     [Aa] | [Aa][Ll][Ww][Aa][Yy][Ss]) builtin printf always ;;
@@ -27,12 +27,30 @@ __sg_read_answer() {
   esac
 } </dev/tty 2>/dev/tty
 
+# Sets __sg_typed, and succeeds if Enter ended it. A first key may be the start of the next command, so
+# it stands alone only if a pause follows it, and no keys came before the question.
+__sg_read_typed() {
+  if [[ -z $__sg_was_typing ]]; then
+    __sg_read_key || return 1
+    [[ $__sg_key != $'\n' ]] || return 0
+    __sg_typed=$__sg_key
+    [[ $__sg_key == [[:print:]] || $__sg_key == $'\033' ]] && __sg_read_key -t 1 || return 1
+    [[ $__sg_key != $'\n' ]] || return 0
+    __sg_typed+=$__sg_key
+  fi
+  IFS=' ' builtin read -r __sg_key && __sg_typed+=$__sg_key
+}
+
 __sg_discard_keys() {
-  builtin local __sg_keys
+  while __sg_read_key -s -t "${__sg_shortest_wait-0.05}"; do __sg_was_typing=yes; done
+}
+
+# Takes options for `read`, and sets __sg_key.
+__sg_read_key() {
   if [[ -n ${ZSH_VERSION-} ]]; then
-    while builtin read -rs -t 0.05 -k 1 __sg_keys; do builtin :; done
+    builtin read -r "$@" -k 1 __sg_key
   else
-    while builtin read -rs -t "${__sg_shortest_wait-0.05}" -n 1 __sg_keys; do builtin :; done
+    IFS='' builtin read -r "$@" -d '' -n 1 __sg_key
   fi
 }
 

@@ -1,5 +1,7 @@
 """The approval card, the modes, and how far an approval reaches."""
 
+import time
+
 import pytest
 
 from tests.e2e.world import CARD, paste, wait_until
@@ -17,6 +19,20 @@ def test_only_yes_runs_the_line_and_only_once(world, shell):
     terminal.answer("touch A; touch ASKED", "")
     assert not world.made()
     assert [event for event, _ in world.logged(10)] == ["ask", "no"] * 3 + ["ask", "yes", "ask", "no"]
+
+
+def test_a_key_with_no_enter_answers_unless_it_is_part_of_other_typing(world, shell):
+    terminal = world.terminal(shell)
+    terminal.card("touch ASKED")
+    terminal.enter("y", key="")
+    assert world.take() == {"ASKED"}
+    terminal.answer("touch ASKED", "apropos")
+    terminal.send("touch ASKED\rdela")
+    terminal.expect(CARD)
+    terminal.send("y")
+    time.sleep(1.2)
+    terminal.enter("s")
+    assert not world.made()
 
 
 def test_always_holds_for_that_line_in_that_shell(world, shell):
