@@ -1,4 +1,4 @@
-# shellcheck shell=bash source-path=SCRIPTDIR disable=SC2154,SC2034
+# shellcheck shell=bash source-path=SCRIPTDIR disable=SC2154,SC2034,SC2016,SC2064
 # Guards a bash that reads its commands from a pipe.
 builtin . "$__sg_hooks/stepwise.bash"
 __sg_kind=sandbox __sg_has_dropped='' __sg_is_reading='' __sg_command_number='' __sg_escape='\#'
@@ -59,5 +59,8 @@ __sg_start() {
   builtin set -T
 }
 
-# Passing "$_" leaves $_ as it was. This is one line, because history takes in all that follow it.
-__sg_start && builtin trap '{ __sg_before_command "$_"; } 9>&2 2>/dev/null' DEBUG
+# Passing "$_" leaves $_ as it was. The first redirect fails in a shell that has closed standard error.
+__sg_trap='{ __sg_before_command "$_"; } 9>&2 2>/dev/null || __sg_before_command "$_" 9>/dev/null'
+
+# This is one line, because history takes in all that follow it.
+__sg_start && builtin trap "$__sg_trap" DEBUG

@@ -18,6 +18,7 @@ _ATTEMPTS = 3  # the first daemon may be stuck, and the second out of date
 
 def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_DFL)
+    os.umask(0o077)  # the shell's own may keep even this user from reading what is written
     request = sys.stdin.buffer.read()
     if request:
         sys.stdout.buffer.write(wire.write_reply(wire.nonce_of(request), answer(request)))

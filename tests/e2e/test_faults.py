@@ -94,6 +94,11 @@ def test_a_plain_file_in_place_of_the_bell(world, runtime):
     assert control.status(world.environment).answers
 
 
+def test_the_callers_umask_does_not_lock_the_daemon_out(world, runtime):
+    assert world.run(["sh", "-c", "umask 777; bash -c 'touch BLOCKED'"]).returncode == 126
+    assert (runtime / "lock").stat().st_mode & 0o777 == 0o600
+
+
 def test_a_deleted_runtime_folder(world, runtime):
     daemon = world.daemon()
     shutil.rmtree(runtime)

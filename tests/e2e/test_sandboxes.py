@@ -139,6 +139,12 @@ def test_a_shell_that_exports_everything_leaves_its_children_guarded(world, shel
     assert world.run([shell, "-ac", "unseen"]).returncode == 126
 
 
+def test_a_shell_with_standard_error_closed_is_still_guarded(world, shell):
+    world.run([shell], "exec 2>&-\ntouch A\ntouch BLOCKED\n")
+    world.run(["sh", "-c", f"{shell} -c 'touch BLOCKED' 2>&-; {shell} -c 'touch B' 2>&-"])
+    assert world.made() == {"A", "B"}
+
+
 def test_a_piped_bash_reports_the_refusal_in_its_status(world):
     assert world.run(["bash"], "touch BLOCKED\necho $?\n").stdout == "126\n"
 
