@@ -14,7 +14,7 @@ from shellguard.audit.database import Database
 from shellguard.cli.here import current_project
 from shellguard.config import ConfigStore, Settings
 from shellguard.config.modes import effective_mode
-from shellguard.daemon import control
+from shellguard.daemon import control, folder
 from shellguard.display import visible
 from shellguard.errors import UserError
 from shellguard.integrations import probes, targets
@@ -104,11 +104,12 @@ def _hook_result(subject: str, problem: str | None, fix: str) -> _Result:
 
 def _daemon() -> Iterator[_Result]:
     restart = "shellguard daemon stop; shellguard daemon start"
-    try:
-        control.start()
-    except UserError as error:
-        yield _Result("FAIL", "daemon", str(error), restart)
-        return
+    for step, fix in ((folder.prepare, "export XDG_RUNTIME_DIR=A_PRIVATE_FOLDER"), (control.start, restart)):
+        try:
+            step(os.environ)
+        except UserError as error:
+            yield _Result("FAIL", "daemon", str(error), fix)
+            return
     status = control.status()
     if status and status.answers:
         yield _Result("ok", "daemon", f"process {status.pid} answers in {status.folder}")

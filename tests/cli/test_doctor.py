@@ -97,3 +97,9 @@ def test_a_broken_config_judge_and_log_each_come_with_a_fix(home, monkeypatch):
     assert status == 1
     for subject, fix in (("config", "config.toml"), ("judge", "shellguard judge"), ("log", "mv ")):
         assert (rows[subject][0], fix in rows[subject][1]) == ("FAIL", True)
+
+
+def test_a_runtime_folder_that_cannot_be_used_is_not_fixed_by_a_restart(home, monkeypatch):
+    (home / "shellguard").symlink_to(home)
+    monkeypatch.setenv("XDG_RUNTIME_DIR", str(home))
+    assert doctor()[1]["daemon"] == ("FAIL", "export XDG_RUNTIME_DIR=A_PRIVATE_FOLDER")
