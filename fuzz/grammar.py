@@ -320,7 +320,7 @@ DIALECTS: dict[str, Grammar] = {
         "arm-end": [";;&"],
     },
     "zsh": {
-        "parameter": ["${=x}", "${(U)x}", "${x:u}", "$v[1]", "$#v", "${(s.:.)x}", "${v[1,2]}"],
+        "parameter": ["${=x}", "${(U)x}", "${x:u}", "$v[1]", "$#v''", "${(s.:.)x}", "${v[1,2]}"],
         "path-part": ["$w:h", "${w:t}", "${w:r}", "${w:e}"],
         "builtin": ["read -rA v <<< «word»"],
         "compound": [

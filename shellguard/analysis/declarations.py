@@ -42,7 +42,8 @@ def declare(call: Call, state: State, scope: Scope) -> Result:
         return _done(call, state)
     given = dict(operand.split("=", 1) for operand in operands if "=" in operand)
     call.assignments |= given
-    if scope.frames and program not in ("export", "readonly") and "-g" not in options:
+    is_global = "-g" in options or (exports and scope.dialect == "zsh" and program != "local")
+    if scope.frames and program not in ("export", "readonly") and not is_global:
         state = made_local(names, state, scope)
     elif program == "local" and scope.dialect == "bash":
         return _may_fail(call, state, state)

@@ -271,6 +271,8 @@ class Expander:
         if kind == "-":
             return operand
         assigned = self.text(operand)
+        if self.scope.dialect == "zsh" and not part.quoted and assigned.split() != [assigned]:
+            assigned = assigned and made_from(assigned)  # zsh may split it and join it again
         # After `${x:?}` the shell only goes on if there is a value after all.
         self.state = self.state.assign({part.name: assigned if kind == "=" else marks.UNKNOWN})
         return self.scope.variable(part.name, self.state)

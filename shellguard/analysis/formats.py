@@ -48,6 +48,8 @@ def formatted(template: str, values: tuple[str, ...], bound: Callable[[int], Non
     slots = sum(piece != "%%" for piece in pieces[1::2])
     if slots > 1 and any(map(may_be_several, values)):  # the rest may land in any slot
         return made_from(template, *values)
+    if "%b" in pieces and any("\\c" in value for value in values):  # which ends all output
+        return made_from(template, *values)
     rounds = max(1, -(-len(values) // slots)) if slots else 1
     bound(rounds * len(template))
     remaining = iter(values)
