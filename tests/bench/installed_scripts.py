@@ -17,7 +17,7 @@ from pathlib import Path
 from shellguard.pipeline import Guard
 from shellguard.request import Request
 
-SHELL_SHEBANG = re.compile(rb"#!\S*(?:/|\s)(?:ba|z|da)?sh\b")
+SHELL_SHEBANG = re.compile(rb"#! *\S*(?:/|\s)(?:ba|z|da)?sh\b")
 MAKE_GOALS = ("all", "clean", "distclean", "install", "test", "check")
 
 
