@@ -4,8 +4,11 @@ import shlex
 from collections.abc import Iterator
 
 from shellguard import marks
+from shellguard.analysis.simple import ASSIGNMENT
 from shellguard.pipeline import Explanation
 from shellguard.policy.review import Ruling, Standing
+from shellguard.programs.invocation import Invocation
+from shellguard.request import Decision
 from shellguard.verdict import Outcome, Stage
 
 _LONGEST_COMMAND = 200
@@ -22,17 +25,16 @@ def explanation_lines(explanation: Explanation) -> Iterator[str]:
     yield from (f"  {stage:10} {answer}" for stage, answer in _answers(explanation).items())
 
 
-def _command(words: tuple[str, ...]) -> str:
-    text = " ".join(
-        marks.shown(word) if marks.has_mark(word) or (word in ">=" and word) else shlex.quote(word)
-        for word in words
-    )
-    return text if len(text) <= _LONGEST_COMMAND else text[:_LONGEST_COMMAND] + "…"
+def _command(invocation: Invocation) -> str:
+    program, *arguments = invocation.argv
+    quoted = (word if marks.has_mark(word) else shlex.quote(word) for word in arguments)
+    return marks.shown(" ".join((program, *quoted)))
 
 
 def _about(ruling: Ruling) -> Iterator[str]:
     call, finding = ruling.call, ruling.finding
-    yield call.source[:_LONGEST_COMMAND] if call.invocation.program == "=" else _command(call.invocation.argv)
+    text = call.source if call.invocation.program == ASSIGNMENT else _command(call.invocation)
+    yield text if len(text) <= _LONGEST_COMMAND else text[:_LONGEST_COMMAND] + "…"
     if call.via:
         yield f"reached through {' > '.join(call.via)}" + ("" if call.host == "here" else f" ({call.host})")
     if call.origin:
@@ -41,30 +43,37 @@ def _about(ruling: Ruling) -> Iterator[str]:
     yield f"{finding.verdict} by rule {finding.rule.id}" if finding else ruling.standing
 
 
+def _rules_answer(rulings: list[Ruling]) -> str:
+    findings = (ruling.finding for ruling in rulings if ruling.standing is Standing.STOPPED)
+    stops = dict.fromkeys(f"{finding.verdict} ({finding.rule.id})" for finding in findings if finding)
+    return ", ".join(stops) or "nothing stopped"
+
+
+def _injection_answer(decision: Decision) -> str:
+    verdict = decision.verdict
+    if verdict.stage is Stage.INJECTION:
+        return f"found: {decision.part}"
+    return "not needed" if verdict.stage is Stage.ALLOWLIST or verdict.verdict is Outcome.BLOCK else "none"
+
+
+def _judges_answer(explanation: Explanation) -> str:
+    estimate = explanation.estimate
+    if estimate is None:
+        return "not asked"
+    if estimate.score is None:
+        return "no route answered"
+    opinion, command = "risky" if estimate.risky else "safe", " ".join(explanation.judged[estimate.index])
+    return f"{opinion}: {estimate.route} gives {estimate.score:.2f} for {command}"
+
+
 def _answers(explanation: Explanation) -> dict[str, str]:
-    rulings, decision, estimate = explanation.rulings, explanation.decision, explanation.estimate
-    stopped = {
-        ruling.finding.rule.id: ruling.verdict
-        for ruling in rulings
-        if ruling.finding and ruling.verdict != Outcome.ALLOW
-    }
+    rulings = explanation.rulings
     allowlisted = sum(ruling.standing is Standing.ALLOWLISTED for ruling in rulings)
-    stage = decision.verdict.stage
-    is_skipped = stage is Stage.ALLOWLIST or Outcome.BLOCK in stopped.values()
-    judge = "not asked" if estimate is None else "no route answered"
-    if estimate and estimate.score is not None:
-        opinion = "risky" if estimate.risky else "safe"
-        command = " ".join(explanation.judged[estimate.index])
-        judge = f"{opinion}: {estimate.route} gives {estimate.score:.2f} for {command}"
     return {
         "syntax": explanation.problem or "read in full",
-        "rules": ", ".join(f"{verdict} ({rule})" for rule, verdict in stopped.items()) or "nothing stopped",
+        "rules": _rules_answer(rulings),
         "allowlist": f"{allowlisted} of {len(rulings)} commands",
-        "injection": f"found: {decision.part}"
-        if stage is Stage.INJECTION
-        else "not needed"
-        if is_skipped
-        else "none",
-        "judge": judge,
-        "mode": decision.mode,
+        "injection": _injection_answer(explanation.decision),
+        "judge": _judges_answer(explanation),
+        "mode": explanation.decision.mode,
     }

@@ -4,7 +4,7 @@ from functools import cache
 
 from shellguard.analysis.calls import Call, Effect
 from shellguard.policy.detectors import DETECTORS, SIGNS
-from shellguard.policy.losses import Survey
+from shellguard.policy.losses import Facts, Survey
 from shellguard.programs.conditions import fits
 from shellguard.programs.patterns import matcher
 from shellguard.programs.schema import Condition, Patterns
@@ -19,27 +19,33 @@ def _assigns(call: Call, patterns: Patterns) -> bool:
     return any(matcher(patterns)(f"{name}={value}") for name, value in call.assignments.items())
 
 
+def _has_statement(call: Call, patterns: Patterns) -> bool:
+    return any(map(matcher(patterns), call.statements))
+
+
+def _has_only_statements(call: Call, patterns: Patterns) -> bool:
+    return bool(call.statements) and all(map(matcher(patterns), call.statements))
+
+
+def _fits_call(when: Condition, call: Call) -> bool:
+    return (
+        (when.detector not in SIGNS or when.detector in call.signs)
+        and (not when.statement or _has_statement(call, when.statement))
+        and (not when.assigns or _assigns(call, when.assigns))
+        and fits(call.invocation, when)
+        and (not when.without_assigns or not _assigns(call, when.without_assigns))
+        and (not when.only_statements or _has_only_statements(call, when.only_statements))
+    )
+
+
+def _fits_target(target: str, facts: Facts) -> bool:
+    return all(any((fact in facts) is wanted for fact, wanted in term) for term in _target_terms(target))
+
+
 def holds(when: Condition, survey: Survey, index: int, effect: Effect | None = None) -> str | None:
     """None if it does not; else what a detector has to say is at stake, which may be nothing."""
-    call = survey.calls[index]
-    if when.detector in SIGNS and when.detector not in call.signs:
+    if not _fits_call(when, survey.calls[index]):
         return None
-    if when.statement and not any(map(matcher(when.statement), call.statements)):
+    if effect is not None and when.target and not _fits_target(when.target, survey.facts(index, effect)):
         return None
-    if (when.assigns and not _assigns(call, when.assigns)) or (
-        when.without_assigns and _assigns(call, when.without_assigns)
-    ):
-        return None
-    if not fits(call.invocation, when):
-        return None
-    if when.only_statements and not (
-        call.statements and all(map(matcher(when.only_statements), call.statements))
-    ):
-        return None
-    if effect is not None and when.target:
-        facts = survey.facts(index, effect)
-        if not all(
-            any((fact in facts) is wanted for fact, wanted in term) for term in _target_terms(when.target)
-        ):
-            return None
     return DETECTORS[when.detector](survey, index) if when.detector else ""

@@ -36,11 +36,8 @@ def apply_rules(applicable: Applicable, survey: Survey, index: int, caller: Call
     on_command = _on_command(applicable, survey, index, caller)
     if not call.effects:
         return on_command
-    effects = [
-        effect
-        for effect in call.effects
-        if effect.action is not Action.READ or "read" in applicable.on_effect
-    ]
+    reading_counts = Action.READ in applicable.on_effect
+    effects = [effect for effect in call.effects if reading_counts or effect.action is not Action.READ]
     on_effects = [_on_effect(applicable, survey, index, effect, caller) for effect in effects]
     finding = strictest(filter(None, (on_command, *on_effects)))
     if finding is None or finding.verdict is not Outcome.ALLOW or on_command:
@@ -60,9 +57,8 @@ def _matching(
 def _on_command(applicable: Applicable, survey: Survey, index: int, caller: Caller) -> Finding | None:
     call = survey.calls[index]
     has_more_than_words = call.signs or call.statements or call.assignments
-    for when, finding in _matching(
-        applicable.on_command if has_more_than_words else applicable.on_words, survey, index
-    ):
+    clauses = applicable.on_command if has_more_than_words else applicable.on_words
+    for when, finding in _matching(clauses, survey, index):
         if asks_for_help_on(call.invocation, when):
             return Finding(_HELP, Outcome.ALLOW)
         if _counts(when, finding, call, caller):
@@ -89,9 +85,8 @@ def _on_effect(
 ) -> Finding | None:
     if survey.calls[index].origin and not _resolves(effect.path):
         return None
-    _, finding = next(
-        _matching(applicable.on_effect.get(effect.action, []), survey, index, effect), (None, None)
-    )
+    clauses = applicable.on_effect.get(effect.action, [])
+    finding = next((finding for _, finding in _matching(clauses, survey, index, effect)), None)
     if finding is None or finding.verdict is Outcome.ALLOW:
         return finding
     # An agent's shell may have a value for a variable that its hook cannot see.

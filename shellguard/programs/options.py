@@ -35,19 +35,15 @@ class OptionReader:
 
     def read(self, word: str, table: dict[str, Option], description: Description | None) -> None:
         """Record the option or cluster in `word`, which has just been taken, with its values."""
-        style = description.style if description else None
-        if (
-            word in table
-            or word.startswith("--")
-            or style == "words"
-            or word[1:].isdigit()
-            or ("=" in word and len(name := word.partition("=")[0]) > 2 and name in table)
-        ):
+        name = word.partition("=")[0]
+        is_listed = word in table or (len(name) > 2 and name in table)
+        has_whole_names = description is not None and description.style == "words"
+        if is_listed or has_whole_names or word.startswith("--") or word[1:].isdigit():
             self._read_whole(word, table, description)
         else:
             self._read_cluster(word, table, description)
             if description is None:  # with no description, `-force` may as well be one option
-                self.given.setdefault(word.partition("=")[0], [""])
+                self.given.setdefault(name, [""])
 
     def read_bundle(self, letters: str, table: dict[str, Option]) -> None:
         """tar's `czf FILE`: each letter's value is one of the next words."""

@@ -1,0 +1,70 @@
+"""`find` and `fd`."""
+
+import re
+
+from shellguard import marks
+from shellguard.analysis.calls import Call
+from shellguard.analysis.effects import make_effect
+from shellguard.analysis.scope import Scope
+from shellguard.analysis.state import CWD, State
+from shellguard.analysis.values import joined
+from shellguard.analysis.wrappers.templates import few, filled, under
+from shellguard.programs.find import FindAction, read_find
+from shellguard.programs.invocation import Invocation
+from shellguard.programs.schema import Action
+from shellguard.programs.selectors import select
+
+_is_fd_exec = re.compile(r"-[a-zA-Z]*[xX]|--exec(-batch)?").fullmatch
+_FD_WIDENING_OPTIONS = frozenset({"-H", "--hidden", "-I", "--no-ignore", "-u", "--unrestricted"})
+
+
+def run_find(call: Call, state: State, scope: Scope) -> bool:
+    for action in read_find(call.invocation.argv):
+        name, arguments, paths = action
+        if name == "-delete":
+            call.effects += [make_effect(Action.DELETE, path, call, scope) for path in paths]
+        elif name.startswith("-f"):
+            call.effects.append(make_effect(Action.WRITE, arguments[0] or marks.UNKNOWN, call, scope))
+        elif name in ("-print", "-print0"):
+            scope.write("".join(path + "\n" for path in paths), call)
+        elif name in ("-printf", "-ls"):
+            scope.write(marks.UNKNOWN, call)
+        elif arguments:
+            _run_for_each(action, call, state, scope)
+    return True
+
+
+def _run_for_each(action: FindAction, call: Call, state: State, scope: Scope) -> None:
+    moves = action.name.endswith("dir")
+    inner = under(f"find {action.name}", scope, len(action.paths))
+    for path in few(list(action.paths), scope):
+        found = joined(call.cwd, path) if moves else path
+        there = state.assign({CWD: found.rpartition("/")[0] or "/"}) if moves else state
+        scope.trace.launch(tuple(word.replace("{}", found) for word in action.arguments), there, inner)
+
+
+def run_fd(call: Call, state: State, scope: Scope) -> bool:
+    invocation, argv = call.invocation, call.invocation.argv
+    # The command takes every word after --exec, whether or not it looks like an option.
+    exec_at = next((at for at, word in enumerate(argv) if at and _is_fd_exec(word)), None)
+    paths = _found_by_fd(scope.trace.programs.read(argv[:exec_at]))
+    words = argv[exec_at + 1 :] if exec_at else tuple(select(invocation, "-x -X"))
+    if not words:
+        scope.write("".join(path + "\n" for path in paths), call)
+        return True
+    template = words[: words.index(";", 1)] if ";" in words[1:] else words
+    for path in few(paths, scope):
+        scope.trace.launch(tuple(filled(template, (path,), str)), state, under("fd --exec", scope))
+    return True
+
+
+def _found_by_fd(search: Invocation) -> list[str]:
+    pattern, *roots = search.operands or ("",)
+    if "-g" in search.options:
+        names = [marks.from_pattern(pattern)]
+    elif extensions := select(search, "-e"):
+        names = [f"{marks.STAR}.{extension.lstrip('.')}" for extension in extensions]
+    else:
+        takes_all = pattern in ("", ".") and search.options.keys() <= _FD_WIDENING_OPTIONS
+        names = [marks.STAR if takes_all else marks.SOME]
+    return [f"{root.rstrip('/')}/{marks.DESCEND}/{name}" for root in roots or ["."] for name in names]
