@@ -33,7 +33,7 @@ COMMANDS: Grammar = {
         "x=a y=b; for z in 1 2; do «plain turn»; done; «look»",
         "x=a y=b; «plain define»; p $( «plain list»; echo $x; «plain list»; echo $y )",
         "x=«value»; trap «quoted list» EXIT; «list»",
-        '«print» >note; «print» >>note; p $(cat note) "$(<note)"',
+        '«print» >note; echo «values» >>note; p $(cat note) "$(<note)"',
         "«script»; «look»",
     ],
     "turn": ["«looped list»; «looped list»"],

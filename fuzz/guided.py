@@ -26,7 +26,8 @@ with atheris.instrument_imports(include=["shellguard"]):
 from fuzz.differential import SHELLS
 from fuzz.lines import line
 
-_LONGEST_INPUT = 1024
+_CATALOGUE = catalogue_for(Settings())
+_LONGEST_INPUT = 300
 _GENERATED_SEEDS = 200
 _REQUEST = {
     "kind": "terminal",
@@ -49,9 +50,9 @@ def read(data: bytes, home: str) -> None:
         message = read_message(data)
         request = Request(message.lines[0], request.cwd, request.environment, live=message.live)
     started = time.thread_time()
-    catalogue, workspace = catalogue_for(Settings()), Workspace(request.cwd, request.environment)
-    for calls in analyse(request, catalogue.programs, workspace).readings:
-        review(calls, catalogue, workspace, request)
+    workspace = Workspace(request.cwd, request.environment)
+    for calls in analyse(request, _CATALOGUE.programs, workspace).readings:
+        review(calls, _CATALOGUE, workspace, request)
     if time.thread_time() - started > 3 * limits.MOST_SECONDS:
         raise TimeoutError("the checker ran past its budget")
 

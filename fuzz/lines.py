@@ -29,9 +29,8 @@ class Place:
     def inner(self, template: str, manner: str | None, symbol: str) -> "Place":
         shell = manner if manner in DIALECTS else self.shell
         may_call = {"in-f": self.may_call.replace("f", ""), "in-g": ""}.get(manner, self.may_call)
-        is_same_code = manner is None or (
-            manner == "quoted" and shell == "bash"
-        )  # zsh delays a `break` in eval
+        # zsh acts late on a `break` inside `eval`.
+        is_same_code = manner is None or (manner == "quoted" and shell == "bash")
         in_loop = manner == "looped" or (self.in_loop and is_same_code)
         is_substituted = self.is_substituted or "$(" in template or "<(" in template
         return Place(symbol, shell, may_call, in_loop, self.is_plain or manner == "plain", is_substituted)

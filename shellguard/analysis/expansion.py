@@ -57,8 +57,10 @@ class Expander:
         fields = Fields()
         variants = self._brace_variants(parts) if has_braces(parts) else [parts]
         braces_last = len(variants) > 1 and self.scope.dialect == "zsh"
+        before = self.state
         for variant in variants:
-            if braces_last:  # zsh keeps an empty one
+            if braces_last:  # zsh expands the rest of the word once, and keeps an empty variant
+                self.state = before
                 fields.add("")
             self._add(variant, fields)
             fields.end()

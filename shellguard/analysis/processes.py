@@ -105,6 +105,8 @@ def with_environment(state: State, variables: Mapping[str, Stored]) -> State:
 
 def assigned(state: State, scope: Scope, variables: Mapping[str, Stored]) -> State:
     """A variable that came from the environment stays in it when it is given a new value."""
+    if not state.converted.isdisjoint(variables):  # text that is no number is an error
+        scope.may_exit(state)
     inherits = scope.trace.inheritance.is_exported
     exported = [name for name in variables if "allexport" in state.options or inherits(name)]
     state = state.assign(variables)

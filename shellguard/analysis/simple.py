@@ -20,7 +20,7 @@ from shellguard.analysis.state import (
     alternatives,
     blurred,
     differing,
-    merge_results,
+    merge,
 )
 from shellguard.analysis.truth import after_testing
 from shellguard.analysis.values import made_from
@@ -85,10 +85,12 @@ def _run_with_prefix(
     state = expander.state
     if scope.dialect == "zsh" and argv[0] in ("eval", "source", "."):  # for which zsh exports nothing
         state = replace(state, doubted=state.doubted | names)
-    result = call_function(argv, state, scope)
-    undone = restored(result, before, names)
-    # bash keeps one that the function exports.
-    return merge_results((undone, result)) if argv[0] in state.functions else undone
+    result = restored(call_function(argv, state, scope), before, names)
+    if argv[0] not in state.functions or scope.dialect == "zsh":
+        return result
+    # bash lets a value outlast a function that exports it.
+    ok, failed = (end and merge(end, end.assign(dict.fromkeys(names, marks.UNKNOWN))) for end in result)
+    return Result(ok, failed)
 
 
 def _is_braced(declared: tree.Assignment, scope: Scope) -> bool:

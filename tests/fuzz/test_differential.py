@@ -43,6 +43,7 @@ ONLY = {
     "bash": [
         "v=(a b); v=1; p ${v[@]}",
         "export x={a,b}; p $x",
+        "f() { export x; local x=1; }; x=a; x=b f; p $x",
         "f() { export x; }; x=a; x=b f; p $x",
         "x=a; declare -n m=x; m=b; p $x",
         "x=a; case a in a) x=b;;& b) ;; *) p $x;; esac",
@@ -56,6 +57,8 @@ ONLY = {
         'v=(a b); p "$v"',
         "let x=1; x=; p $x",
         "p $(echo - a)",
+        'p {a,b}"$x${x=b}"',
+        "trap p EXIT; let y=1; y='a b'; cd one",
         "p ${y=$(echo a; echo b)}",
         "x=a; f() { typeset -x x=b; }; f; p $x",
         "x=ab; p \"${x/b/'a b'}\"",
