@@ -13,13 +13,15 @@ __sg_ask() {
 
 # Shows a question, and prints "yes", "always" or nothing. Run it in a subshell.
 __sg_read_answer() {
-  builtin local __sg_typed='' __sg_key='' __sg_was_typing=''
+  builtin local __sg_typed='' __sg_key='' __sg_was_typing='' __sg_interrupted=''
   builtin trap 'builtin printf "\033[?2004l" >&2' EXIT
-  builtin trap 'builtin printf "\n" >&2; builtin exit' INT QUIT
+  # An `exit` in the middle of `read` would leave the terminal in single-key mode.
+  builtin trap '__sg_interrupted=yes; builtin return 1' INT QUIT
   __sg_discard_keys
   # Bracketed paste makes the terminal wrap pasted text in escape sequences, so it equals no answer.
   builtin printf '\033[?2004h%b ' "$1" >&2
-  __sg_read_typed || builtin printf '\n' >&2
+  [[ -z $__sg_interrupted ]] && __sg_read_typed || builtin printf '\n' >&2
+  [[ -z $__sg_interrupted ]] || return 1
   case $__sg_typed in
     [Yy] | [Yy][Ee][Ss]) builtin printf yes ;;
     [Aa] | [Aa][Ll][Ww][Aa][Yy][Ss]) builtin printf always ;;
@@ -30,7 +32,8 @@ __sg_read_answer() {
 # Sets __sg_typed, and succeeds if Enter ended it. A first key may be the start of the next command, so
 # it stands alone only if a pause follows it, and no keys came before the question.
 __sg_read_typed() {
-  if [[ -z $__sg_was_typing ]]; then
+  # Before bash 5.1, Ctrl-C in a read of one key can leave the terminal in that mode.
+  if [[ -z $__sg_was_typing && ${BASH_VERSION-} != [34].* && ${BASH_VERSION-} != 5.0.* ]]; then
     __sg_read_key || return 1
     [[ $__sg_key != $'\n' ]] || return 0
     __sg_typed=$__sg_key

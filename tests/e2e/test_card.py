@@ -54,6 +54,7 @@ def test_control_keys_count_as_no(world, shell, trap):
         terminal.enter("", keys)
         terminal.enter("touch A")
         assert world.take() == {"A"}, repr(keys)
+        assert "-icanon" not in terminal.enter("stty -a"), repr(keys)
     assert [event for event, _ in world.logged(8)] == ["ask", "no"] * 4
 
 
