@@ -117,6 +117,14 @@ def test_not_allowlisted(decide, line):
     assert decide(line, {"SHELLGUARD_MODE": "guarded"}).verdict.verdict == "ask"
 
 
+def test_exporting_a_switch_with_the_value_that_it_has_changes_nothing(decide):
+    line = "export SHELLGUARD_JUDGE=off"
+    assert [decide(line, {"SHELLGUARD_JUDGE": now}).verdict.verdict for now in ("off", "builtin")] == [
+        "allow",
+        "ask",
+    ]
+
+
 def test_allowlist_can_be_switched_off(decide):
     assert decide("ls", {"SHELLGUARD_ALLOWLIST": "0"}).verdict.stage == "judge"
 

@@ -26,10 +26,12 @@ def _commands(node: tree.Node) -> Iterator[tree.Simple]:
 
 
 def find_snapshot(line: tree.Node) -> tree.Simple | None:
-    commands = _commands(line)
-    first = next(commands, None)
-    is_snapshot = first and literal(first.words[0]) in ("source", ".") and "snapshot" in first.source.lower()
-    return first if is_snapshot and any(literal(command.words[0]) == "eval" for command in commands) else None
+    commands = list(_commands(line))
+    names = [literal(command.words[0]) for command in commands]
+    if "eval" not in names or names[0] not in ("source", "."):
+        return None
+    reports_its_folder = names[-1] == "pwd" and commands[-1].redirects
+    return commands[0] if reports_its_folder or "snapshot" in commands[0].source.lower() else None
 
 
 def load_snapshot(argv: tuple[str, ...], state: State, scope: Scope) -> Result:
@@ -44,7 +46,10 @@ def load_snapshot(argv: tuple[str, ...], state: State, scope: Scope) -> Result:
 
 
 def excuse_bookkeeping(calls: list[Call]) -> None:
-    """The wrapper ends with `pwd >| FILE`, which tells the agent where the command left off."""
+    """The wrapper sets variables before the command, and ends with `pwd >| FILE` to say where it left off."""
+    evals = [index for index, call in enumerate(calls) if call.invocation.program == "eval" and not call.via]
+    for call in calls[: max(evals, default=0)]:
+        call.is_plumbing |= call.invocation.program == "="
     if len(calls) >= 2 and calls[-1].invocation.program == "pwd" and not calls[-1].via:
         for call in calls:
             call.is_plumbing |= call.source == calls[-1].source and not call.via

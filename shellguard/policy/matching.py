@@ -1,5 +1,6 @@
 """Whether a condition holds for a call, or for one of its effects."""
 
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
 
 from shellguard.analysis.calls import Call, Effect
@@ -15,8 +16,15 @@ def _target_terms(target: str) -> list[list[tuple[str, bool]]]:
     return [[(fact.lstrip("!"), fact[0] != "!") for fact in term.split("|")] for term in target.split()]
 
 
-def _assigns(call: Call, patterns: Patterns) -> bool:
-    return any(matcher(patterns)(f"{name}={value}") for name, value in call.assignments.items())
+def _assigns(assignments: Iterable[tuple[str, str]], patterns: Patterns) -> bool:
+    return any(matcher(patterns)(f"{name}={value}") for name, value in assignments)
+
+
+def _changes(call: Call, environment: Mapping[str, str]) -> Iterator[tuple[str, str]]:
+    """Giving one of shellguard's switches the value that it has, as a snapshot does, is no change."""
+    for name, value in call.assignments.items():
+        if not (value and name.startswith("SHELLGUARD_") and environment.get(name) == value):
+            yield name, value
 
 
 def _has_statement(call: Call, patterns: Patterns) -> bool:
@@ -27,13 +35,13 @@ def _has_only_statements(call: Call, patterns: Patterns) -> bool:
     return bool(call.statements) and all(map(matcher(patterns), call.statements))
 
 
-def _fits_call(when: Condition, call: Call) -> bool:
+def _fits_call(when: Condition, call: Call, environment: Mapping[str, str]) -> bool:
     return (
         (when.detector not in SIGNS or when.detector in call.signs)
         and (not when.statement or _has_statement(call, when.statement))
-        and (not when.assigns or _assigns(call, when.assigns))
+        and (not when.assigns or _assigns(_changes(call, environment), when.assigns))
         and fits(call.invocation, when)
-        and (not when.without_assigns or not _assigns(call, when.without_assigns))
+        and (not when.without_assigns or not _assigns(call.assignments.items(), when.without_assigns))
         and (not when.only_statements or _has_only_statements(call, when.only_statements))
     )
 
@@ -44,7 +52,7 @@ def _fits_target(target: str, facts: Facts) -> bool:
 
 def holds(when: Condition, survey: Survey, index: int, effect: Effect | None = None) -> str | None:
     """None if it does not; else what a detector has to say is at stake, which may be nothing."""
-    if not _fits_call(when, survey.calls[index]):
+    if not _fits_call(when, survey.calls[index], survey.workspace.environment):
         return None
     if effect is not None and when.target and not _fits_target(when.target, survey.facts(index, effect)):
         return None

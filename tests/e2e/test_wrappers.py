@@ -1,4 +1,4 @@
-"""The wrappers of Codex and Gemini CLI, as the hook in their shells sees them."""
+"""The wrappers of Claude Code, Codex and Gemini CLI, as the hook in their shells sees them."""
 
 import shlex
 
@@ -45,3 +45,12 @@ def test_the_command_inside_is_judged_and_can_be_passed(world, status_of):
 def test_nothing_hides_in_the_wrapper(world, status_of, extra):
     assert status_of("ls -a", extra) == 126
     assert not world.made()
+
+
+@pytest.mark.parametrize(("line", "status"), [("ls", 0), ("frobnicate", 126), ("LD_LIBRARY_PATH=.; ls", 126)])
+def test_claude_codes_own_steps_pass_in_guarded_mode_whatever_the_snapshots_name(world, line, status):
+    world.hook_sandboxes()
+    (world.home / "env.sh").write_text("export PATH=/usr/bin:/bin\n")
+    steps = "{ 'eval' '( LD_LIBRARY_PATH= )' || :; }"
+    wrapper = f"source ~/env.sh && {steps} && eval '{line}' < /dev/null && pwd -P >| ~/cwd"
+    assert world.run(["bash", "-c", wrapper], SHELLGUARD_MODE="guarded").returncode == status
