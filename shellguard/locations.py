@@ -15,6 +15,13 @@ def home(environment: Mapping[str, str] = os.environ) -> str:
     return environment.get("HOME") or os.path.expanduser("~")
 
 
+def working_folder(given: str | os.PathLike[str] | None = None) -> str:
+    try:
+        return os.path.abspath(given or os.curdir)
+    except FileNotFoundError:  # this process's own has been deleted
+        return os.path.join(os.environ.get("PWD", "/"), given or "")
+
+
 @lru_cache(maxsize=64)
 def _own_folder(*base: str) -> Path:
     return Path(*base, "shellguard")

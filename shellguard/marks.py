@@ -36,11 +36,12 @@ _SPELLED = {STAR: "*", ONE: "?", BRACKET: "[", DESCEND: "**", SOME: "*", EMPTY: 
 _SHOWN = str.maketrans(dict.fromkeys(OPAQUE, "<unknown>") | _SPELLED)
 _AS_PATTERN = str.maketrans(dict.fromkeys(OPAQUE, "*") | _SPELLED | {"*": "[*]", "?": "[?]", "[": "[[]"})
 _FROM_PATTERN = str.maketrans({"*": STAR, "?": ONE, "[": BRACKET})
-_SCRUBBED = dict.fromkeys(range(0xFDD0, 0xFDF0), "\ufffd")
+# JSON and `\u` escapes can also hold surrogates that stand for no byte, which no path may.
+_SCRUBBED = re.compile("[\ufdd0-\ufdef\ud800-\udc7f\udd00-\udfff]")
 
 
 def scrub(text: str) -> str:
-    return text.translate(_SCRUBBED) if has_mark(text) else text
+    return text if text.isascii() else _SCRUBBED.sub("\ufffd", text)
 
 
 def shown(value: str) -> str:

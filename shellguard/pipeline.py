@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
-from shellguard import marks, syntax
+from shellguard import marks
 from shellguard.analysis import Analysis, analyse
 from shellguard.config import ConfigStore, Settings
 from shellguard.config.modes import effective_mode
@@ -147,7 +147,6 @@ class Guard:
         settings = self._config.load(None, environment)
         catalogue_for(settings)
         self.judge.warm(settings.judge, environment)
-        syntax.warm()
 
     def decide(self, request: Request, waiting: Waiting | None = None) -> Decision:
         return self.explain(request, waiting).decision

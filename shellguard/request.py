@@ -7,6 +7,7 @@ from typing import Literal
 
 from msgspec import Struct
 
+from shellguard import locations
 from shellguard.verdict import Verdict
 
 Dialect = Literal["bash", "zsh"]
@@ -91,8 +92,4 @@ class Decision(Struct, frozen=True):
 
 def from_program(line: str, cwd: str | os.PathLike[str] | None = None) -> Request:
     """A request from this process, with its whole environment."""
-    try:
-        folder = os.path.abspath(cwd or os.curdir)
-    except FileNotFoundError:  # the working folder has been deleted
-        folder = os.path.join(os.environ.get("PWD", "/"), cwd or "")
-    return Request(line, folder, dict(os.environ))
+    return Request(line, locations.working_folder(cwd), dict(os.environ))

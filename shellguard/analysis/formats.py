@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 
 from shellguard import marks
-from shellguard.analysis.values import encodable, made_from, may_be_several
+from shellguard.analysis.values import made_from, may_be_several
 
 _ESCAPE = re.compile(
     r"\\(?:x([0-9a-fA-F]{1,2})|u([0-9a-fA-F]{4})|(0[0-7]{0,3}|[1-7][0-7]{0,2})|([abefnrtv\\]))"
@@ -20,7 +20,7 @@ def _character(match: re.Match[str]) -> str:
     hexadecimal, unicode, octal, letter = match.groups()
     if letter:
         return _LETTERS[letter]
-    return encodable(marks.scrub(chr(int(octal, 8) if octal else int(hexadecimal or unicode, 16))))
+    return marks.scrub(chr(int(octal, 8) if octal else int(hexadecimal or unicode, 16)))
 
 
 def unescaped(text: str) -> str:

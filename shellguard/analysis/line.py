@@ -13,7 +13,6 @@ from shellguard.analysis.processes import in_subshell, parse
 from shellguard.analysis.scope import Process, Scope, Stream, Trace
 from shellguard.analysis.snapshots import excuse_bookkeeping, find_snapshot
 from shellguard.analysis.state import ARGUMENTS, CWD, State
-from shellguard.analysis.values import encodable
 from shellguard.programs.registry import Programs
 from shellguard.request import Request
 from shellguard.syntax.tree import Node
@@ -35,7 +34,7 @@ def analyse(
     blind: bool = False,
 ) -> Analysis:
     """With `blind`, the calling shell's variables are unknown and its aliases and functions unseen."""
-    parsed = parse(encodable(marks.scrub(request.line)), request.dialect)
+    parsed = parse(marks.scrub(request.line), request.dialect)
     inheritance = Inheritance(request, workspace.home, blind)
     readings, comments, problem = [], list(parsed.comments), parsed.problem
     for reading in parsed.readings:

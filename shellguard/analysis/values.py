@@ -1,20 +1,13 @@
 """Small operations on values that may hold marks."""
 
-import re
 from collections.abc import Iterable
 
 from shellguard import marks
 
 _TAINTS = marks.DOWNLOADED + marks.SECRET + marks.DERIVED + marks.CREDENTIAL
-_NO_BYTE = re.compile("[\ud800-\udc7f\udd00-\udfff]")
 _SYSTEM_PROGRAM_FOLDERS = frozenset(
     {"/bin", "/sbin", "/usr/bin", "/usr/sbin", "/usr/local/bin", "/opt/homebrew/bin"}
 )
-
-
-def encodable(text: str) -> str:
-    """JSON and `\\u` escapes can hold surrogates that stand for no byte, which no path may."""
-    return text if text.isascii() else _NO_BYTE.sub("\ufffd", text)
 
 
 def taints(texts: Iterable[str]) -> str:

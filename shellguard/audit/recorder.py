@@ -3,6 +3,7 @@
 import logging
 import queue
 import threading
+import time
 from collections.abc import Mapping
 from contextlib import suppress
 from datetime import UTC, datetime
@@ -15,6 +16,7 @@ from shellguard.redaction import redact
 MAX_TEXT_CHARACTERS = 2000
 _MAX_WAITING = 2000
 _CLOSE_SECONDS = 5
+_YIELD_SECONDS = 0.02  # the reply goes out first, and this thread would compete with it
 
 
 class Log:
@@ -29,11 +31,11 @@ class Log:
         self, event: EventName, *, line: str, cwd: str, caller: str, rule: str | None, refusal_id: str = ""
     ) -> None:
         """Never blocks or raises: when the disk cannot keep up, the record is dropped."""
-        time = datetime.now(UTC).isoformat(timespec="milliseconds")
+        now = datetime.now(UTC).isoformat(timespec="milliseconds")
         # Redaction sees past the final cut, so that it knows a secret which lies across it.
         line = line[: 4 * MAX_TEXT_CHARACTERS]
         with suppress(queue.Full):
-            self._waiting.put_nowait(Record(time, event, line, cwd, str(caller), rule, refusal_id))
+            self._waiting.put_nowait(Record(now, event, line, cwd, str(caller), rule, refusal_id))
 
     def close(self) -> None:
         """Waits a few seconds at most for what has been recorded to be written."""
@@ -44,6 +46,7 @@ class Log:
     def _write_until_closed(self) -> None:
         while True:
             batch = [self._waiting.get()]
+            time.sleep(_YIELD_SECONDS)
             batch += [self._waiting.get() for _ in range(self._waiting.qsize())]
             if records := [_storable(record) for record in batch if record]:
                 self._write(records)

@@ -3,21 +3,17 @@
 import json
 import os
 import sys
-from dataclasses import asdict
-from typing import IO, TYPE_CHECKING
+from collections.abc import Callable, Iterable
+from typing import IO, Any
 
 import click
 
+from shellguard import locations
 from shellguard.daemon import client
 from shellguard.display import visible
 from shellguard.errors import UserError
-from shellguard.request import Decision, Request, from_program
-from shellguard.verdict import Outcome, Verdict
 
-if TYPE_CHECKING:
-    from shellguard.pipeline import Guard
-
-EXIT_CODES = {Outcome.ALLOW: 0, Outcome.BLOCK: 1, Outcome.ASK: 3}
+EXIT_CODES = {"allow": 0, "block": 1, "ask": 3}
 
 folder_option = click.option(
     "--cwd",
@@ -41,44 +37,50 @@ def check(line: str | None, as_json: bool, jsonl: IO[bytes] | None, cwd: str | N
         return
     if line is None or jsonl is not None:
         raise click.UsageError("Give either one quoted LINE or --jsonl FILE.")
-    request = from_program(line, cwd)
-    decision = client.decide(request) or _guard().decide(request)  # a warm daemon saves loading the checker
-    report_notices(decision, set())
-    click.echo(json.dumps(asdict(decision.verdict)) if as_json else described(decision.verdict))
-    sys.exit(EXIT_CODES[decision.verdict.verdict])
+    folder = locations.working_folder(cwd)
+    # A warm daemon saves loading the checker, and its plain fields save loading their classes.
+    decision = client.decide(line, folder, os.environ) or _decider()(line, folder)
+    report_notices(decision["notices"], decision["config_error"], set())
+    verdict = decision["verdict"]
+    click.echo(json.dumps(verdict) if as_json else described(**verdict))
+    sys.exit(EXIT_CODES[verdict["verdict"]])
 
 
-def _guard() -> "Guard":
+def _decider() -> Callable[[str, str], dict[str, Any]]:
+    """Gives the fields of the Decision on a line in a folder."""
+    from msgspec import to_builtins
+
     from shellguard.pipeline import Guard
+    from shellguard.request import Request
 
-    return Guard()
+    guard, environment = Guard(), dict(os.environ)
+    return lambda line, folder: to_builtins(guard.decide(Request(line, folder, environment)))
 
 
 def _check_rows(stream: IO[bytes], cwd: str | None) -> None:
     from shellguard.jsonl import read_rows, row_error
 
-    guard, said = _guard(), set[str]()
-    base, name = from_program("", cwd), getattr(stream, "name", "<stdin>")
+    decide, said = _decider(), set[str]()
+    base, name = locations.working_folder(cwd), getattr(stream, "name", "<stdin>")
     for number, row in read_rows(stream, name):
         folder = row.get("cwd") or ""
         if not isinstance(folder, str) or "\0" in folder:
             raise row_error(name, number, '"cwd" must be the path of a folder')
-        folder = os.path.normpath(os.path.join(base.cwd, folder))
-        decision = guard.decide(Request(row["command"], folder, base.environment))
-        report_notices(decision, said)
-        click.echo(json.dumps(row | asdict(decision.verdict)))
+        decision = decide(row["command"], os.path.normpath(os.path.join(base, folder)))
+        report_notices(decision["notices"], decision["config_error"], said)
+        click.echo(json.dumps(row | decision["verdict"]))
 
 
-def report_notices(decision: Decision, said: set[str]) -> None:
-    if decision.config_error:
-        raise UserError(visible(decision.config_error))
-    for notice in decision.notices:
+def report_notices(notices: Iterable[str], config_error: str | None, said: set[str]) -> None:
+    if config_error:
+        raise UserError(visible(config_error))
+    for notice in notices:
         if notice not in said:
             said.add(notice)
             click.echo(f"shellguard: {visible(notice)}", err=True)
 
 
-def described(verdict: Verdict) -> str:
-    lines = [f"{verdict.verdict} ({verdict.rule or verdict.stage}): {verdict.reason}"]
-    lines += [f"safer: {verdict.safer}"] if verdict.safer else []
+def described(verdict: str, stage: str, rule: str | None, reason: str, safer: str | None, **_: object) -> str:
+    """Takes a Verdict's fields."""
+    lines = [f"{verdict} ({rule or stage}): {reason}", *([f"safer: {safer}"] if safer else [])]
     return "\n".join(map(visible, lines))

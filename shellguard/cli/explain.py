@@ -1,5 +1,7 @@
 """`shellguard explain`."""
 
+from dataclasses import asdict
+
 import click
 
 from shellguard import api
@@ -14,7 +16,8 @@ from shellguard.report import explanation_lines
 def explain(line: str, cwd: str | None) -> None:
     """Show the commands in LINE, how each was reached, and each stage's answer."""
     explanation = api.explain(line, cwd)
-    report_notices(explanation.decision, set())
+    decision = explanation.decision
+    report_notices(decision.notices, decision.config_error, set())
     for text in explanation_lines(explanation):
         click.echo(visible(text))
-    click.echo("\n" + described(explanation.decision.verdict))
+    click.echo("\n" + described(**asdict(decision.verdict)))

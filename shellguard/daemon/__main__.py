@@ -1,11 +1,11 @@
 """The daemon's process. control.start runs it with the folder's path, and hands down the folder's lock."""
 
+import gc
 import os
 import sys
 
-if os.fork():
-    os._exit(0)  # the daemon is nobody's child
+if not os.fork():  # the daemon is nobody's child
+    gc.disable()  # until all is loaded
+    from shellguard.daemon.server import serve  # after the fork, so that the starter does not wait for it
 
-from shellguard.daemon.server import serve  # after the fork, so that the starter does not wait for it
-
-serve(sys.argv[1])
+    serve(sys.argv[1])

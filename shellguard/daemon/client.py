@@ -6,14 +6,11 @@ import select
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from shellguard import locations
 from shellguard.daemon import folder, wire
 from shellguard.daemon.wire import Reply, Verb
-
-if TYPE_CHECKING:
-    from shellguard.request import Decision, Request
 
 # A daemon that is at work says so twice a second.
 PATIENCE_SECONDS = 5
@@ -23,18 +20,15 @@ class NoDaemon(OSError):
     """No daemon took the request. One that took it and then fell silent raises TimeoutError."""
 
 
-def decide(request: "Request") -> "Decision | None":
-    """The daemon's decision about a program's line. None if no daemon runs, or it cannot take this one."""
-    import msgspec
-
-    from shellguard.request import Decision, Request
-
-    if request != Request(request.line, request.cwd, request.environment, dialect=request.dialect):
-        return None
-    fields = [("line", request.line), ("cwd", request.cwd), ("dialect", request.dialect)]
-    fields += [("env", f"{name}={value}") for name, value in request.environment.items()]
+def decide(line: str, cwd: str, environment: Mapping[str, str]) -> dict[str, Any] | None:
+    """The fields of the daemon's Decision on a program's line. None if no daemon runs, or can take it."""
+    fields = [
+        ("line", line),
+        ("cwd", cwd),
+        *(("env", f"{name}={value}") for name, value in environment.items()),
+    ]
     try:
-        return msgspec.convert(_call("program", fields, request.environment), Decision)
+        return dict(_call("program", fields, environment))
     except (OSError, ValueError):
         return None
 

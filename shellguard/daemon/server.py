@@ -11,6 +11,7 @@ from contextlib import suppress
 
 import psutil
 
+from shellguard import syntax
 from shellguard.daemon import control, service
 from shellguard.daemon.desk import Desk
 from shellguard.daemon.installation import Installation
@@ -21,6 +22,7 @@ from shellguard.daemon.wire import Reply, Verb
 IDLE_SECONDS = 60 * 60
 _TICK_SECONDS = 0.4
 _SPARE_THREADS = 2
+_SECOND_PARSER_SECONDS = 0.1  # it is slow to load, and the line that started the daemon may not need it
 
 
 def serve(path: str) -> None:
@@ -28,6 +30,8 @@ def serve(path: str) -> None:
     desk = Desk()
     desk.guard.warm(os.environ)
     gc.freeze()  # what was loaded is never garbage, and walking it would delay a line
+    gc.enable()
+    threading.Timer(_SECOND_PARSER_SECONDS, syntax.warm).start()
     server = Server(Mailbox(path), desk, installation)
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
     server.run()

@@ -26,7 +26,7 @@ def _answer_program(visit: Visit) -> None:
     message = visit.message
     if message.too_large:
         raise MalformedRequest("the request is too large")
-    request = Request(message.lines[0], message.cwd, message.environment, dialect=message.dialect)
+    request = Request(message.lines[0], message.cwd, message.environment)
     decision = visit.desk.guard.decide(request, lambda _: visit.send(Reply(Verb.WAIT)))
     visit.send(Reply(Verb.PRINT, json.dumps(msgspec.to_builtins(decision))))
 

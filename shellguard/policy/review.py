@@ -41,12 +41,7 @@ class Ruling(Struct):
 def review(calls: list[Call], catalogue: Catalogue, workspace: Workspace, request: Request) -> list[Ruling]:
     survey = Survey(workspace, calls)
     deadline = time.monotonic() + MOST_SECONDS
-    rulings = [
-        _rule_on(index, catalogue, survey, request)
-        if time.monotonic() < deadline
-        else Ruling(call, Standing.UNREVIEWED)
-        for index, call in enumerate(calls)
-    ]
+    rulings = [_rule_on(index, catalogue, survey, request, deadline) for index in range(len(calls))]
     for ruling in reversed(rulings):
         if ruling.call.contains is not None and ruling.standing is Standing.UNDECIDED:
             ruling.standing = _by_contents(
@@ -63,15 +58,19 @@ def _by_contents(call: Call, inside: set[Standing]) -> Standing:
     return Standing.ALLOWLISTED if only_reads else Standing.CLEARED
 
 
-def _rule_on(index: int, catalogue: Catalogue, survey: Survey, request: Request) -> Ruling:
+def _rule_on(index: int, catalogue: Catalogue, survey: Survey, request: Request, deadline: float) -> Ruling:
     call = survey.calls[index]
+    if time.monotonic() > deadline:
+        return Ruling(call, Standing.UNREVIEWED)
     applicable = catalogue.applicable(call.invocation.program, call.invocation.typed_program)
-    finding = apply_rules(applicable, survey, index, request.caller)
+    finding = apply_rules(applicable, survey, index, request.caller, deadline)
     verdict = finding.verdict if finding else None
     if covers(request.passed, call) or (verdict is not Outcome.BLOCK and covers(request.approved, call)):
         return Ruling(call, Standing.APPROVED)
     if verdict in (Outcome.ASK, Outcome.BLOCK):
         return Ruling(call, Standing.STOPPED, finding, survey.workspace.cwd)
+    if time.monotonic() > deadline:
+        return Ruling(call, Standing.UNREVIEWED)
     if is_allowlisted(catalogue, applicable, survey, index):
         return Ruling(call, Standing.ALLOWLISTED)
     is_cleared = finding or call.inert or (call.transparent and not call.effects)

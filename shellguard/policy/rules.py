@@ -1,5 +1,6 @@
 """The first stage: what the rules say about one call."""
 
+import time
 from collections.abc import Iterable, Iterator
 
 from msgspec import Struct
@@ -30,15 +31,21 @@ def strictest(findings: Iterable[Finding]) -> Finding | None:
     return max(findings, key=lambda finding: STRICTNESS[finding.verdict], default=None)
 
 
-def apply_rules(applicable: Applicable, survey: Survey, index: int, caller: Caller) -> Finding | None:
-    """An `allow` finding clears the call."""
+def apply_rules(
+    applicable: Applicable, survey: Survey, index: int, caller: Caller, deadline: float
+) -> Finding | None:
+    """An `allow` finding clears the call. Effects that are left at the deadline are not looked at."""
     call = survey.calls[index]
     on_command = _on_command(applicable, survey, index, caller)
     if not call.effects:
         return on_command
     reading_counts = Action.READ in applicable.on_effect
     effects = [effect for effect in call.effects if reading_counts or effect.action is not Action.READ]
-    on_effects = [_on_effect(applicable, survey, index, effect, caller) for effect in effects]
+    on_effects = [
+        _on_effect(applicable, survey, index, effect, caller)
+        for effect in effects
+        if time.monotonic() < deadline
+    ]
     finding = strictest(filter(None, (on_command, *on_effects)))
     if finding is None or finding.verdict is not Outcome.ALLOW or on_command:
         return finding

@@ -41,11 +41,11 @@ class _Unusable(Exception):
 
 
 class _BoundedTokenizer(tokenizer.tokenizer):  # type: ignore[misc]
-    steps = 0
+    steps_left = 0
 
     def _getc(self, remove_quoted_newline: bool = True) -> Any:
-        self.steps += 1
-        if self.steps > limits.BASHLEX_STEPS:
+        self.steps_left -= 1
+        if self.steps_left < 0:
             raise _Unusable
         return super()._getc(remove_quoted_newline)
 
@@ -56,6 +56,7 @@ def read(source: Source) -> Node | None:
     text = "{ " + source.text.encode("ascii", "replace").decode() + "\n}"
     reader = parser._parser(text, expansionlimit=_RAW_WORDS)
     reader.tok = _BoundedTokenizer(text, reader.parserstate)
+    reader.tok.steps_left = limits.BASHLEX_STEPS_PER_CHARACTER * len(text)
     try:
         group = reader.parse()
     except Exception:  # besides its own errors, it fails with assertions, index errors and type errors

@@ -66,7 +66,8 @@ def _read(text: str, *, zsh: bool, deadline: float) -> tuple[Parsed, Source]:
 
 def _second_reading(first: Source) -> Node | None:
     text = first.text
-    if len(text) > limits.BASHLEX_CHARACTERS or _ONLY_WORDS.fullmatch(text) or _BEYOND_BASHLEX.search(text):
+    longest = limits.BASHLEX_FALLBACK_CHARACTERS if first.notes.problem else limits.BASHLEX_CHARACTERS
+    if len(text) > longest or _ONLY_WORDS.fullmatch(text) or _BEYOND_BASHLEX.search(text):
         return None
     from shellguard.syntax import bashlex_reading
 

@@ -5,6 +5,7 @@ is new to the guard. Real shells only get `true` and `:`; all other lines are te
 """
 
 import argparse
+import gc
 import itertools
 import json
 import os
@@ -13,6 +14,7 @@ import tempfile
 import time
 from pathlib import Path
 
+from shellguard import syntax
 from shellguard.daemon import control
 from shellguard.integrations import hook_lines
 from shellguard.pipeline import Guard
@@ -30,6 +32,7 @@ KINDS = {
     "script looked into": "bash stage.sh {}",
     "100 KB heredoc": "cat > notes{}.md <<'EOF'\n" + DOCUMENT + "EOF",
 }
+IN_MEMORY = "/dev/shm" if os.path.isdir("/dev/shm") else None  # as a login session's runtime folder is
 serial = itertools.count()
 
 
@@ -60,11 +63,10 @@ def side_by_side(timers, rounds):
 
 
 class Bench:
-    def __init__(self, scratch, rounds):
+    def __init__(self, scratch, runtime, rounds):
         self.rounds = rounds
-        for name in ("home", "run"):
-            (scratch / name).mkdir(mode=0o700)
-        self.world = world = World(scratch / "home", scratch / "run")
+        (scratch / "home").mkdir()
+        self.world = world = World(scratch / "home", runtime)
         del world.environment["SHELLGUARD_JUDGE"]
         (world.home / ".config/shellguard/config.toml").unlink()
         write_files(world.folder, TRACKED | {"stage.sh": SCRIPT})
@@ -188,6 +190,8 @@ class Bench:
     def checker(self, files):
         guard, environment = Guard(), self.world.environment
         guard.warm(environment)
+        syntax.warm()
+        gc.freeze()  # as the daemon does
         sets = {
             kind: [line.replace("{}", str(n), 1) for n in range(self.rounds)] for kind, line in KINDS.items()
         }
@@ -215,9 +219,12 @@ def main():
     parser.add_argument("--peers", type=Path, help="a folder to keep the peers in between runs")
     parser.add_argument("--rounds", type=int, default=100)
     options = parser.parse_args()
-    with tempfile.TemporaryDirectory(prefix="sg") as scratch:
+    with (
+        tempfile.TemporaryDirectory(prefix="sg") as scratch,
+        tempfile.TemporaryDirectory(dir=IN_MEMORY) as runtime,
+    ):
         peers = install_peers((options.peers or Path(scratch)).resolve())
-        bench = Bench(Path(scratch), options.rounds)
+        bench = Bench(Path(scratch), Path(runtime), options.rounds)
         try:
             bench.world.daemon()
             bench.agent_hooks(peers)

@@ -8,6 +8,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from types import SimpleNamespace
 
+import msgspec
 import psutil
 import pytest
 
@@ -16,7 +17,7 @@ from shellguard.daemon.desk import Desk
 from shellguard.daemon.installation import Installation
 from shellguard.daemon.wire import Verb
 from shellguard.judge.seam import Estimate
-from shellguard.request import Caller, Request
+from shellguard.request import Decision, Request
 from tests.e2e.world import wait_until
 
 UNKNOWN = "frobnicate --all"
@@ -50,16 +51,16 @@ def test_a_program_gets_the_decision_that_the_pipeline_gives(daemon, home):
     many = "; ".join(f"touch {'name' * 100}{number}" for number in range(200))  # more than a pipe holds
     for line in ("ls", "git push --force caf\udce9", f"{many}; git push --force"):
         request = Request(line, str(home), dict(os.environ))
-        assert client.decide(request) == daemon.desk.guard.decide(request)
+        fields = client.decide(line, request.cwd, request.environment)
+        assert msgspec.convert(fields, Decision) == daemon.desk.guard.decide(request)
 
 
 def test_a_program_gets_none_for_what_cannot_be_sent(daemon):
-    assert client.decide(Request("ls\0", "/", os.environ)) is None
-    assert client.decide(Request("ls", "/", os.environ, Caller.AGENT)) is None
+    assert client.decide("ls\0", "/", os.environ) is None
 
 
 def test_a_program_gets_none_with_no_daemon():
-    assert client.decide(Request("ls", "/", os.environ)) is None
+    assert client.decide("ls", "/", os.environ) is None
 
 
 def test_a_slow_judge_holds_up_nobody_and_is_waited_for(daemon, monkeypatch):

@@ -44,7 +44,7 @@ def test_any_text_has_a_reading(text, dialect):
 
 def test_bashlex_stops_when_its_steps_run_out(monkeypatch):
     assert read_by_bashlex("PS4='+${x'") is not None
-    monkeypatch.setattr(limits, "BASHLEX_STEPS", 5)
+    monkeypatch.setattr(limits, "BASHLEX_STEPS_PER_CHARACTER", 0)
     assert read_by_bashlex("PS4='+${x'") is None
 
 

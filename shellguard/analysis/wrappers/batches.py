@@ -13,12 +13,16 @@ from shellguard.analysis.processes import child_state
 from shellguard.analysis.scope import Scope
 from shellguard.analysis.scripts import run_shell
 from shellguard.analysis.state import State
-from shellguard.analysis.wrappers.templates import PLACEHOLDER, few, filled, under
+from shellguard.analysis.wrappers.templates import PLACEHOLDER, few, filled, substituted, under
 from shellguard.programs.selectors import select
 
 _ITEM = re.compile(r"""(?:[^\s'"\\]|'[^']*'|"[^"]*"|\\.)+""")
 _QUOTING = re.compile(r"""'([^']*)'|"([^"]*)"|\\(.)""")
 _is_batch_size = re.compile(r"[1-9][0-9]{0,8}").fullmatch
+
+
+def _unquoted(item: str) -> str:
+    return _QUOTING.sub(r"\1\2\3", item)
 
 
 def _input_items(call: Call, by_line: bool) -> list[str]:
@@ -27,7 +31,7 @@ def _input_items(call: Call, by_line: bool) -> list[str]:
     if by_line:
         delimiter = "".join(select(call.invocation, "-d")[:1]).replace("\\n", "\n")
         return list(filter(None, re.split(f"[\\n\\0{re.escape(delimiter[:1])}]", call.stdin)))
-    return [_QUOTING.sub(r"\1\2\3", item) for item in _ITEM.findall(call.stdin)]
+    return list(map(_unquoted, _ITEM.findall(call.stdin)))
 
 
 def run_xargs(call: Call, state: State, scope: Scope) -> bool:
@@ -44,8 +48,10 @@ def _xargs_commands(call: Call, scope: Scope) -> list[tuple[str, ...]]:
     placeholders = [given or "{}" for given in select(invocation, "-I -i -J")]
     found = _input_items(call, by_line=bool(placeholders or invocation.options.keys() & {"-0", "-d"}))
     if placeholders:
+        if not invocation.options.keys() & {"-0", "-d"}:
+            found = [_unquoted(item.lstrip(" \t")) for item in found]
         found = few(found, scope) or [marks.UNKNOWN]
-        return [tuple(word.replace(placeholders[-1], item) for word in command) for item in found]
+        return [substituted(command, placeholders[-1], item, scope) for item in found]
     sizes = [int(size) for size in select(invocation, "-n") if _is_batch_size(size)]
     if not sizes or sizes[-1] >= len(found):
         return [(*command, *found)]
@@ -69,6 +75,7 @@ def run_parallel(call: Call, state: State, scope: Scope) -> bool:
         readings.add(tuple(word if PLACEHOLDER.fullmatch(word) else shlex.quote(word) for word in template))
     inner = replace(under("parallel", scope, len(rows)), runs_text=not template)
     for row, words in product(rows, sorted(readings)):
+        scope.spend(sum(word.count("{") for word in words) * sum(map(len, row)))
         run_shell(" ".join(filled(words, row, shlex.quote) if words else row), child_state(state), inner)
     call.transparent = True
     return True

@@ -8,7 +8,7 @@ from shellguard.analysis.effects import make_effect
 from shellguard.analysis.scope import Scope
 from shellguard.analysis.state import CWD, State
 from shellguard.analysis.values import joined
-from shellguard.analysis.wrappers.templates import few, filled, under
+from shellguard.analysis.wrappers.templates import few, filled, substituted, under
 from shellguard.programs.find import FindAction, read_find
 from shellguard.programs.invocation import Invocation
 from shellguard.programs.schema import Action
@@ -40,7 +40,7 @@ def _run_for_each(action: FindAction, call: Call, state: State, scope: Scope) ->
     for path in few(list(action.paths), scope):
         found = joined(call.cwd, path) if moves else path
         there = state.assign({CWD: found.rpartition("/")[0] or "/"}) if moves else state
-        scope.trace.launch(tuple(word.replace("{}", found) for word in action.arguments), there, inner)
+        scope.trace.launch(substituted(action.arguments, "{}", found, scope), there, inner)
 
 
 def run_fd(call: Call, state: State, scope: Scope) -> bool:

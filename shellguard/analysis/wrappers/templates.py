@@ -24,6 +24,11 @@ def few(values: list[str], scope: Scope) -> list[str]:
     return values if len(values) * scope.repeats <= MOST_REPEATS else [made_from(*values)]
 
 
+def substituted(words: tuple[str, ...], placeholder: str, value: str, scope: Scope) -> tuple[str, ...]:
+    scope.spend(sum(word.count(placeholder) for word in words) * len(value))
+    return tuple(word.replace(placeholder, value) for word in words)
+
+
 def filled(template: tuple[str, ...], values: tuple[str, ...], quote: Callable[[str], str]) -> list[str]:
     """Put values in place of `{}`, `{2}` and `{.}`, or else after the words."""
 
