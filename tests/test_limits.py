@@ -1,10 +1,13 @@
 """Past a limit the answer is an ask that names it, and nothing that was read is hidden by it."""
 
+import itertools
+from types import SimpleNamespace
+
 import pytest
 
 import shellguard
 from shellguard.analysis import limits as analysis_limits
-from shellguard.policy import review
+from shellguard.policy import review, rules
 from shellguard.syntax import limits as syntax_limits
 
 BLOCKED = "git reset --hard"
@@ -116,3 +119,16 @@ def test_running_out_of_time_is_an_ask(project, monkeypatch, module, name):
 def test_any_bytes_are_ordinary_text(project, odd, template, expected):
     verdict = shellguard.check(template.format(odd), project)
     assert verdict.verdict == expected, verdict.reason
+
+
+def test_operands_that_there_is_no_time_to_look_at_are_an_ask(project, monkeypatch):
+    ticks = itertools.count()
+    monkeypatch.setattr(review, "time", clock := SimpleNamespace(monotonic=lambda: next(ticks)))
+    monkeypatch.setattr(rules, "time", clock)
+    verdict = shellguard.check("rm a b c d e f", project)
+    assert (verdict.verdict, "seconds" in verdict.reason) == ("ask", True)
+
+
+def test_a_wrapper_cannot_multiply_a_value_without_bound(project):
+    verdict = shellguard.check(f"echo {'x' * 100_000} | xargs -I X tool {'X' * 1000}", project)
+    assert (verdict.verdict, "limit" in verdict.reason) == ("ask", True)

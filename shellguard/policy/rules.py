@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Iterable, Iterator
+from itertools import takewhile
 
 from msgspec import Struct
 
@@ -41,11 +42,11 @@ def apply_rules(
         return on_command
     reading_counts = Action.READ in applicable.on_effect
     effects = [effect for effect in call.effects if reading_counts or effect.action is not Action.READ]
-    on_effects = [
-        _on_effect(applicable, survey, index, effect, caller)
-        for effect in effects
-        if time.monotonic() < deadline
-    ]
+    on_effects = []
+    for effect in takewhile(lambda _: time.monotonic() < deadline, effects):
+        on_effects.append(finding := _on_effect(applicable, survey, index, effect, caller))
+        if finding and finding.verdict is Outcome.BLOCK:
+            return finding
     finding = strictest(filter(None, (on_command, *on_effects)))
     if finding is None or finding.verdict is not Outcome.ALLOW or on_command:
         return finding

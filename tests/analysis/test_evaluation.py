@@ -55,6 +55,7 @@ STATE = {
     "for f in src/*.py; do probe ${f%.py}; done": ["src/*"],
     "find src -name '*.py' | while read -r f; do probe \"$f\"; done": ["src/**/*.py"],
     "printf 'a:b\\nc:d\\n' | while IFS=: read -r k v; do probe $v; done": ["b", "d"],
+    "echo \"  'a b'\" | xargs -I X probe X": ["a b"],
     "ls src/*.py | sort | xargs probe": ["src/*.py"],
     "f() { local x=$1; y=$x; }; x=a; f b; probe $x $y": ["a|b"],
     "f() { probe $1; }": [],
