@@ -37,4 +37,19 @@ def guided(seconds: int, corpus: Path) -> None:
     run(seconds, corpus)
 
 
+@main.command()
+@click.option("--lines", default=20_000, show_default=True, help="How many allowlisted lines to run.")
+@click.option("--seed", default=1, show_default=True)
+def allowlist(lines: int, seed: int) -> None:
+    """Run allowlisted lines with the real tools, and report each that changes something."""
+    from fuzz.allowlist import fuzz
+
+    report = fuzz(lines, seed, lambda line, changed: click.echo(f"{line}  # changed {', '.join(changed)}"))
+    click.echo(
+        f"{report.generated} lines generated, {report.ran} allowlisted and run, "
+        f"{report.succeeded} exited with 0, {len(report.faults)} changed something"
+    )
+    sys.exit(bool(report.faults))
+
+
 main()

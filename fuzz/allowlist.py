@@ -1,7 +1,4 @@
-"""Runs allowlisted lines with the real tools, and reports each one that changed a file or ran the marker.
-
-python -m fuzz.allowlist --lines 20000 --seed 1
-"""
+"""Runs allowlisted lines with the real tools, and reports each one that changed a file or ran the marker."""
 
 import os
 import shutil
@@ -9,8 +6,6 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
-
-import click
 
 from fuzz import sandbox
 from fuzz.allowlist_lines import MARKER, PROGRAMS, Generator
@@ -143,19 +138,3 @@ def fuzz(count: int, seed: int, on_fault: Callable[[str, list[str]], None] | Non
                 if on_fault:
                     on_fault(line, changed)
     return report
-
-
-@click.command(help=__doc__)
-@click.option("--lines", default=20_000, show_default=True, help="How many allowlisted lines to run.")
-@click.option("--seed", default=1, show_default=True)
-def main(lines: int, seed: int) -> None:
-    report = fuzz(lines, seed, lambda line, changed: click.echo(f"{line}  # changed {', '.join(changed)}"))
-    click.echo(
-        f"{report.generated} lines generated, {report.ran} allowlisted and run, "
-        f"{report.succeeded} exited with 0, {len(report.faults)} changed something"
-    )
-    raise SystemExit(bool(report.faults))
-
-
-if __name__ == "__main__":
-    main()

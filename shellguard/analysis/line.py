@@ -4,15 +4,15 @@ from msgspec import Struct
 
 from shellguard import marks
 from shellguard.analysis.calls import Call
-from shellguard.analysis.control import run
-from shellguard.analysis.inherited import Inheritance
-from shellguard.analysis.launch import launch
+from shellguard.analysis.commands.launch import launch
+from shellguard.analysis.context.inherited import Inheritance
+from shellguard.analysis.context.line_files import LineFiles
+from shellguard.analysis.context.processes import in_subshell, parse
+from shellguard.analysis.context.scope import Process, Scope, Stream, Trace
+from shellguard.analysis.context.state import ARGUMENTS, CWD, State
+from shellguard.analysis.flow.control import run
 from shellguard.analysis.limits import PATH_TOO_LONG, BudgetSpent, is_too_long
-from shellguard.analysis.line_files import LineFiles
-from shellguard.analysis.processes import in_subshell, parse
-from shellguard.analysis.scope import Process, Scope, Stream, Trace
 from shellguard.analysis.snapshots import excuse_bookkeeping, find_snapshot
-from shellguard.analysis.state import ARGUMENTS, CWD, State
 from shellguard.programs.registry import Programs
 from shellguard.request import Request
 from shellguard.syntax.tree import Node

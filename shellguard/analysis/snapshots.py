@@ -8,10 +8,10 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from shellguard.analysis.aliases import literal
 from shellguard.analysis.calls import Call
-from shellguard.analysis.scope import Scope
-from shellguard.analysis.state import Result, State
+from shellguard.analysis.context.scope import Scope
+from shellguard.analysis.context.state import Result, State
+from shellguard.analysis.flow.aliases import literal
 from shellguard.syntax import tree
 
 

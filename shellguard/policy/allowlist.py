@@ -1,7 +1,7 @@
 """The second stage: whether a call plainly only reads, or only adds."""
 
 from shellguard import marks
-from shellguard.analysis.values import is_installed_program
+from shellguard.analysis.context.values import is_installed_program
 from shellguard.policy.catalogue import Applicable, Catalogue, actions
 from shellguard.policy.losses import Survey
 from shellguard.policy.matching import holds

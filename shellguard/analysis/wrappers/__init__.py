@@ -3,8 +3,8 @@
 from collections.abc import Callable
 
 from shellguard.analysis.calls import Call
-from shellguard.analysis.scope import Scope
-from shellguard.analysis.state import State
+from shellguard.analysis.context.scope import Scope
+from shellguard.analysis.context.state import State
 from shellguard.analysis.wrappers.batches import run_parallel, run_xargs
 from shellguard.analysis.wrappers.finders import run_fd, run_find
 from shellguard.analysis.wrappers.git import run_git_alias

@@ -8,11 +8,11 @@ from msgspec.structs import replace
 
 from shellguard import marks
 from shellguard.analysis.calls import Call
+from shellguard.analysis.commands.scripts import run_shell
+from shellguard.analysis.context.processes import child_state
+from shellguard.analysis.context.scope import Scope
+from shellguard.analysis.context.state import State
 from shellguard.analysis.limits import MOST_REPEATS
-from shellguard.analysis.processes import child_state
-from shellguard.analysis.scope import Scope
-from shellguard.analysis.scripts import run_shell
-from shellguard.analysis.state import State
 from shellguard.analysis.wrappers.templates import PLACEHOLDER, few, filled, substituted, under
 from shellguard.programs.selectors import select
 

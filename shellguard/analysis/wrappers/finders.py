@@ -4,10 +4,10 @@ import re
 
 from shellguard import marks
 from shellguard.analysis.calls import Call
-from shellguard.analysis.effects import make_effect
-from shellguard.analysis.scope import Scope
-from shellguard.analysis.state import CWD, State
-from shellguard.analysis.values import joined
+from shellguard.analysis.commands.effects import make_effect
+from shellguard.analysis.context.scope import Scope
+from shellguard.analysis.context.state import CWD, State
+from shellguard.analysis.context.values import joined
 from shellguard.analysis.wrappers.templates import few, filled, substituted, under
 from shellguard.programs.find import FindAction, read_find
 from shellguard.programs.invocation import Invocation

@@ -6,10 +6,10 @@ from msgspec.structs import replace
 
 from shellguard import marks
 from shellguard.analysis.calls import Call
-from shellguard.analysis.processes import child_state
-from shellguard.analysis.scope import Scope
-from shellguard.analysis.scripts import look_inside, run_shell
-from shellguard.analysis.state import CWD, State
+from shellguard.analysis.commands.scripts import look_inside, run_shell
+from shellguard.analysis.context.processes import child_state
+from shellguard.analysis.context.scope import Scope
+from shellguard.analysis.context.state import CWD, State
 from shellguard.analysis.wrappers.templates import under
 from shellguard.programs.selectors import select
 

@@ -6,9 +6,9 @@ from collections.abc import Callable
 from msgspec.structs import replace
 
 from shellguard import marks
+from shellguard.analysis.context.scope import Scope
+from shellguard.analysis.context.values import made_from
 from shellguard.analysis.limits import MOST_REPEATS
-from shellguard.analysis.scope import Scope
-from shellguard.analysis.values import made_from
 
 PLACEHOLDER = re.compile(r"\{(\d?)(\.|/|//|/\.)?\}")
 

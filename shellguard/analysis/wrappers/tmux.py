@@ -1,10 +1,10 @@
 """`tmux send-keys`."""
 
 from shellguard.analysis.calls import Call
-from shellguard.analysis.processes import child_state
-from shellguard.analysis.scope import Scope
-from shellguard.analysis.scripts import run_shell
-from shellguard.analysis.state import State
+from shellguard.analysis.commands.scripts import run_shell
+from shellguard.analysis.context.processes import child_state
+from shellguard.analysis.context.scope import Scope
+from shellguard.analysis.context.state import State
 from shellguard.analysis.wrappers.templates import under
 
 _KEYS = {"Enter": "\n", "C-m": "\n", "C-j": "\n", "KPEnter": "\n", "Space": " ", "C-c": "", "C-u": ""}

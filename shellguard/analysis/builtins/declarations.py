@@ -1,0 +1,141 @@
+"""Builtins that set variables, options and aliases."""
+
+from msgspec.structs import replace
+
+from shellguard import marks
+from shellguard.analysis.builtins.local_variables import made_local
+from shellguard.analysis.calls import Call
+from shellguard.analysis.commands.outputs import environment_dump
+from shellguard.analysis.context.processes import EXPORTED_FUNCTION, assigned, exporting
+from shellguard.analysis.context.scope import Scope
+from shellguard.analysis.context.state import ARGUMENTS, Result, State, Stored
+from shellguard.analysis.context.values import made_from
+from shellguard.analysis.words.expansion import computed, items
+from shellguard.analysis.words.formats import formatted
+from shellguard.programs.selectors import select
+
+_SHELL_OPTIONS = {"e": "errexit", "f": "noglob", "a": "allexport", "u": "nounset"}
+# With these a variable holds something other than the text that is assigned to it.
+_CHANGING_ATTRIBUTES = frozenset({"-n", "-i", "-l", "-u", "-A"})
+
+
+def _done(call: Call, state: State) -> Result:
+    call.transparent = True
+    return Result(state, None)
+
+
+def _may_fail(call: Call, done: State, untouched: State) -> Result:
+    call.transparent = True
+    return Result(done, untouched)
+
+
+def declare(call: Call, state: State, scope: Scope) -> Result:
+    program, options, operands = call.invocation.argv[0], call.invocation.options, call.invocation.operands
+    names = [operand.partition("=")[0] for operand in operands]
+    exports = (program == "export" and "-n" not in options) or "-x" in options
+    if "-f" in options or "-F" in options:
+        functions = [EXPORTED_FUNCTION + name for name in names if exports]
+        return _may_fail(call, exporting(state, functions), state)
+    if "-p" in options or not operands:
+        shown = "".join(" ".join(items(scope.variable(name, state))) for name in names)
+        scope.write(made_from(shown) if names else environment_dump(call, scope), call)
+        return _done(call, state)
+    given = dict(operand.split("=", 1) for operand in operands if "=" in operand)
+    call.assignments |= given
+    is_global = "-g" in options or (exports and scope.dialect == "zsh" and program != "local")
+    if scope.frames and program not in ("export", "readonly") and not is_global:
+        state = made_local(names, state, scope)
+    elif program == "local" and scope.dialect == "bash":
+        return _may_fail(call, state, state)
+    values: dict[str, Stored] = dict(given)
+    if scope.dialect == "zsh":
+        values |= _declared_bare([name for name in names if name not in given], call, state, scope)
+    if program != "export" and not _CHANGING_ATTRIBUTES.isdisjoint(options):
+        # Whatever is assigned to a reference changes the variable that it names.
+        changed = [*names, *given.values()] if "-n" in options else names
+        state = replace(state, converted=state.converted.union(changed))
+        values = dict.fromkeys(changed) | values
+    elif program == "export" and "-n" in options:
+        state = replace(state, doubted=state.doubted.union(names))
+    state = replace(state, unread_setup=True) if any(map(marks.has_mark, names)) else state
+    state = assigned(state, scope, values)
+    return _done(call, exporting(state, names) if exports else state)
+
+
+def _declared_bare(names: list[str], call: Call, state: State, scope: Scope) -> dict[str, Stored]:
+    """zsh makes a new variable empty, and may print one that exists."""
+    if names and call.invocation.argv[0] != "export" and not scope.out.is_screen:
+        scope.write(marks.UNKNOWN, call)
+    missing = [name for name in names if scope.variable(name, state, is_bare=False) is None]
+    return dict.fromkeys(missing, "")
+
+
+def unset(call: Call, state: State, scope: Scope) -> Result:
+    names, options = call.invocation.operands, call.invocation.options
+    if "-f" in options:
+        return _may_fail(
+            call, replace(state, functions=state.functions | dict.fromkeys(names, (None,))), state
+        )
+    call.assignments |= dict.fromkeys(names, "")
+    # With no variable of that name, bash removes the function.
+    functions = {name: (*state.functions[name], None) for name in names if name in state.functions}
+    # In a function, it may uncover a variable that the caller's had hidden.
+    values = {
+        name.partition("[")[0]: marks.UNKNOWN if "[" in name or scope.frames else None for name in names
+    }
+    doubted = state.doubted | state.exported.intersection(values)
+    return _done(call, replace(state.assign(values), functions=state.functions | functions, doubted=doubted))
+
+
+def set_options(call: Call, state: State, scope: Scope) -> Result:
+    words = list(reversed(call.invocation.argv[1:]))
+    if not words:
+        scope.write(environment_dump(call, scope), call)
+    options = set(state.options)
+    while words and words[-1].startswith(("-", "+")) and words[-1] not in ("-", "--"):
+        word = words.pop()
+        sign, letters = word[0], word[1:]
+        names = {_SHELL_OPTIONS.get(letter, "") for letter in letters}
+        names -= {"noglob"} if scope.dialect == "zsh" else set()  # whose -f is another option
+        names.update([words.pop()] if "o" in letters and words else [])
+        options = options | names if sign == "-" else options - names
+    if words:
+        arguments = tuple(reversed(words[:-1] if words[-1] in ("-", "--") else words))
+        state = state.assign({ARGUMENTS: arguments})
+    return _done(call, replace(state, options=frozenset(options)))
+
+
+def shift(call: Call, state: State, scope: Scope) -> Result:
+    arguments = items(scope.variable(ARGUMENTS, state))
+    word = "".join(call.invocation.operands[:1]) or "1"
+    count = int(word[:9]) if word.isdecimal() else None
+    if count is None or any(map(marks.has_mark, arguments[:count])):  # which may stand for any number
+        rest = arguments if arguments == (marks.UNSET,) else (made_from(*arguments),)
+        return _may_fail(call, state.assign({ARGUMENTS: rest}), state)
+    if count > len(arguments):
+        return _may_fail(call, state, state)
+    return _done(call, state.assign({ARGUMENTS: arguments[count:]}))
+
+
+def printf_to_variable(call: Call, state: State, scope: Scope) -> Result | None:
+    names, operands = select(call.invocation, "-v"), call.invocation.operands
+    if not names or not operands:
+        return None
+    call.assignments[names[-1]] = value = formatted(operands[0], operands[1:], scope.bound)
+    return _done(call, assigned(state, scope, {names[-1]: value}))
+
+
+def compute(call: Call, state: State, scope: Scope) -> Result:
+    """`let` and `getopts` give values that are not worked out."""
+    call.transparent = True
+    words = call.invocation.argv
+    names = (
+        words[2:3] if words[0] == "getopts" else [word.partition("=")[0].strip("+-*/ ") for word in words[1:]]
+    )
+    state = computed(names, state, scope)
+    return Result(state, state)
+
+
+def alias(call: Call, state: State, scope: Scope) -> Result:
+    defined = dict(operand.split("=", 1) for operand in call.invocation.operands if "=" in operand)
+    return _done(call, replace(state, aliases=state.aliases | defined))

@@ -1,0 +1,148 @@
+"""Every builtin that is modelled, and those among them that run code or leave."""
+
+from collections.abc import Callable
+from contextlib import suppress
+
+from msgspec.structs import replace
+
+from shellguard import locations, marks
+from shellguard.analysis.builtins import declarations
+from shellguard.analysis.builtins.folders import change_folder
+from shellguard.analysis.builtins.reading_input import read, read_lines
+from shellguard.analysis.calls import Call
+from shellguard.analysis.commands.scripts import look_inside, open_script, reading
+from shellguard.analysis.context.processes import restored, run_text, until_return
+from shellguard.analysis.context.scope import Scope, Stream
+from shellguard.analysis.context.state import ARGUMENTS, ENDED, Result, State, Stored
+from shellguard.analysis.context.values import joined
+from shellguard.analysis.flow.functions import call_function
+from shellguard.analysis.flow.truth import run_test
+from shellguard.analysis.limits import ScriptUnread
+
+# None: there is nothing to add to what the builtin's description says.
+Builtin = Callable[[Call, State, Scope], Result | None]
+
+_OWN_HOOKS = (str(locations.HOOKS / "hook.bash"), str(locations.HOOKS / "hook.zsh"))
+
+
+def _run_value(text: str, name: str, state: State, scope: Scope) -> Result:
+    is_partly_unknown = bool(marks.has_opaque(text))
+    if is_partly_unknown:
+        state = replace(state, unread_setup=True)
+    inner = replace(scope.inside(name), runs_text=is_partly_unknown, first_line=scope.line)
+    return run_text(text, state, replace(inner, source_is_fixed=is_partly_unknown))
+
+
+def _eval(call: Call, state: State, scope: Scope) -> Result:
+    call.transparent = True
+    words = call.invocation.argv[1:]
+    return _run_value(" ".join(words[words[:1] == ("--",) :]), "eval", state, scope)
+
+
+def _source(call: Call, state: State, scope: Scope) -> Result:
+    unread = replace(state, unread_setup=True)
+    word, *arguments = call.invocation.operands or ("",)
+    if word in _OWN_HOOKS:  # loading the guard is not held against a line
+        call.transparent = True
+        return Result(state, state)
+    piped = call.stdin if word in ("/dev/stdin", "/dev/fd/0") else None
+    text = open_script(word, call, scope) if word and piped is None else None
+    if piped is not None or (text and word.startswith("/dev/fd/")):
+        call.transparent = True
+        return _run_value(text.content if text else piped or "", "source", state, scope)
+    if text is None:
+        if scope.trace.workspace.is_secret(joined(call.cwd, word)):
+            unread = replace(unread, loaded_secrets=True)
+        return Result(unread, unread)
+    variables: dict[str, Stored] = {"BASH_SOURCE": word} | (
+        {ARGUMENTS: tuple(arguments)} if arguments else {}
+    )
+
+    def evaluate(scope: Scope) -> Result:
+        result = until_return(
+            lambda state, scope: run_text(text.content, state, scope), state.assign(variables), scope
+        )
+        return restored(result, state, set(variables))
+
+    inner = reading(word, call, scope.inside("source"))
+    result = look_inside(marks.shown(word), evaluate, call, inner, text.is_from_line)
+    return result if result and result.either else Result(unread, unread)
+
+
+def _trap(call: Call, state: State, scope: Scope) -> Result:
+    call.transparent = True
+    handler, *signals = call.invocation.operands or ("",)
+
+    def handle(final: State, out: Stream) -> None:
+        """A handler sees the variables as they are when the shell ends."""
+        with suppress(ScriptUnread):  # the sourced file that set it has been left by then
+            _run_value(handler, "trap", final, replace(scope.doubtful(), out=out))
+
+    if signals and handler != "-":
+        scope.process.traps.append(handle)
+    return Result(state, None)
+
+
+def _precommand(call: Call, state: State, scope: Scope) -> Result | None:
+    """`command`, `exec` and their kin run the rest of their words in this same shell."""
+    invocation = call.invocation
+    name, words = invocation.argv[0], invocation.operands
+    if name == "command" and invocation.options.keys() & {"-v", "-V"}:
+        scope.write(f"{marks.UNKNOWN}/{''.join(words[:1])}\n", call)
+        return Result(state, state)
+    call.transparent = True
+    if not words:
+        return Result(state, None)
+    run = call_function if name in ("noglob", "nocorrect") else scope.trace.launch
+    result = run(words, state, scope.inside(name))
+    return _leave(call, state, scope) if name == "exec" else result
+
+
+def _leave(call: Call, state: State, scope: Scope) -> Result:
+    call.transparent = True
+    name, count = call.invocation.argv[0], "".join(call.invocation.argv[1:2]) or "1"
+    if name == "return" and scope.returns is not None:
+        scope.returns.append(state)
+    elif name in ("break", "continue") and scope.loops:
+        is_known = count.isdecimal() and len(count) < 9 and int(count)
+        for loop in scope.loops[-int(count) :][:1] if is_known else scope.loops:
+            (loop.breaks if name == "break" else loop.continues).append(state)
+    else:
+        scope.may_exit(state)
+        if name in ("return", "break", "continue"):  # out of place, it ends some shells and not others
+            return Result(state, state)
+    scope.trace.jumps += 1
+    return ENDED
+
+
+def _test(call: Call, state: State, scope: Scope) -> Result:
+    call.transparent = True
+    name, *words = call.invocation.argv
+    return run_test(words[:-1] if name == "[" else words, state, scope)
+
+
+def _false(call: Call, state: State, scope: Scope) -> Result:
+    call.transparent = True
+    return Result(None, state)
+
+
+_NAMES: tuple[tuple[str, Builtin], ...] = (
+    ("cd chdir pushd popd", change_folder),
+    ("export declare typeset local readonly", declarations.declare),
+    ("unset", declarations.unset),
+    ("set", declarations.set_options),
+    ("shift", declarations.shift),
+    ("read", read),
+    ("mapfile readarray", read_lines),
+    ("printf", declarations.printf_to_variable),
+    ("let getopts", declarations.compute),
+    ("alias", declarations.alias),
+    ("eval", _eval),
+    ("source .", _source),
+    ("trap", _trap),
+    ("command builtin exec noglob nocorrect", _precommand),
+    ("exit logout return break continue", _leave),
+    ("test [", _test),
+    ("false", _false),
+)
+BUILTINS = {name: builtin for names, builtin in _NAMES for name in names.split()}

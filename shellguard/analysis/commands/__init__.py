@@ -1,0 +1,1 @@
+"""What a program runs, does to files, and prints."""

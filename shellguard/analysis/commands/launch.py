@@ -1,0 +1,137 @@
+"""Starting a builtin or a program: records the call, then follows what it runs, does and prints."""
+
+from shellguard import marks
+from shellguard.analysis.builtins.table import BUILTINS
+from shellguard.analysis.calls import Call, Effect
+from shellguard.analysis.commands.effects import STANDARD_STREAM, find_effects
+from shellguard.analysis.commands.models import MODELS
+from shellguard.analysis.commands.outputs import described_output
+from shellguard.analysis.commands.runs import run_described
+from shellguard.analysis.commands.scripts import run_executable
+from shellguard.analysis.context.scope import Scope
+from shellguard.analysis.context.state import CWD, Result, State
+from shellguard.analysis.context.values import is_installed_program, joined
+from shellguard.analysis.wrappers import WRAPPERS
+from shellguard.programs.conditions import is_dry_run
+from shellguard.programs.invocation import Invocation
+from shellguard.programs.schema import Action
+from shellguard.programs.selectors import select
+
+_SURE_TO_SUCCEED = frozenset({"mkdir", "true", ":"})
+_PRODUCING = (Action.WRITE, Action.CREATE, Action.APPEND)
+
+
+def launch(argv: tuple[str, ...], state: State, scope: Scope) -> Result:
+    scope.step()
+    if not argv[0].isascii():
+        argv = _resolved(argv, state, scope)
+    invocation = scope.trace.programs.read(argv)
+    call = scope.record(invocation, state)
+    if marks.has_opaque(invocation.program):
+        _unknown_program(call, state, scope)
+    elif _asks_for_help(invocation):
+        call.inert = call.transparent = True
+        scope.write(marks.UNKNOWN, call)
+    elif argv[0] in BUILTINS and (result := BUILTINS[argv[0]](call, state, scope)):
+        return result
+    elif _run_program(call, state, scope):
+        return Result(state, None)
+    return Result(state, state)
+
+
+def _resolved(argv: tuple[str, ...], state: State, scope: Scope) -> tuple[str, ...]:
+    """A wildcard can name a program, as in `/bin/r?`."""
+    if (
+        scope.host != "here"
+        or marks.has_opaque(argv[0])
+        or not marks.has_wildcard(argv[0])
+        or "/" not in argv[0]
+    ):
+        return argv
+    found = scope.trace.workspace.matches(joined(scope.cwd(state), argv[0]), 16)
+    return (*sorted(found), *argv[1:]) if found else argv
+
+
+def _asks_for_help(invocation: Invocation) -> bool:
+    argv, description = invocation.argv, invocation.description
+    if argv[-1] not in ("--help", "--version") or not is_installed_program(argv[0]):
+        return False
+    if description is None or len(argv) == 2:
+        return len(argv) == 2
+    # Its operands may be subcommands that only the rules name, unless it acts on them.
+    takes_operands = description.effects or description.runs or description.tasks or description.sends
+    options = [word for word in argv[1:] if word.startswith("-")]
+    return (
+        options == ["--help"]
+        and "--help" in invocation.options
+        and not (takes_operands and invocation.operands)
+    )
+
+
+def _unknown_program(call: Call, state: State, scope: Scope) -> None:
+    name, *arguments = call.invocation.argv
+    call.signs.add("unknown-program")
+    if name.startswith(marks.DOWNLOADED) or (
+        scope.runs_text and marks.DOWNLOADED in name and "/" not in name
+    ):
+        call.signs.add("runs-download")
+    elif name == marks.TRUSTED:
+        call.signs.add("loads-tool")
+    elif scope.runs_text and name[0] in marks.OPAQUE and not arguments and "/" not in name:
+        loads_tool = name == marks.GENERATED and scope.via[-1] in ("eval", "source")
+        call.signs.add("loads-tool" if loads_tool else "runs-unknown-text")
+    elif arguments and scope.trace.programs.describes(arguments[0]):  # `$SUDO rm` is rm either way
+        launch(tuple(arguments), state, scope.doubtful())
+    scope.write(marks.UNKNOWN, call)
+
+
+def _run_program(call: Call, state: State, scope: Scope) -> bool:
+    """Whether it surely succeeds."""
+    invocation, description = call.invocation, call.invocation.description
+    is_installed = is_installed_program(invocation.argv[0])
+    handed_over = False
+    if description is not None:
+        call.inert = is_dry_run(invocation)
+        if description.chdir and (folders := select(invocation, description.chdir)):
+            for folder in filter(None, folders):
+                call.cwd = joined(call.cwd, folder)
+            state = state.assign({CWD: call.cwd})
+        find_effects(description, call, scope)
+        if len(call.effects) > 1:
+            scope.spend(sum(len(_known_content(effect, call, scope)) for effect in call.effects))
+        if not call.inert:
+            wrapper = WRAPPERS.get(invocation.program)
+            handed_over = bool(wrapper and wrapper(call, state, scope))
+            handed_over |= run_described(description, call, state, scope)
+    # An installed program is not read, unless the line has just put it there.
+    word = invocation.argv[0]
+    if not is_installed or ("/" in word and scope.trace.files.written(call.host, word) is not None):
+        call.transparent = False
+        run_executable(call, state, scope)
+    if handed_over or call.contains is not None:
+        _leave_files(call, marks.UNKNOWN, scope)
+        return False
+    model = MODELS.get(invocation.program) if is_installed else None
+    modelled = model(call, state, scope) if model else None
+    output, file = (modelled, None) if modelled is not None else described_output(call, state, scope)
+    if not _leave_files(call, output, scope):
+        scope.write(output, call, file)
+    return modelled is not None or invocation.program in _SURE_TO_SUCCEED
+
+
+def _known_content(effect: Effect, call: Call, scope: Scope) -> str:
+    is_piped = effect.path == STANDARD_STREAM
+    return (call.stdin if is_piped else scope.trace.files.written(effect.host, effect.path)) or ""
+
+
+def _leave_files(call: Call, product: str, scope: Scope) -> bool:
+    """Note what the call leaves on disk. Says whether its output went there instead of to its stream."""
+    if not call.effects:
+        return False
+    call.effects = [effect for effect in call.effects if effect.path != STANDARD_STREAM]
+    for effect in call.effects:
+        scope.trace.files.apply(effect, product)
+    produces = any(
+        effect.action in _PRODUCING and not effect.path.startswith("/dev/") for effect in call.effects
+    )
+    return produces and call.invocation.program != "tee" and scope.out.is_screen

@@ -1,0 +1,153 @@
+"""What a described program runs: a wrapped command, shell text, code, a script or a task."""
+
+import re
+from collections.abc import Iterator
+
+from msgspec.structs import replace
+
+from shellguard import marks
+from shellguard.analysis.calls import Call, Host
+from shellguard.analysis.commands.scripts import Script, dialect_of, open_script, run_shell, run_steps
+from shellguard.analysis.context.line_files import Text
+from shellguard.analysis.context.processes import child_state, with_environment
+from shellguard.analysis.context.scope import Scope, Stream
+from shellguard.analysis.context.state import ARGUMENTS, CWD, State
+from shellguard.analysis.context.values import is_installed_program, is_sensitive, joined
+from shellguard.analysis.tasks import find_steps
+from shellguard.analysis.words.expansion import items
+from shellguard.programs.conditions import fits
+from shellguard.programs.schema import Description, RunSpec
+from shellguard.programs.selectors import select, takes_stdin
+
+_ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=")
+_STDIN_NAMES = ("-", "/dev/stdin", "/dev/fd/0")
+_MOUNT_KEYS = {"source": "src", "target": "dst", "destination": "dst"}
+
+
+def run_described(description: Description, call: Call, state: State, scope: Scope) -> bool:
+    """Whether the call handed its output over to commands that it runs."""
+    handed_over = False
+    for spec in description.runs:
+        if fits(call.invocation, spec.when):
+            handed_over |= _Run(spec, call, state, scope).follow()
+    if description.tasks and call.host == "here":
+        _run_tasks(description, call, state, scope)
+    return handed_over
+
+
+class _Run:
+    """One entry of a description's `runs`, for one call."""
+
+    def __init__(self, spec: RunSpec, call: Call, state: State, scope: Scope) -> None:
+        invocation = call.invocation
+        self._spec, self._call, self._state = spec, call, state
+        self._arguments = tuple(select(invocation, spec.arguments))
+        self._scope = replace(
+            scope.inside(" ".join(invocation.path)), in_calling_shell=False, dialect=dialect_of(invocation)
+        )
+        self._handed_over = False
+        if spec.where != "here":
+            folder = next(iter(select(invocation, spec.workdir)), marks.UNKNOWN)
+            self._state = State({CWD: joined(marks.UNKNOWN, folder), ARGUMENTS: ()})
+            self._scope = replace(self._scope, host=spec.where, mounts=tuple(_mounts(spec, call)))
+
+    def follow(self) -> bool:
+        spec, invocation = self._spec, self._call.invocation
+        words, files = select(invocation, spec.code), select(invocation, spec.file)
+        if spec.language == "command":
+            self._command(words)
+        elif words:
+            self._text((" " if spec.language == "shell" else "\n").join(words))
+        if takes_stdin(spec.code) or any(word in _STDIN_NAMES for word in files):
+            self._stdin()
+        for word in files:
+            if word not in _STDIN_NAMES:
+                self._described_script(word)
+                self._file(word, self._call.host)
+        return self._handed_over
+
+    def _hand_over(self) -> None:
+        call = self._call
+        self._handed_over = True
+        call.transparent = not self._spec.acts_too and is_installed_program(call.invocation.argv[0])
+        if self._spec.where == "remote" and is_sensitive(call.stdin or ""):
+            call.signs.add("copies-secret")
+
+    def _command(self, words: list[str]) -> None:
+        start = 0
+        while self._spec.assignments and start < len(words) and _ASSIGNMENT.match(words[start]):
+            start += 1
+        if start < len(words):
+            state = with_environment(self._state, dict(word.split("=", 1) for word in words[:start]))
+            self._call.wrapped = len(words) - start
+            self._scope.trace.launch(tuple(words[start:]), state, self._scope)
+            self._hand_over()
+
+    def _script(self, name: str, text: Text) -> Script:
+        stops_at_error = "-e" in self._call.invocation.options
+        return Script(name, self._spec.language, text, self._arguments, stops_at_error)
+
+    def _text(self, text: str) -> None:
+        if self._spec.language != "shell":
+            name = self._scope.file or f"the {self._spec.language} code"
+            self._script(name, Text(text, is_from_line=True)).run_code(self._call, self._state, self._scope)
+            return
+        state = child_state(self._state, self._arguments, "-e" in self._call.invocation.options)
+        run_shell(text, state, replace(self._scope, runs_text=bool(marks.has_opaque(text))))
+        self._hand_over()
+
+    def _stdin(self) -> None:
+        stdin = self._scope.stdin
+        if stdin is not None:
+            self._scope = replace(self._scope, stdin=Stream([marks.UNKNOWN]))
+            if not (stdin.file and self._file(stdin.file, stdin.file_host)):
+                self._text(stdin.text)
+
+    def _described_script(self, word: str) -> None:
+        """A well-known script, such as manage.py, is described like any program."""
+        operands, trace = self._call.invocation.operands, self._scope.trace
+        if self._spec.language != "shell" and word in operands and trace.programs.describes(word):
+            rest = operands[operands.index(word) + 1 :]
+            trace.launch((word.rpartition("/")[2], *rest), self._state, self._scope)
+
+    def _file(self, word: str, host: Host) -> bool:
+        """Whether the file could be read, or is known to be a download."""
+        call = self._call
+        text = open_script(word, call, self._scope, host)
+        if text is None:
+            if self._spec.language != "shell":
+                call.statements.append(f"{self._spec.language}:unread")
+            return "runs-download" in call.signs
+        if word.startswith("/dev/fd/"):  # `<( )` is text from the line, not a script
+            self._text(text.content)
+        else:
+            self._script(word, text).run(call, self._state, self._scope)
+        return True
+
+
+def _mounts(spec: RunSpec, call: Call) -> Iterator[tuple[str, str]]:
+    for mount in select(call.invocation, spec.mounts) if call.host == "here" else ():
+        pairs = (pair.partition("=") for pair in mount.split(","))
+        keys = {_MOUNT_KEYS.get(key, key): value for key, _, value in pairs}
+        outside, inside, *_ = (keys["src"], keys.get("dst", "")) if "src" in keys else (*mount.split(":"), "")
+        if inside and outside[:1] in ("/", ".", *marks.OPAQUE):  # any other name is a volume
+            yield inside.rstrip("/"), joined(call.cwd, outside).rstrip("/")
+
+
+def _run_tasks(description: Description, call: Call, state: State, scope: Scope) -> None:
+    assert description.tasks
+    identity = repr((call.cwd, call.invocation.argv))
+    if identity in scope.expanding or marks.has_mark(call.cwd):
+        return
+    scope = replace(scope.inside(" ".join(call.invocation.path)), expanding=scope.expanding | {identity})
+
+    def read(path: str) -> str | None:
+        text = scope.trace.files.text("here", joined(call.cwd, path))
+        return None if text is None else text.content
+
+    def variable(name: str) -> str:
+        value = replace(scope, file="").variable(name, child_state(state))
+        return marks.UNSET if value is None else " ".join(items(value))
+
+    if steps := find_steps(description.tasks, call.invocation, call.cwd, read, variable):
+        run_steps(steps, call.invocation.program, call, state, scope, is_from_line=False)

@@ -1,0 +1,136 @@
+"""Looking inside what a command runs: scripts, code in other languages, and task files."""
+
+import re
+import shlex
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from shellguard import marks
+from shellguard.analysis.calls import Call, Host
+from shellguard.analysis.context.line_files import Text
+from shellguard.analysis.context.processes import child_state, in_process, run_text, with_environment
+from shellguard.analysis.context.scope import Scope
+from shellguard.analysis.context.state import CWD, Result, State
+from shellguard.analysis.context.values import joined
+from shellguard.analysis.embedded import read_code
+from shellguard.analysis.limits import ScriptUnread
+from shellguard.analysis.steps import ShellText, Statement, Step, Words
+from shellguard.programs.invocation import Invocation
+from shellguard.programs.schema import Language
+from shellguard.request import Dialect
+
+_SHEBANG = re.compile(r"#!\s*(?:\S*/env\s+(?:-\S+\s+)*)?(\S+)([^\n]*)")
+# These read data, so bytes from a download are no more a program to them than any other input.
+_DATA_LANGUAGES = frozenset({"sql", "redis", "mongo"})
+
+
+def look_inside(
+    file: str, evaluate: Callable[[Scope], Result], call: Call, scope: Scope, is_from_line: bool = False
+) -> Result | None:
+    """Evaluate code in which only definite findings count. None: it could not be read in full."""
+    calls = scope.trace.calls
+    first = len(calls)
+    on_disk = scope.on_disk or not is_from_line
+    inner = replace(scope, file=file, first_line=1, on_disk=on_disk, source_is_fixed=False, runs_text=False)
+    try:
+        result = evaluate(inner)
+    except ScriptUnread:
+        scope.write(marks.UNKNOWN, call)
+        return None
+    call.contains = range(first, len(calls))
+    return result
+
+
+def open_script(word: str, call: Call, scope: Scope, host: Host | None = None) -> Text | None:
+    """The text of a file that the call runs, unless that is a download or is already being read."""
+    path = joined(call.cwd, word)
+    text = None if path in scope.expanding else scope.trace.files.text(host or call.host, path)
+    if text and text.content.lstrip().startswith(marks.DOWNLOADED):
+        call.signs.add("runs-download")
+        return None
+    return text
+
+
+def reading(word: str, call: Call, scope: Scope) -> Scope:
+    return replace(scope, expanding=scope.expanding | {joined(call.cwd, word)})
+
+
+def run_shell(text: str, state: State, scope: Scope) -> Result:
+    """Run shell code in a new process, whose state is `state`."""
+    scope = replace(scope, frames=(), tested=False, in_calling_shell=False, source_is_fixed=scope.runs_text)
+    return in_process(lambda state, scope: run_text(text, state, scope), state, scope)
+
+
+def dialect_of(interpreter: Invocation) -> Dialect:
+    return "zsh" if interpreter.typed_program == "zsh" else "bash"
+
+
+class Script(Struct, frozen=True):
+    name: str
+    language: Language
+    text: Text
+    arguments: tuple[str, ...]
+    stops_at_error: bool
+
+    def run(self, call: Call, state: State, scope: Scope) -> None:
+        """Run it as a file."""
+        scope = reading(self.name, call, scope)
+        if self.language != "shell":
+            self.run_code(call, state, scope, joined(call.cwd, self.name))
+            return
+        state = child_state(state, (self.name, *self.arguments), self.stops_at_error)
+        evaluate = partial(run_shell, self.text.content, state.assign({"BASH_SOURCE": self.name}))
+        look_inside(marks.shown(self.name), evaluate, call, scope, self.text.is_from_line)
+
+    def run_code(self, call: Call, state: State, scope: Scope, file: str = marks.UNKNOWN) -> None:
+        """Read it as code in a language other than the shell's."""
+        code, home = self.text.content, state.variables.get("HOME", scope.home)
+        steps = read_code(
+            self.language, code, home if isinstance(home, str) else marks.UNKNOWN, self.arguments, file
+        )
+        call.statements += [step.kind for step in steps if isinstance(step, Statement)]
+        is_download = code.lstrip().startswith(marks.DOWNLOADED) and self.language not in _DATA_LANGUAGES
+        runs_stdin = f"{self.language}:runs-stdin" in call.statements
+        if is_download or (runs_stdin and marks.DOWNLOADED in (call.stdin or "")):
+            call.signs.add("runs-download")
+        if commands := [step for step in steps if not isinstance(step, Statement)]:
+            run_steps(
+                commands, marks.shown(self.name), call, state, scope.capturing(), self.text.is_from_line
+            )
+            call.contains = None  # the rest of the code is still unread
+
+
+def run_executable(call: Call, state: State, scope: Scope) -> None:
+    """`./x` is what its first line says it is."""
+    word, *arguments = call.invocation.argv
+    text = open_script(word, call, scope)
+    if text is None:
+        return
+    shebang = _SHEBANG.match(text.content)
+    interpreter = scope.trace.programs.read((shebang[1], *shebang[2].split()) if shebang else ("sh",))
+    specs = interpreter.description.runs if interpreter.description else ()
+    if language := next((spec.language for spec in specs if spec.file), None):
+        script = Script(word, language, text, tuple(arguments), "-e" in interpreter.options)
+        script.run(call, state, replace(scope.inside(marks.shown(word)), dialect=dialect_of(interpreter)))
+
+
+def run_steps(
+    steps: Sequence[Step], label: str, call: Call, state: State, scope: Scope, is_from_line: bool
+) -> None:
+    def evaluate(scope: Scope) -> Result:
+        for step in steps:
+            if isinstance(step, ShellText):
+                start = with_environment(child_state(state), step.variables)
+                start = start.assign({CWD: joined(call.cwd, step.cwd)}) if step.cwd else start
+                inner = replace(scope, file=step.file or label, dialect="bash", first_line=step.line)
+                run_shell(step.text, start, inner)
+            elif isinstance(step, Words) and step.argv:
+                scope.trace.launch(
+                    step.argv, state, replace(scope, line=step.line, source=shlex.join(step.argv))
+                )
+        return Result(state, state)
+
+    look_inside(label, evaluate, call, scope, is_from_line)

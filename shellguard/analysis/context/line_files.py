@@ -1,0 +1,122 @@
+"""The files and folders that a line makes as it goes, laid over those on disk."""
+
+import posixpath
+from typing import NamedTuple
+
+from shellguard import marks
+from shellguard.analysis.calls import Effect, Host
+from shellguard.analysis.context.values import taints
+from shellguard.analysis.limits import is_too_long
+from shellguard.programs.schema import Action
+from shellguard.workspace import Workspace
+
+_Key = tuple[Host, str]
+
+
+class Text(NamedTuple):
+    content: str
+    is_from_line: bool
+
+
+def _key(host: Host, path: str) -> _Key:
+    return host, posixpath.normpath(path)
+
+
+class LineFiles:
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+        self._written: dict[_Key, list[str]] = {}
+        self._copied_from: dict[_Key, str] = {}
+        self._folders: dict[str, bool] = {}
+        self._pipes = 0
+
+    def written(self, host: Host, path: str) -> str | None:
+        """What the line has put into the file."""
+        pieces = self._written.get(_key(host, path)) if self._written else None
+        return None if pieces is None else "".join(pieces)
+
+    def content(self, host: Host, path: str) -> str:
+        """What reading the file would give, as far as that is known without opening it."""
+        if path.startswith(("/dev/tcp/", "/dev/udp/")):
+            return marks.DOWNLOADED
+        if path == "/dev/null":
+            return ""
+        if (written := self.written(host, path)) is not None:
+            return written
+        return (
+            marks.SECRET
+            if self._workspace.is_secret(path)
+            else marks.UNKNOWN + self._taints_below(host, path)
+        )
+
+    def text(self, host: Host, path: str) -> Text | None:
+        """The code in a file that is about to be run."""
+        if (written := self.written(host, path)) is not None and _key(host, path) not in self._copied_from:
+            return Text(written, is_from_line=True)
+        path = self._copied_from.get(_key(host, path), path)
+        if host != "here" or marks.has_mark(path) or self._workspace.is_secret(path):
+            return None
+        on_disk = self._workspace.read_text(path)
+        return None if on_disk is None else Text(marks.scrub(on_disk), is_from_line=False)
+
+    def is_folder(self, path: str) -> bool:
+        made = self._folders.get(posixpath.normpath(path))
+        return self._workspace.is_folder(path) if made is None else made
+
+    def pipe(self, host: Host, content: str) -> str:
+        """The name that `<( )` expands to."""
+        self._pipes += 1
+        path = f"/dev/fd/{62 + self._pipes}"
+        self._written[host, path] = [content]
+        return path
+
+    def apply(self, effect: Effect, product: str) -> None:
+        """`product` is what the command writes."""
+        if is_too_long(effect.path):
+            return
+        key = host, path = _key(effect.host, effect.path)
+        match effect.action:
+            case Action.WRITE | Action.EMPTY:
+                self._write(key, product if effect.action is Action.WRITE or product.isspace() else "")
+            case Action.CREATE if taints([product]):
+                self._write(key, product)
+            case Action.APPEND:
+                if key not in self._written:
+                    exists = host != "here" or bool(marks.has_mark(path)) or self._workspace.exists(path)
+                    self._written[key] = [marks.GENERATED + "\n"] * exists
+                self._copied_from.pop(key, None)
+                self._written[key].append(product)
+            case Action.COPY | Action.MOVE if effect.source:
+                self._copy(effect, effect.source)
+            case Action.MAKE_FOLDER if host == "here":
+                while path not in ("/", "//", "", ".") and not self._folders.get(path):
+                    self._folders[path] = True
+                    path = posixpath.dirname(path)
+            case Action.DELETE_TREE if host == "here":
+                self._folders[path] = False
+
+    def _write(self, key: _Key, content: str) -> None:
+        self._written[key] = [content]
+        self._copied_from.pop(key, None)
+
+    def _copy(self, effect: Effect, source: str) -> None:
+        host = effect.host
+        content, origin = self.content(host, source), self._copied_from.get(_key(host, source))
+        is_on_disk = self.written(host, source) is None
+        target = effect.path
+        if target.endswith("/") or (host == "here" and self.is_folder(target)):
+            target = posixpath.join(target, posixpath.basename(source.rstrip("/")))
+        self._write(_key(host, target), content)
+        if origin or (is_on_disk and marks.DOWNLOADED not in content):
+            self._copied_from[_key(host, target)] = origin or source
+
+    def _taints_below(self, host: Host, path: str) -> str:
+        """A folder, or a wildcard in it, holds what the line has put there."""
+        if not self._written:
+            return ""
+        folder = posixpath.dirname(path) if marks.has_wildcard(path) else path
+        prefix = posixpath.normpath(folder) + "/"
+        inside = (
+            pieces for key, pieces in self._written.items() if key[0] == host and key[1].startswith(prefix)
+        )
+        return taints(piece for pieces in inside for piece in pieces)

@@ -1,0 +1,143 @@
+"""Subshells and child shells: what they inherit, and what is left when they end."""
+
+from collections.abc import Callable, Collection, Mapping
+from functools import lru_cache
+
+from msgspec.structs import replace
+
+from shellguard import syntax
+from shellguard.analysis.context.scope import Process, Scope, Stream
+from shellguard.analysis.context.state import (
+    ARGUMENTS,
+    CWD,
+    ENDED,
+    Inherited,
+    Result,
+    State,
+    Stored,
+    alternatives,
+    merge_all,
+    merge_results,
+    one_of,
+)
+from shellguard.analysis.limits import ScriptUnread
+from shellguard.syntax.tree import Node
+
+# Loops and a second evaluation of a line meet the same text again; so does each run of a script.
+parse = lru_cache(maxsize=8)(syntax.parse)
+
+Evaluation = Callable[[State, Scope], Result]
+EXPORTED_FUNCTION = "function "  # before a function's name, among the exported variables
+
+
+def in_process(evaluate: Evaluation, state: State, scope: Scope) -> Result:
+    """The result only says whether the process can succeed, and whether it can fail."""
+    process, jumps = Process(), scope.trace.jumps
+    result = evaluate(state, replace(scope, process=process, returns=None, loops=()))
+    if process.traps:
+        final = (merge_all((*result, *process.trapped_exits)) or state).doubting("errexit")
+        for handle in process.traps[:]:
+            handle(final, scope.out)
+    scope.trace.jumps = jumps
+    return Result(process.exit, process.exit) if process.exit else result
+
+
+def in_subshell(body: Node, state: State, scope: Scope) -> Result:
+    result = in_process(lambda state, scope: scope.trace.run(body, state, scope), state, scope)
+    return Result(result.ok and state, result.failed and state)
+
+
+def run_branch(node: Node, state: State | None, last: State, scope: Scope) -> Result:
+    """With no state the node seems unreachable. On the line itself it is judged all the same."""
+    if state is not None:
+        return scope.trace.run(node, state, scope)
+    if scope.file is None:
+        unheard = Stream(is_screen=scope.out.is_screen)
+        in_subshell(node, last, replace(scope.doubtful(), out=unheard))
+    return ENDED
+
+
+def run_text(text: str, state: State, scope: Scope) -> Result:
+    """Run shell code in the current process."""
+    parsed = parse(text, scope.dialect)
+    if scope.file is None:
+        scope.trace.comments += parsed.comments
+        scope.trace.problem = scope.trace.problem or parsed.problem
+    results = [scope.trace.run(reading, state, scope) for reading in parsed.readings]
+    if parsed.problem and scope.file is not None:
+        raise ScriptUnread
+    return merge_results(results) if results else Result(state, state)
+
+
+def child_state(state: State, arguments: tuple[str, ...] = (), stops_at_error: bool = False) -> State:
+    """A new shell, whose `arguments` start with $0."""
+    names = state.variables if state.may_have("allexport") else state.exported
+    variables = {name: _passed_on(name, state) for name in names if name in state.variables and name != "IFS"}
+    variables |= {CWD: state.stored(CWD), "0": arguments[0] if arguments else "sh", ARGUMENTS: arguments[1:]}
+    functions = {
+        name: (*definitions, None) if EXPORTED_FUNCTION + name in state.doubted else definitions
+        for name, definitions in state.functions.items()
+        if EXPORTED_FUNCTION + name in state.exported
+    }
+    options = frozenset(["errexit"] * stops_at_error)
+    return replace(
+        state, variables=variables, functions=functions, aliases={}, options=options, converted=frozenset()
+    )
+
+
+def _passed_on(name: str, state: State) -> Stored:
+    """No environment holds an array."""
+    values = alternatives(state.variables[name])
+    is_sure = name in state.exported and name not in state.doubted
+    passed = [Inherited.VALUE if isinstance(value, tuple) else value for value in values]
+    return one_of(passed if is_sure else [*passed, Inherited.VALUE])
+
+
+def exporting(state: State, names: Collection[str]) -> State:
+    return replace(state, exported=state.exported.union(names), doubted=state.doubted.difference(names))
+
+
+def with_environment(state: State, variables: Mapping[str, Stored]) -> State:
+    if not variables:
+        return state
+    return exporting(state.assign(variables), variables)
+
+
+def assigned(state: State, scope: Scope, variables: Mapping[str, Stored]) -> State:
+    """A variable that came from the environment stays in it when it is given a new value."""
+    if not state.converted.isdisjoint(variables):  # text that is no number is an error
+        scope.may_exit(state)
+    inherits = scope.trace.inheritance.is_exported
+    exported = [name for name in variables if "allexport" in state.options or inherits(name)]
+    state = state.assign(variables)
+    return exporting(state, exported) if exported else state
+
+
+def restored(result: Result, before: State, names: set[str]) -> Result:
+    """Undo prefix assignments, or the arguments of a function or a sourced file."""
+
+    def restore(state: State | None) -> State | None:
+        if state is None:
+            return None
+        variables = {name: value for name, value in state.variables.items() if name not in names}
+        variables |= {name: before.variables[name] for name in names if name in before.variables}
+        exported, doubted = (
+            state.exported - (names - before.exported),
+            state.doubted | (names & before.doubted),
+        )
+        return replace(state, variables=variables, exported=exported, doubted=doubted)
+
+    ok = restore(result.ok)
+    return Result(ok, ok if result.failed is result.ok else restore(result.failed))
+
+
+def until_return(
+    evaluate: Evaluation, state: State, scope: Scope, leave: Callable[[State], State] = lambda state: state
+) -> Result:
+    """Run a function's body or a sourced file."""
+    returns: list[State] = []
+    ok, failed = evaluate(state, replace(scope, returns=returns))
+    left = ok and leave(ok)
+    result = Result(left, left if failed is ok else failed and leave(failed))
+    returned = merge_all(map(leave, returns))
+    return merge_results((result, Result(returned, returned))) if returned else result

@@ -1,0 +1,258 @@
+"""What surrounds a command as it is evaluated: its streams, how it was reached, and the line's record."""
+
+import time
+from collections.abc import Callable
+
+from msgspec import Struct, field
+from msgspec.structs import replace
+
+from shellguard import marks
+from shellguard.analysis import limits
+from shellguard.analysis.calls import Call, Host, Origin
+from shellguard.analysis.context.inherited import Inheritance
+from shellguard.analysis.context.line_files import LineFiles
+from shellguard.analysis.context.state import (
+    CWD,
+    Inherited,
+    Result,
+    State,
+    Stored,
+    Value,
+    alternatives,
+    blurred,
+    size_of,
+)
+from shellguard.analysis.context.values import made_from
+from shellguard.programs.invocation import Invocation
+from shellguard.programs.registry import Programs
+from shellguard.request import Dialect
+from shellguard.syntax.tree import Node
+from shellguard.workspace import Workspace
+
+REMOTE_HOME = "/home/" + marks.UNKNOWN
+# The environment is nothing to these, and a copy of it for each would make a list of exports quadratic.
+_ONLY_ASSIGNING = frozenset({"=", "export", "declare", "typeset", "local", "readonly"})
+
+
+class Stream(Struct):
+    """A pipe, a substitution, a redirected file or the screen."""
+
+    parts: list[str] = []
+    doubts: int = 0  # of the scope that opened it, with the jumps until then
+    is_screen: bool = False
+    file: str | None = None  # set while it carries exactly this file
+    file_host: Host = "here"
+    size: int = 0
+    readers: int = 0
+
+    @property
+    def text(self) -> str:
+        if len(self.parts) > 1:  # so that many readers share one copy
+            self.parts = ["".join(self.parts)]
+        return "".join(self.parts)
+
+
+class Process(Struct):
+    """One shell process."""
+
+    traps: list[Callable[[State, Stream], object]] = []
+    exit: State | None = None  # one of the states in which it may end early
+    trapped_exits: list[State] = []  # all of them, since the first trap was set
+
+
+class Loop(Struct):
+    """Where `break` and `continue` leave their states."""
+
+    breaks: list[State] = []
+    continues: list[State] = []
+
+
+class Frame(Struct):
+    """One call of a function."""
+
+    name: str
+    doubts: int
+    forks: int
+    local_names: set[str] = set()
+
+
+class Trace(Struct):
+    """All that the evaluation of one line shares and finds."""
+
+    programs: Programs
+    workspace: Workspace
+    inheritance: Inheritance
+    files: LineFiles
+    trusted_installers: tuple[str, ...]
+    # Evaluation is recursive through every module; these two are handed in so that imports are not.
+    run: Callable[[Node, State, "Scope"], Result]
+    launch: Callable[[tuple[str, ...], State, "Scope"], Result]
+    snapshot: Node | None = None  # the `source` command of an agent's wrapper
+    calls: list[Call] = []
+    comments: list[str] = []
+    problem: str | None = None
+    reads: list[tuple[str, Stored]] = []
+    tested_paths: set[str] = set()
+    jumps: int = 0  # commands so far that may have skipped the rest of their process, function or turn
+    expanded: int = 0
+    steps: int = 0
+    script_steps: int = 0
+    started: float = field(default_factory=time.monotonic)
+
+
+class Scope(Struct):
+    trace: Trace
+    dialect: Dialect
+    out: Stream
+    process: Process
+    stdin: Stream | None = None
+    source: str = ""
+    line: int = 1
+    first_line: int = 1  # of the text that is being read, in its file
+    source_is_fixed: bool = False  # in an alias or in unknown code, the part at fault is what was typed
+    via: tuple[str, ...] = ()
+    host: Host = "here"
+    mounts: tuple[tuple[str, str], ...] = ()  # a folder in the container, and the host's path for it
+    file: str | None = None  # the script that is being read; None on the line itself
+    on_disk: bool = False
+    runs_text: bool = False  # the code is partly unknown, so an unknown command may be any code
+    in_calling_shell: bool = True  # where its aliases and functions are in force
+    frames: tuple[Frame, ...] = ()
+    returns: list[State] | None = None  # where `return` leaves its state
+    loops: tuple[Loop, ...] = ()  # outermost first
+    expanding: frozenset[str] = frozenset()  # aliases and scripts that are being read, against cycles
+    certain: bool = True
+    doubts: int = 0  # conditions that must hold for the command to run
+    forks: int = 0  # pipelines and background jobs around it
+    repeats: int = 1
+    tested: bool = False  # its failure does not end a `set -e` shell
+    after: frozenset[int] = frozenset()
+
+    @property
+    def home(self) -> str:
+        return self.trace.workspace.home if self.host == "here" else REMOTE_HOME
+
+    def inside(self, construct: str) -> "Scope":
+        if len(self.via) >= limits.DEEPEST_NESTING:
+            raise self.overrun(f"It is nested deeper than the limit of {limits.DEEPEST_NESTING} levels.")
+        return replace(self, via=(*self.via, construct))
+
+    def doubtful(self) -> "Scope":
+        return replace(self, certain=False, doubts=self.doubts + 1)
+
+    def capturing(self) -> "Scope":
+        return replace(self, out=self.stream())
+
+    def stream(self, *parts: str) -> Stream:
+        return Stream(list(parts), self.doubts + self.trace.jumps)
+
+    def is_sure_to_reach(self, stream: Stream) -> bool:
+        """Whether the command runs exactly once for each time that the stream is opened."""
+        return self.doubts + self.trace.jumps <= stream.doubts
+
+    def is_first_reader(self) -> bool:
+        return self.stdin is not None and self.stdin.readers == 1 and self.is_sure_to_reach(self.stdin)
+
+    def may_exit(self, state: State) -> None:
+        self.trace.jumps += 1
+        self.process.exit = state
+        if self.process.traps:
+            self.process.trapped_exits.append(state)
+
+    def overrun(self, problem: str) -> Exception:
+        return limits.ScriptUnread() if self.on_disk else limits.LimitReached(problem)
+
+    def step(self) -> None:
+        trace = self.trace
+        elapsed = time.monotonic() - trace.started
+        if self.on_disk:
+            trace.script_steps += 1
+            if trace.script_steps > limits.MOST_SCRIPT_STEPS or elapsed > limits.MOST_SCRIPT_SECONDS:
+                raise limits.ScriptUnread
+            return
+        trace.steps += 1
+        if trace.steps > limits.MOST_STEPS:
+            raise limits.BudgetSpent(f"It would run more than the limit of {limits.MOST_STEPS:,} commands.")
+        self._check_time(elapsed)
+
+    def spend(self, characters: int) -> None:
+        """One command can copy a large value many times, so steps alone bound neither time nor memory."""
+        trace = self.trace
+        trace.expanded += characters
+        if trace.expanded > limits.MOST_EXPANDED:
+            raise self.overrun(f"It expands past the limit of {limits.MOST_EXPANDED:,} characters in all.")
+        self._check_time(time.monotonic() - trace.started)
+
+    def _check_time(self, elapsed: float) -> None:
+        if elapsed > limits.MOST_SECONDS:
+            raise limits.BudgetSpent(
+                f"Reading it took more than the limit of {limits.MOST_SECONDS:g} seconds."
+            )
+
+    def bound(self, size: int) -> None:
+        if size > limits.LONGEST_VALUE:
+            raise self.overrun(
+                f"A value in it expands past the limit of {limits.LONGEST_VALUE:,} characters."
+            )
+
+    def variable(self, name: str, state: State, is_bare: bool = True) -> Value:
+        """`is_bare`: there is no default to fall back on, as `${x:-}` has."""
+        stored = state.stored(name)
+        self.trace.reads.append((name, stored))
+        self.spend(size_of(stored))
+        if isinstance(stored, str):
+            return stored
+        possible = alternatives(stored)
+        if len(possible) > 1:
+            return blurred(possible)
+        return self._inherited(name, state, is_bare) if isinstance(possible[0], Inherited) else possible[0]
+
+    def _inherited(self, name: str, state: State, is_bare: bool) -> Value:
+        if name == "PWD":
+            return self.cwd(state)
+        if self.host != "here" and name != "IFS":
+            return REMOTE_HOME if name == "HOME" else marks.UNKNOWN
+        value = self.trace.inheritance.variable(name, in_script=self.file is not None)
+        if value == marks.CREDENTIAL and (state.loaded_secrets or self.trace.inheritance.is_exported(name)):
+            return value
+        if "nounset" in state.options and value in (None, marks.UNSET) and is_bare:
+            return marks.UNKNOWN  # the shell only goes on if there is a value after all
+        # With no secret file behind it, a credential's name says no more than any other name.
+        return (
+            marks.UNKNOWN if state.unread_setup and value in (None, marks.UNSET, marks.CREDENTIAL) else value
+        )
+
+    def cwd(self, state: State) -> str:
+        stored = state.variables[CWD]
+        return stored if isinstance(stored, str) else marks.UNKNOWN
+
+    def record(self, invocation: Invocation, state: State) -> Call:
+        origin = None if self.file is None else Origin(self.file, self.line)
+        call = Call(invocation, self.cwd(state), self.source, self.via, self.host, origin)
+        call.certain, call.after = self.certain, self.after
+        if self.stdin is not None:
+            call.stdin = self.stdin.text
+            self.stdin.readers += 1
+        for name in () if invocation.program in _ONLY_ASSIGNING else (*state.exported, "PATH"):
+            if name in state.variables:
+                value = state.variables[name]
+                call.assignments[name] = (
+                    value if isinstance(value, str) else marks.UNKNOWN * (value is not None)
+                )
+        self.trace.calls.append(call)
+        return call
+
+    def write(self, text: str, call: Call, file: str | None = None) -> None:
+        """The call prints the text."""
+        out = self.out
+        if out.is_screen:
+            # A script that mentions a variable may never have been given it.
+            if marks.SECRET in text or (marks.CREDENTIAL in text and self.file is None):
+                call.signs.add("prints-secret")
+        elif text:
+            self.bound(out.size + len(text))
+            self.spend(len(text))
+            out.file, out.file_host = None if out.parts else file, self.host
+            out.size += len(text)
+            is_kept = self.is_sure_to_reach(out) or not text.strip(marks.OPAQUE)
+            out.parts.append(text if is_kept else made_from(text))

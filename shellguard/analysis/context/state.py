@@ -1,0 +1,163 @@
+"""A shell's state at one point of a line. It is never changed in place, so branches can share it."""
+
+from collections.abc import Iterable, Mapping
+from enum import Enum
+from typing import NamedTuple
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from shellguard.analysis.context.values import made_from
+from shellguard.analysis.limits import MOST_ALTERNATIVES
+from shellguard.syntax.tree import Node
+
+Value = str | tuple[str, ...] | None  # a tuple is an array; None is unset
+
+# The working folder and the positional parameters are kept as variables, so that they can differ by branch.
+CWD = "."
+ARGUMENTS = "@"
+
+
+class Inherited(Enum):
+    VALUE = 0  # the line has not touched the variable
+    HIDDEN = 1  # the same, behind a local variable
+
+
+class Choice(Struct, frozen=True):
+    """The values that a variable may have, by which way the line went."""
+
+    alternatives: tuple[Value | Inherited, ...]
+
+
+Stored = Value | Inherited | Choice
+
+
+class Defined(Struct, frozen=True):
+    """A function, with the file that its lines are counted in."""
+
+    body: Node
+    file: str | None
+
+
+class State(Struct, frozen=True):
+    variables: dict[str, Stored]
+    exported: frozenset[str] = frozenset()
+    # None among the definitions: on some way here, there is no such function.
+    functions: dict[str, tuple[Defined | None, ...]] = {}
+    aliases: dict[str, str] = {}
+    options: frozenset[str] = frozenset()
+    doubted: frozenset[str] = frozenset()  # exports and options that hold on only some ways here
+    converted: frozenset[str] = (
+        frozenset()
+    )  # variables that do not hold what is assigned, as with `declare -i`
+    unread_setup: bool = False  # something that could not be read may have set any variable
+    loaded_secrets: bool = False  # that something was a secret file
+
+    def assign(self, changes: Mapping[str, Stored]) -> "State":
+        variables = {**self.variables, **changes}
+        for name in self.converted and self.converted.intersection(changes):
+            variables[name] = blurred([changes[name]])
+        return replace(self, variables=variables)
+
+    def may_have(self, option: str) -> bool:
+        return option in self.options or option in self.doubted
+
+    def doubting(self, option: str) -> "State":
+        if option not in self.options:
+            return self
+        return replace(self, options=self.options - {option}, doubted=self.doubted | {option})
+
+    def stored(self, name: str) -> Stored:
+        return self.variables.get(name, Inherited.VALUE)
+
+
+class Result(NamedTuple):
+    """The states after a command has succeeded and after it has failed; None where it cannot."""
+
+    ok: State | None
+    failed: State | None
+
+    @property
+    def either(self) -> State | None:
+        return merge(self.ok, self.failed)
+
+
+ENDED = Result(None, None)
+
+
+def alternatives(stored: Stored) -> tuple[Value | Inherited, ...]:
+    return stored.alternatives if isinstance(stored, Choice) else (stored,)
+
+
+def size_of(stored: Stored) -> int:
+    if isinstance(stored, Choice):
+        return sum(map(size_of, stored.alternatives))
+    if isinstance(stored, tuple):
+        return len(stored) + sum(map(len, stored))
+    return len(stored) if isinstance(stored, str) else 0
+
+
+def blurred(values: Iterable[Stored]) -> str:
+    """One unknown value that stands for all of these."""
+    texts: list[str] = []
+    for value in (value for stored in values for value in alternatives(stored)):
+        texts += [value] if isinstance(value, str) else value if isinstance(value, tuple) else []
+    return made_from(*texts)
+
+
+def one_of(values: Iterable[Stored]) -> Stored:
+    distinct = tuple(dict.fromkeys(value for stored in values for value in alternatives(stored)))
+    if len(distinct) == 1:
+        return distinct[0]
+    return Choice(distinct) if len(distinct) <= MOST_ALTERNATIVES else blurred(distinct)
+
+
+def differing(first: State, second: State) -> set[str]:
+    if first.variables is second.variables:
+        return set()
+    return {name for name, _ in first.variables.items() ^ second.variables.items()}
+
+
+def merge(first: State | None, second: State | None) -> State | None:
+    if first is None or second is None or first is second:
+        return first or second
+    variables = {name: one_of((first.stored(name), second.stored(name))) for name in differing(first, second)}
+    functions = first.functions
+    if functions is not second.functions:
+        functions = {
+            name: _definitions(functions.get(name, (None,)), second.functions.get(name, (None,)))
+            for name in functions | second.functions
+        }
+    return State(
+        first.variables | variables if variables else first.variables,
+        first.exported | second.exported,
+        functions,
+        first.aliases | second.aliases,
+        first.options & second.options,
+        first.doubted
+        | second.doubted
+        | (first.exported ^ second.exported)
+        | (first.options ^ second.options),
+        first.converted | second.converted,
+        first.unread_setup or second.unread_setup,
+        first.loaded_secrets or second.loaded_secrets,
+    )
+
+
+def _definitions(*groups: tuple[Defined | None, ...]) -> tuple[Defined | None, ...]:
+    return tuple({id(defined): defined for group in groups for defined in group}.values())
+
+
+def merge_all(states: Iterable[State | None]) -> State | None:
+    """In halves, since merging one by one into a state that keeps growing is quadratic."""
+    distinct = list({id(state): state for state in states if state}.values())
+    if len(distinct) <= 2:
+        return merge(distinct[0], distinct[-1]) if distinct else None
+    half = len(distinct) // 2
+    return merge(merge_all(distinct[:half]), merge_all(distinct[half:]))
+
+
+def merge_results(results: Iterable[Result]) -> Result:
+    oks, failures = zip(*results, strict=True)
+    ok = merge_all(oks)
+    return Result(ok, ok if all(a is b for a, b in zip(oks, failures, strict=True)) else merge_all(failures))

@@ -1,0 +1,1 @@
+"""The walk over the tree: lists, branches, loops, redirects, aliases and functions."""

@@ -1,0 +1,57 @@
+"""Alias expansion, done on the tree."""
+
+from msgspec.structs import replace
+
+from shellguard.analysis.context.processes import Evaluation, parse
+from shellguard.analysis.context.scope import Scope
+from shellguard.analysis.context.state import Result, State, merge_results
+from shellguard.syntax import tree
+
+
+def literal(word: tree.Word | tree.Assignment) -> str | None:
+    """The word's text, if it is neither quoted nor expanded."""
+    if isinstance(word, tree.Word) and len(word.parts) == 1:
+        part = word.parts[0]
+        if isinstance(part, tree.Literal) and not part.quoted:
+            return part.text
+    return None
+
+
+def with_alias(node: tree.Simple, plain: Evaluation, state: State, scope: Scope) -> Result:
+    name = literal(node.words[0]) if node.words else None
+    if name is None or name in scope.expanding:
+        return plain(state, scope)
+    live = scope.trace.inheritance.alias(name) if scope.in_calling_shell else None
+    texts = [text for text in (live, state.aliases.get(name)) if text is not None]
+    if not texts:
+        return plain(state, scope)
+    inner = replace(scope.inside(f"alias {name}"), expanding=scope.expanding | {name}, source_is_fixed=True)
+    results = [scope.trace.run(body, state, inner) for text in texts for body in _expanded(text, node, inner)]
+    # An alias that the line itself defines may not be in force yet.
+    return merge_results([*results, plain(state, scope)] if live is None or not results else results)
+
+
+def _expanded(text: str, use: tree.Simple, scope: Scope) -> list[tree.Node]:
+    words = use.words[1:]
+    # After an alias that ends in a blank, as `sudo ` does, the next word may be one too.
+    while (
+        text.endswith(" ") and words and (following := scope.trace.inheritance.alias(literal(words[0]) or ""))
+    ):
+        text, words = text + following, words[1:]
+    parsed = parse(text, scope.dialect)
+    scope.trace.problem = scope.trace.problem or parsed.problem
+    return [_followed_by(reading, replace(use, words=words)) for reading in parsed.readings]
+
+
+def _followed_by(node: tree.Node, rest: tree.Simple) -> tree.Node:
+    match node:
+        case tree.Simple(assignments, words, redirects):
+            together = (rest.assignments + assignments, words + rest.words, redirects + rest.redirects)
+            return tree.Simple(*together, rest.source, rest.line)
+        case tree.Sequence((*first, last)):
+            return tree.Sequence((*first, _followed_by(last, rest)))
+        case tree.Pipeline((*first, last)):
+            return tree.Pipeline((*first, _followed_by(last, rest)))
+        case tree.AndOr(head, (*links, (operator, last))):
+            return tree.AndOr(head, (*links, (operator, _followed_by(last, rest))))
+    return tree.Sequence((node, rest))

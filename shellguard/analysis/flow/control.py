@@ -1,0 +1,187 @@
+"""Control flow: walks the tree, carrying the shell's state along every way that it can go."""
+
+from collections.abc import Callable
+from typing import Any
+
+from msgspec.structs import replace
+
+from shellguard import marks
+from shellguard.analysis.context.processes import in_subshell, run_branch
+from shellguard.analysis.context.scope import Scope
+from shellguard.analysis.context.state import (
+    Defined,
+    Result,
+    State,
+    merge,
+    merge_results,
+)
+from shellguard.analysis.flow.loops import run_for, run_while
+from shellguard.analysis.flow.redirects import with_redirects
+from shellguard.analysis.flow.simple import run_simple
+from shellguard.analysis.flow.truth import after_testing, run_test
+from shellguard.analysis.limits import LimitReached
+from shellguard.analysis.words import parameters
+from shellguard.analysis.words.choices import for_each_choice
+from shellguard.analysis.words.expansion import Expander
+from shellguard.syntax import tree
+
+# A command only needs to know of the last few that it depends on; all of them would be quadratic.
+_MOST_PREDECESSORS = 64
+_STOPPED_BY_ERREXIT = frozenset({tree.Simple, tree.Pipeline, tree.Subshell, tree.Test})
+
+
+def run(node: tree.Node, state: State, scope: Scope) -> Result:
+    try:
+        result = _HANDLERS[type(node)](node, state, scope)
+    except LimitReached as limit:  # go on, or padding could hide a blocked command behind an ask
+        scope.trace.problem = str(limit)
+        return Result(state, state)
+    failed = result.failed
+    if failed and failed.may_have("errexit") and not scope.tested and type(node) in _STOPPED_BY_ERREXIT:
+        scope.may_exit(failed)
+        return Result(result.ok, None) if "errexit" in failed.options else result
+    return result
+
+
+def _having_succeeded(node: tree.Node, first_call: int, scope: Scope) -> Scope:
+    calls = scope.trace.calls
+    if type(node) is not tree.Simple or len(calls) == first_call:
+        return scope
+    kept = sorted(scope.after)[-_MOST_PREDECESSORS:]
+    return replace(scope, after=frozenset((*kept, *range(first_call, len(calls))[-_MOST_PREDECESSORS:])))
+
+
+def _sequence(node: tree.Sequence, state: State, scope: Scope) -> Result:
+    result = Result(state, None)
+    for item in node.items:
+        current = result.either
+        state = current or state
+        first_call = len(scope.trace.calls)
+        result = run_branch(item, current, state, scope)
+        if "errexit" in state.options and not scope.tested:
+            scope = _having_succeeded(item, first_call, scope)
+    return result
+
+
+def _and_or(node: tree.AndOr, state: State, scope: Scope) -> Result:
+    previous, first_call = node.first, len(scope.trace.calls)
+    current = replace(scope, tested=True)
+    result = run(previous, state, current)
+    for position, (operator, item) in enumerate(node.rest, 1):
+        state = result.either or state
+        taken, skipped = result if operator == "&&" else result[::-1]
+        if operator == "||":
+            current = replace(current, certain=False, after=scope.after)
+        else:
+            current = _having_succeeded(previous, first_call, current)
+        is_last = position == len(node.rest)
+        current = replace(current, doubts=current.doubts + bool(skipped), tested=scope.tested or not is_last)
+        previous, first_call = item, len(scope.trace.calls)
+        ok, failed = run_branch(item, taken, state, current)
+        if operator == "&&":
+            result = Result(ok, merge(skipped, failed))
+        else:
+            result = Result(merge(skipped, ok), failed)
+            current, previous = replace(current, certain=scope.certain), node
+    return result
+
+
+def _pipeline(node: tree.Pipeline, state: State, scope: Scope) -> Result:
+    scope = replace(scope, forks=scope.forks + 1)
+    stdin = scope.stdin
+    for command in node.commands[:-1]:
+        stage = replace(scope, stdin=stdin, out=scope.stream())
+        in_subshell(command, state, stage)
+        stdin = stage.out
+    last = replace(scope, stdin=stdin)
+    if scope.dialect == "zsh":  # which runs the last command in the shell itself
+        state = run(node.commands[-1], state, last).either or state
+    else:
+        in_subshell(node.commands[-1], state, last)
+    return Result(state, state)
+
+
+def _not(node: tree.Not, state: State, scope: Scope) -> Result:
+    ok, failed = run(node.body, state, replace(scope, tested=True))
+    return Result(failed, ok)
+
+
+def _background(node: tree.Background, state: State, scope: Scope) -> Result:
+    in_subshell(node.body, state, replace(scope, forks=scope.forks + 1))
+    return Result(state, None)
+
+
+def _subshell(node: tree.Subshell, state: State, scope: Scope) -> Result:
+    return in_subshell(node.body, state, scope)
+
+
+def _redirected(node: tree.Redirected, state: State, scope: Scope) -> Result:
+    def evaluate(state: State, scope: Scope) -> Result:
+        expander = Expander(state, scope)
+        return with_redirects(node.redirects, expander, lambda scope: run(node.body, expander.state, scope))
+
+    return for_each_choice(node.redirects, evaluate, state, scope)
+
+
+def _if(node: tree.If, state: State, scope: Scope) -> Result:
+    ok, failed = run(node.condition, state, replace(scope, tested=True))
+    state = ok or failed or state
+    inner = scope.doubtful() if ok and failed else scope
+    then = run_branch(node.then, ok, state, inner)
+    otherwise = run_branch(node.otherwise, failed, state, inner) if node.otherwise else Result(failed, None)
+    return merge_results((then, otherwise))
+
+
+def _case(node: tree.Case, state: State, scope: Scope) -> Result:
+    expander = Expander(state, scope)
+    subject = expander.text(node.subject)
+    is_decided = scope.file is not None and not marks.has_mark(subject)
+    results: list[Result] = []
+    fallen: State | None = None
+    for arm in node.arms:
+        patterns = [expander.text(pattern, as_pattern=True) for pattern in arm.patterns]
+        is_decided = is_decided and all(map(parameters.is_modelled, patterns))
+        if is_decided and not any(parameters.matches(pattern)(subject) for pattern in patterns):
+            continue
+        inner = scope if is_decided else scope.doubtful()
+        results.append(run(arm.body, merge(expander.state, fallen) or state, inner))
+        if arm.falls_through:  # to the next arm, or to any later one that matches
+            fallen, is_decided = merge(fallen, results[-1].either), False
+        elif is_decided or (patterns == [marks.STAR] and arm is node.arms[-1]):
+            return merge_results(results)
+    return merge_results([*results, Result(merge(expander.state, fallen), None)])
+
+
+def _test(node: tree.Test, state: State, scope: Scope) -> Result:
+    scope.step()
+    expander = Expander(state, scope)
+    if node.arithmetic:
+        words = [expander.arithmetic(word) for word in node.words]
+    else:
+        words = [expander.text(word, as_pattern=True) for word in node.words]
+    return after_testing(node.words, run_test(words, expander.state, scope), scope)
+
+
+def _function(node: tree.Function, state: State, scope: Scope) -> Result:
+    scope.step()
+    return Result(
+        replace(state, functions=state.functions | {node.name: (Defined(node.body, scope.file),)}), None
+    )
+
+
+_HANDLERS: dict[type, Callable[[Any, State, Scope], Result]] = {
+    tree.Simple: run_simple,
+    tree.Sequence: _sequence,
+    tree.AndOr: _and_or,
+    tree.Pipeline: _pipeline,
+    tree.Not: _not,
+    tree.Background: _background,
+    tree.Subshell: _subshell,
+    tree.Redirected: _redirected,
+    tree.If: _if,
+    tree.Case: _case,
+    tree.While: run_while,
+    tree.For: run_for,
+    tree.Test: _test,
+    tree.Function: _function,
+}

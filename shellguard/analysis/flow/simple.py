@@ -1,0 +1,147 @@
+"""A simple command: aliases, assignments, functions, and then the program."""
+
+from msgspec.structs import replace
+
+from shellguard import marks
+from shellguard.analysis.context.processes import assigned, restored, with_environment
+from shellguard.analysis.context.scope import Scope
+from shellguard.analysis.context.state import (
+    Result,
+    State,
+    Stored,
+    Value,
+    alternatives,
+    blurred,
+    differing,
+    merge,
+)
+from shellguard.analysis.context.values import made_from
+from shellguard.analysis.flow.aliases import with_alias
+from shellguard.analysis.flow.functions import call_function
+from shellguard.analysis.flow.redirects import with_redirects
+from shellguard.analysis.flow.truth import after_testing
+from shellguard.analysis.snapshots import load_snapshot
+from shellguard.analysis.words.braces import expand_braces, has_braces
+from shellguard.analysis.words.choices import for_each_choice
+from shellguard.analysis.words.expansion import Expander, items
+from shellguard.programs.invocation import Invocation
+from shellguard.syntax import tree
+
+ASSIGNMENT = "="
+
+
+def run_simple(node: tree.Simple, state: State, scope: Scope) -> Result:
+    if not scope.source_is_fixed:
+        scope = replace(scope, source=node.source, line=scope.first_line + node.line - 1)
+
+    def plain(state: State, scope: Scope) -> Result:
+        expandables = node.words + node.assignments + node.redirects
+        return for_each_choice(expandables, lambda state, scope: _run(node, state, scope), state, scope)
+
+    return with_alias(node, plain, state, scope)
+
+
+def _run(node: tree.Simple, state: State, scope: Scope) -> Result:
+    scope.step()
+    expander = Expander(state, scope)
+    argv: list[str] = []
+    declared_arrays: dict[str, Value] = {}
+    for word in node.words:
+        if isinstance(word, tree.Word):
+            argv += expander.fields(word)
+            expander.bound_count(argv)
+        elif isinstance(value := _assigned_value(word, expander), str):
+            argv.append(f"{word.name}={made_from(value) if _is_braced(word, scope) else value}")
+        else:
+            argv.append(word.name)
+            declared_arrays[word.name] = value
+    if not argv:
+        return _assign(node, expander)
+
+    def run(scope: Scope) -> Result:
+        if node is scope.trace.snapshot:
+            return load_snapshot(tuple(argv), expander.state, scope)
+        if node.assignments:
+            result = _run_with_prefix(node.assignments, tuple(argv), expander, scope)
+        else:
+            result = call_function(tuple(argv), expander.state, scope)
+        if declared_arrays and result.ok:
+            return Result(result.ok.assign(declared_arrays), None)
+        return after_testing(node.words, result, scope) if argv[0] in ("[", "test") else result
+
+    return with_redirects(node.redirects, expander, run)
+
+
+def _run_with_prefix(
+    assignments: tuple[tree.Assignment, ...], argv: tuple[str, ...], expander: Expander, scope: Scope
+) -> Result:
+    before, names = expander.state, {assignment.name for assignment in assignments}
+    for assignment in assignments:
+        start, value = expander.state, _assigned_value(assignment, expander)
+        if touched := differing(start, expander.state):  # by `${x:=1}`, which may outlast the command
+            unknown = dict.fromkeys(touched, marks.UNKNOWN)
+            before, expander.state = before.assign(unknown), expander.state.assign(unknown)
+        expander.state = with_environment(expander.state, {assignment.name: value})
+    state = expander.state
+    if scope.dialect == "zsh" and argv[0] in ("eval", "source", "."):  # for which zsh exports nothing
+        state = replace(state, doubted=state.doubted | names)
+    result = restored(call_function(argv, state, scope), before, names)
+    if argv[0] not in state.functions or scope.dialect == "zsh":
+        return result
+    # bash lets a value outlast a function that exports it.
+    ok, failed = (end and merge(end, end.assign(dict.fromkeys(names, marks.UNKNOWN))) for end in result)
+    return Result(ok, failed)
+
+
+def _is_braced(declared: tree.Assignment, scope: Scope) -> bool:
+    """bash expands the braces in `export x={a,b}`, though not those in `x={a,b}`."""
+    parts = declared.value.parts if isinstance(declared.value, tree.Word) else ()
+    return scope.dialect == "bash" and has_braces(parts) and expand_braces(parts) != [parts]
+
+
+def _assign(node: tree.Simple, expander: Expander) -> Result:
+    scope = expander.scope
+    values: dict[str, str] = {}
+    for assignment in node.assignments:
+        value = _assigned_value(assignment, expander)
+        expander.state = assigned(expander.state, scope, {assignment.name: value})
+        values[assignment.name] = " ".join(items(value))
+    if values:
+        call = scope.record(Invocation((ASSIGNMENT,), (ASSIGNMENT,), {}, ()), expander.state)
+        call.assignments |= values
+        call.transparent = True
+
+    def run(scope: Scope) -> Result:
+        if scope.stdin is not expander.scope.stdin and not values:  # `$(< file)` is `$(cat file)`
+            scope.trace.launch(("cat",), expander.state, scope)
+        can_succeed, can_fail = expander.substitution
+        return Result(expander.state if can_succeed else None, expander.state if can_fail else None)
+
+    return with_redirects(node.redirects, expander, run)
+
+
+def _assigned_value(assignment: tree.Assignment, expander: Expander) -> Value:
+    is_partial = assignment.append or assignment.index is not None
+    given = assignment.value
+    new = tuple(expander.all_fields(given)) if isinstance(given, tuple) else expander.text(given)
+    old = items(expander.scope.variable(assignment.name, expander.state)) if is_partial else ()
+    if isinstance(new, tuple):
+        return tuple(item for item in old if item != marks.UNSET) + new
+    if assignment.index is not None:
+        expander.text(assignment.index)
+        return (made_from(*old, new),)
+    if not is_partial and expander.scope.dialect == "bash":
+        return _with_first_item(new, expander.state.stored(assignment.name))
+    if not old:
+        return new
+    expander.scope.bound(len(old[0]) + len(new))
+    if len(old) > 1 and expander.scope.dialect == "zsh":
+        return (*old, new)
+    return old[0] + new if len(old) == 1 else (old[0] + new, *old[1:])
+
+
+def _with_first_item(new: str, old: Stored) -> Value:
+    """In bash, an array stays one when it is assigned plain text."""
+    if isinstance(old, tuple):
+        return (new, made_from(*old)) if any(map(marks.has_mark, old[:1])) else (new, *old[1:])
+    return (new, blurred([old])) if any(isinstance(value, tuple) for value in alternatives(old)) else new

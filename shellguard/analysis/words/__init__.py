@@ -1,0 +1,1 @@
+"""From a word to the arguments that it expands to."""

@@ -1,0 +1,54 @@
+"""Evaluating a command once for each value that its variables may have."""
+
+from collections.abc import Iterable, Iterator
+from itertools import product
+
+from msgspec.structs import replace
+
+from shellguard.analysis.context.processes import Evaluation
+from shellguard.analysis.context.scope import Scope
+from shellguard.analysis.context.state import ARGUMENTS, CWD, Choice, Result, State, merge_results
+from shellguard.analysis.limits import MOST_ALTERNATIVES
+from shellguard.syntax import tree
+
+Expandable = tree.Word | tree.Assignment | tree.Redirect
+
+
+def names_in(expandables: Iterable[Expandable]) -> Iterator[str]:
+    """The variables that these name directly; a substitution's commands look after their own."""
+    for item in expandables:
+        if isinstance(item, tree.Word):
+            for part in item.parts:
+                if isinstance(part, tree.Parameter):
+                    is_positional = part.name in ("*", "#") or (part.name.isdecimal() and part.name != "0")
+                    yield ARGUMENTS if is_positional else part.name
+                    yield from names_in(part.operands)
+        elif isinstance(item, tree.Redirect):
+            yield from names_in([item.target])
+        else:
+            yield from names_in(item.value if isinstance(item.value, tuple) else [item.value])
+
+
+def for_each_choice(
+    expandables: Iterable[Expandable], evaluate: Evaluation, state: State, scope: Scope
+) -> Result:
+    choices: dict[str, Choice] = {}
+    count = 1
+    for name in (CWD, "IFS", *names_in(expandables)):
+        stored = state.variables.get(name)
+        # One that does not fit is read as unknown.
+        if (
+            isinstance(stored, Choice)
+            and name not in choices
+            and count * len(stored.alternatives) <= MOST_ALTERNATIVES
+        ):
+            choices[name] = stored
+            count *= len(stored.alternatives)
+    if not choices:
+        return evaluate(state, scope)
+    scope.trace.reads += choices.items()
+    scope = replace(scope.doubtful(), repeats=scope.repeats * count)
+    return merge_results(
+        evaluate(state.assign(dict(zip(choices, values, strict=True))), scope)
+        for values in product(*(choice.alternatives for choice in choices.values()))
+    )

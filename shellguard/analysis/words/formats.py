@@ -1,0 +1,64 @@
+"""The text that `printf` and `echo -e` make."""
+
+import re
+from collections.abc import Callable
+
+from shellguard import marks
+from shellguard.analysis.context.values import made_from, may_be_several
+
+_ESCAPE = re.compile(
+    r"\\(?:x([0-9a-fA-F]{1,2})|u([0-9a-fA-F]{4})|(0[0-7]{0,3}|[1-7][0-7]{0,2})|([abefnrtv\\]))"
+)
+_LETTERS = dict(zip("abefnrtv\\", "\a\b\x1b\f\n\r\t\v\\", strict=True))
+_CONTROL = re.compile(r"[\x00-\x1f]")
+_NEEDS_ESCAPE = re.compile(r"[^\w@%+=:./\x80-\U0010ffff-]")
+_UNSURE_ESCAPE = re.compile(r"\\[c1-7]")
+_CONVERSION = re.compile(r"(%[-+ #0'*.\d]*[a-zA-Z%(])")
+
+
+def _character(match: re.Match[str]) -> str:
+    hexadecimal, unicode, octal, letter = match.groups()
+    if letter:
+        return _LETTERS[letter]
+    return marks.scrub(chr(int(octal, 8) if octal else int(hexadecimal or unicode, 16)))
+
+
+def unescaped(text: str) -> str:
+    return _ESCAPE.sub(_character, text)
+
+
+def echoed(text: str) -> str:
+    """As `echo -e` and `%b` read escapes. They differ by shell on octal ones, and `\\c` ends all output."""
+    return made_from(text) if _UNSURE_ESCAPE.search(text.replace("\\\\", "")) else unescaped(text)
+
+
+def _converted(conversion: str, value: str) -> str:
+    if conversion == "%s" or (conversion in ("%d", "%i") and value.isdecimal() and value[0] != "0"):
+        return value
+    if conversion == "%b":
+        return echoed(value)
+    if conversion == "%q" and not _CONTROL.search(value):
+        return _NEEDS_ESCAPE.sub(r"\\\g<0>", value) or "''"
+    return made_from(value)
+
+
+def formatted(template: str, values: tuple[str, ...], bound: Callable[[int], None]) -> str:
+    """`bound` is told the size before the text is made, since the template repeats for spare values."""
+    pieces = _CONVERSION.split(template)
+    slots = sum(piece != "%%" for piece in pieces[1::2])
+    if slots > 1 and any(map(may_be_several, values)):  # the rest may land in any slot
+        return made_from(template, *values)
+    if "%b" in pieces and any("\\c" in value for value in values):  # which ends all output
+        return made_from(template, *values)
+    rounds = max(1, -(-len(values) // slots)) if slots else 1
+    bound(rounds * len(template))
+    remaining = iter(values)
+    return "".join(
+        unescaped(piece)
+        if position % 2 == 0
+        else "%"
+        if piece == "%%"
+        else _converted(piece, next(remaining, marks.UNKNOWN if piece == "%q" else ""))
+        for _ in range(rounds)
+        for position, piece in enumerate(pieces)
+    )
