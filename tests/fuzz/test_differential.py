@@ -66,6 +66,8 @@ ONLY = {
         "p ${x={a,b}}",
         "x=a eval \"bash -c 'p \\$x'\"",
         "IFS=:; p $(echo a:)",
+        "x=a; for z in 1; do { continue; } && x=b; done; p $x",
+        "x=a; f() { { return; } && x=b; }; f; p $x",
     ],
 }
 

@@ -13,6 +13,7 @@ from shellguard.analysis.context.state import (
     Result,
     State,
     merge,
+    merge_all,
     merge_results,
 )
 from shellguard.analysis.flow.loops import run_for, run_while
@@ -66,8 +67,11 @@ def _sequence(node: tree.Sequence, state: State, scope: Scope) -> Result:
 def _and_or(node: tree.AndOr, state: State, scope: Scope) -> Result:
     previous, first_call = node.first, len(scope.trace.calls)
     current = replace(scope, tested=True)
+    jumps = [(states, len(states)) for states in _jump_targets(scope)] if scope.dialect == "zsh" else []
     result = run(previous, state, current)
     for position, (operator, item) in enumerate(node.rest, 1):
+        if type(item) is tree.Simple and not item.words:
+            _assign_despite_jumps(item, jumps, scope)
         state = result.either or state
         taken, skipped = result if operator == "&&" else result[::-1]
         if operator == "||":
@@ -84,6 +88,18 @@ def _and_or(node: tree.AndOr, state: State, scope: Scope) -> Result:
             result = Result(merge(skipped, ok), failed)
             current, previous = replace(current, certain=scope.certain), node
     return result
+
+
+def _jump_targets(scope: Scope) -> list[list[State]]:
+    in_loops = [states for loop in scope.loops for states in (loop.breaks, loop.continues)]
+    return in_loops if scope.returns is None else [*in_loops, scope.returns]
+
+
+def _assign_despite_jumps(item: tree.Simple, jumps: list[tuple[list[State], int]], scope: Scope) -> None:
+    """In `{ break; } && x=1`, zsh still assigns before it leaves."""
+    for states, earlier in jumps:
+        if jumped := merge_all(states[earlier:]):
+            states[earlier:] = [merge(jumped, run(item, jumped, scope.doubtful()).either) or jumped]
 
 
 def _pipeline(node: tree.Pipeline, state: State, scope: Scope) -> Result:
