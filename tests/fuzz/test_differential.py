@@ -11,6 +11,8 @@ from fuzz.referee import Match, Ran, match, referee
 
 # Shrunk lines that the checker once got wrong. They keep to the grammar's closed list.
 BOTH = [
+    'p "$(printf %s:%s $(q)a b)"',
+    "q && IFS=:; echo a >>note; p $(cat note)",
     "for x in a b; do break; done; p $x",
     "for x in a b; do for y in 1 2; do continue 2; done; x=1; done; p $x $y",
     "set -e; x=a; if p; then x=b; no && p; false && p; fi; p $x",
@@ -66,6 +68,7 @@ ONLY = {
         "p ${x={a,b}}",
         "x=a eval \"bash -c 'p \\$x'\"",
         "IFS=:; p $(echo a:)",
+        "cat <<< a${y:?} >note; echo b >>note; p $(cat note)",
         "x=a; for z in 1; do { continue; } && x=b; done; p $x",
         "x=a; f() { { return; } && x=b; }; f; p $x",
     ],

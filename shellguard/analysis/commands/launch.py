@@ -130,7 +130,7 @@ def _leave_files(call: Call, product: str, scope: Scope) -> bool:
         return False
     call.effects = [effect for effect in call.effects if effect.path != STANDARD_STREAM]
     for effect in call.effects:
-        scope.trace.files.apply(effect, product)
+        scope.trace.files.apply(effect, product, call.certain)
     produces = any(
         effect.action in _PRODUCING and not effect.path.startswith("/dev/") for effect in call.effects
     )

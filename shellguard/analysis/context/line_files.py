@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from shellguard import marks
 from shellguard.analysis.calls import Effect, Host
-from shellguard.analysis.context.values import taints
+from shellguard.analysis.context.values import made_from, taints
 from shellguard.analysis.limits import is_too_long
 from shellguard.programs.schema import Action
 from shellguard.workspace import Workspace
@@ -27,6 +27,7 @@ class LineFiles:
         self._workspace = workspace
         self._written: dict[_Key, list[str]] = {}
         self._copied_from: dict[_Key, str] = {}
+        self._inexact: set[_Key] = set()  # written on only some ways through the line, or partly unknown
         self._folders: dict[str, bool] = {}
         self._pipes = 0
 
@@ -42,7 +43,7 @@ class LineFiles:
         if path == "/dev/null":
             return ""
         if (written := self.written(host, path)) is not None:
-            return written
+            return made_from(written) if _key(host, path) in self._inexact else written
         return (
             marks.SECRET
             if self._workspace.is_secret(path)
@@ -70,11 +71,15 @@ class LineFiles:
         self._written[host, path] = [content]
         return path
 
-    def apply(self, effect: Effect, product: str) -> None:
+    def apply(self, effect: Effect, product: str, is_certain: bool) -> None:
         """`product` is what the command writes."""
         if is_too_long(effect.path):
             return
         key = host, path = _key(effect.host, effect.path)
+        if not is_certain or marks.has_opaque(product):
+            self._inexact.add(key)
+        elif effect.action in (Action.WRITE, Action.EMPTY):
+            self._inexact.discard(key)
         match effect.action:
             case Action.WRITE | Action.EMPTY:
                 self._write(key, product if effect.action is Action.WRITE or product.isspace() else "")
@@ -101,8 +106,8 @@ class LineFiles:
 
     def _copy(self, effect: Effect, source: str) -> None:
         host = effect.host
-        content, origin = self.content(host, source), self._copied_from.get(_key(host, source))
-        is_on_disk = self.written(host, source) is None
+        written, origin = self.written(host, source), self._copied_from.get(_key(host, source))
+        content, is_on_disk = written or self.content(host, source), written is None
         target = effect.path
         if target.endswith("/") or (host == "here" and self.is_folder(target)):
             target = posixpath.join(target, posixpath.basename(source.rstrip("/")))

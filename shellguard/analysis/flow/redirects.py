@@ -108,4 +108,4 @@ def _finish(output: _Output, scope: Scope, first_call: int) -> None:
         elif output.stream.file and not output.stream.file.startswith("/dev/"):
             effect = replace(effect, action=Action.COPY, source=output.stream.file)
     call.effects.append(effect)
-    scope.trace.files.apply(effect, text)
+    scope.trace.files.apply(effect, text, call.certain)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 
 from shellguard import marks
-from shellguard.analysis.context.values import made_from, may_be_several
+from shellguard.analysis.context.values import made_from
 
 _ESCAPE = re.compile(
     r"\\(?:x([0-9a-fA-F]{1,2})|u([0-9a-fA-F]{4})|(0[0-7]{0,3}|[1-7][0-7]{0,2})|([abefnrtv\\]))"
@@ -46,7 +46,7 @@ def formatted(template: str, values: tuple[str, ...], bound: Callable[[int], Non
     """`bound` is told the size before the text is made, since the template repeats for spare values."""
     pieces = _CONVERSION.split(template)
     slots = sum(piece != "%%" for piece in pieces[1::2])
-    if slots > 1 and any(map(may_be_several, values)):  # the rest may land in any slot
+    if slots > 1 and any(map(marks.has_mark, values)):  # it may be several, which shifts the rest
         return made_from(template, *values)
     if "%b" in pieces and any("\\c" in value for value in values):  # which ends all output
         return made_from(template, *values)
