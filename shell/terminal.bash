@@ -3,13 +3,16 @@
 #
 # Enter captures the text, since history can skip a line. PS0, which bash expands between reading a
 # command and running it, checks that text in a subshell. A signal then makes the shell drop the command.
+# The subshell costs as much as the check, so Enter first asks whether the line can do without it.
 __sg_turn=0 __sg_capture='' __sg_history_number=''
 __sg_stage=1 # 0: reading further lines of a command; 1: at a new prompt; 2: a command has been read
 __sg_arm=__sg_at_prompt __sg_restore=''
+__sg_is_cleared=0 __sg_if_cleared=([1]='')
 
 # Both do nothing in a child shell that inherits them without the hook.
 __sg_prompt_hook='{ "${__sg_arm-:}"; } 2>/dev/null'
-__sg_line_hook='${__sg_arm+${__sg_arm:__sg_stage=2,0:0}$({ builtin set +x; } 2>/dev/null; __sg_before_line \! \#)}'
+__sg_line_hook='${__sg_arm+${__sg_arm:__sg_stage=2,0:0}${__sg_if_cleared[__sg_is_cleared]-'
+__sg_line_hook+='$({ builtin set +x; } 2>/dev/null; __sg_before_line \! \#)}${__sg_arm:__sg_is_cleared=0,0:0}}'
 
 # Takes the history number and the command number.
 __sg_before_line() {
@@ -40,16 +43,28 @@ __sg_lift_trap() {
 
 # This must not set PS0: by now bash holds a pointer to the old value.
 __sg_capture_line() {
+  __sg_is_cleared=0
   if ((__sg_stage)); then
     __sg_join_prompt_command
-    __sg_capture='' __sg_turn=$((__sg_turn + 1)) __sg_stage=0
+    __sg_capture=$READLINE_LINE$'\n' __sg_turn=$((__sg_turn + 1)) __sg_stage=0
+    __sg_ask_early || builtin :
+  else
+    __sg_capture+=$READLINE_LINE$'\n'
   fi
-  __sg_capture+=$READLINE_LINE$'\n'
+}
+
+# Not for text that history may expand or that may go on, nor where a trap would keep Ctrl-C from the line.
+__sg_ask_early() {
+  case $READLINE_LINE in '' | *'!'* | ^* | *'<<'* | *\\) return ;; esac
+  builtin trap -p INT >&- 2>&- || return
+  __sg_fields=("kind=$__sg_kind" early=yes "line=$__sg_capture") __sg_wanted=''
+  __sg_exchange
+  [[ $__sg_verb != allow ]] || __sg_is_cleared=1
 }
 
 __sg_at_prompt() {
   builtin local __sg_status="$?" __sg_escape='\!'
-  __sg_stage=1 __sg_history_number=${__sg_escape@P}
+  __sg_stage=1 __sg_is_cleared=0 __sg_history_number=${__sg_escape@P}
   [[ ${PS0-} == *"$__sg_line_hook" ]] || PS0=${PS0+${PS0//"$__sg_line_hook"/}}$__sg_line_hook
   builtin shopt -s promptvars
   builtin trap '! __sg_lift_trap 2>/dev/null || builtin kill -INT "$$"' URG

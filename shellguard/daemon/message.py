@@ -43,6 +43,7 @@ class Message(Struct, frozen=True):
     turn: str = ""  # names a line of that shell, about which it can ask more than once
     hooks: str = ""  # the folder that the hook was loaded from
     typed: str = ""  # where the shell has rewritten the line, the person's own spelling of it
+    early: str = ""  # set: the shell will ask about this line again, unless it is allowed at once
     plain: str = ""  # NO_COLOR
     agent: str = ""
     event: str = ""

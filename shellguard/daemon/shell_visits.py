@@ -11,8 +11,11 @@ from shellguard.daemon.wire import Reply, Verb
 from shellguard.daemon.wrapper import without_boilerplate
 from shellguard.integrations import hook_lines
 from shellguard.integrations.agents import AGENTS
+from shellguard.judge.routes import named_routes
 from shellguard.request import Caller
 from shellguard.verdict import STRICTNESS, Outcome
+
+_INSTANT_JUDGES = ((), ("builtin",))
 
 
 def answer_line(visit: Visit) -> None:
@@ -22,6 +25,8 @@ def answer_line(visit: Visit) -> None:
             visit.desk.logs.record("no", shell.turn.at_the_card[0], Caller.TERMINAL)
         visit.desk.running.end(message.pid)
         shell.turn = Turn(message.turn)
+    if message.early:
+        return _answer_early(visit)
     if shell.turn.is_refused:
         return visit.send(Reply(Verb.REFUSE, wording.REST_OF_LINE))
     lines = [line for line in map(without_boilerplate, message.lines) if hash(line) not in shell.turn.allowed]
@@ -46,6 +51,22 @@ def answer_line(visit: Visit) -> None:
     if refusal := visit.settle(worst):
         return visit.send(Reply(Verb.REFUSE, refusal))
     return _let_run(visit, cases)
+
+
+def _answer_early(visit: Visit) -> None:
+    """Allows a line that needs no waiting, live value or word to the person. Any other leaves no trace."""
+    message = visit.message
+    if (
+        named_routes(visit.user_settings.judge, message.environment) in _INSTANT_JUDGES
+        and not message.too_large
+    ):
+        request = request_from(message, message.lines[0], Caller(message.kind), message.cwd)
+        case = Case(request, visit.desk.guard.decide(request))
+        is_silent = visit.shell.said.issuperset(case.decision.notices)
+        if case.outcome is Outcome.ALLOW and case.decision.wanted is None and is_silent:
+            _let_run(visit, [case])
+            return visit.log_allowed(case)
+    return visit.send(Reply(Verb.WANT))
 
 
 def take_answer(visit: Visit) -> None:

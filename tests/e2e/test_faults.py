@@ -154,7 +154,9 @@ def test_an_interrupt_during_a_check_drops_the_line(world, runtime, shell, trap)
     wait_until(lambda: list(runtime.glob("*.q")))
     terminal.enter("", "\x03")
     daemon.resume()
-    assert "test.block" in terminal.enter("touch BLOCKED")
+    terminal.send("touch BLOCKED\r")  # bash may show a second prompt first
+    terminal.expect("test.block")
+    terminal.prompt()
     terminal.enter("touch B")
     assert world.made() == {"B"}
 

@@ -1,5 +1,7 @@
 """A stopped line does not run, and the shell is otherwise as it was."""
 
+import re
+
 import pytest
 
 from shellguard import locations
@@ -240,3 +242,17 @@ def test_a_line_that_history_skips_without_line_editing(world):
 def test_a_line_after_a_failing_preexec_function(world):
     world.terminal("zsh", after="preexec() { echo no*match }").enter("touch BLOCKED")
     assert not world.made()
+
+
+@pytest.mark.parametrize("earlier", ["true", "# runs nothing"])
+def test_a_line_that_enter_cleared_vouches_for_no_other(world, earlier):
+    terminal = world.terminal("bash", after="""bind '"\\C-t": accept-line'""")
+    terminal.enter(earlier)
+    assert "test.block" in terminal.enter("touch BLOCKED", key="\x14")
+    assert not world.made()
+
+
+def test_a_line_that_enter_cleared_leaves_the_shells_options_alone(world):
+    terminal = world.terminal("bash", after="set -euC")
+    terminal.enter("touch A")
+    assert re.search(r"flags=\w*e\w*u\w*C", terminal.enter('echo "flags=$-"'))
