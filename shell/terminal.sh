@@ -34,7 +34,10 @@ __sg_read_answer() {
 __sg_read_typed() {
   # Before bash 5.1, Ctrl-C in a read of one key can leave the terminal in that mode.
   if [[ -z $__sg_was_typing && ${BASH_VERSION-} != [34].* && ${BASH_VERSION-} != 5.0.* ]]; then
-    __sg_read_key || return 1
+    # bash holds a signal that comes just before `read` waits until it returns, so it never waits long.
+    until __sg_read_key ${BASH_VERSION:+-t1}; do
+      [[ $? -gt 128 && -z $__sg_interrupted ]] || return 1
+    done
     [[ $__sg_key != $'\n' ]] || return 0
     __sg_typed=$__sg_key
     [[ $__sg_key == [[:print:]] || $__sg_key == $'\033' ]] && __sg_read_key -t 1 || return 1
