@@ -137,14 +137,14 @@ class Guard:
     """Holds the config, the rules and the judge. Thread-safe."""
 
     def __init__(self) -> None:
-        self._config = ConfigStore()
+        self.config = ConfigStore()
         self.judge = Judge()
 
     def settings(self, request: Request) -> Settings:
         return self._open(request).settings
 
     def warm(self, environment: Mapping[str, str]) -> None:
-        settings = self._config.load(None, environment)
+        settings = self.config.load(None, environment)
         catalogue_for(settings)
         self.judge.warm(settings.judge, environment)
 
@@ -163,7 +163,7 @@ class Guard:
 
     def _open(self, request: Request) -> _Case:
         workspace = Workspace(request.cwd, request.environment, cwd_is_certain=request.cwd_is_certain)
-        settings = self._config.load(workspace.project, request.environment)
+        settings = self.config.load(workspace.project, request.environment)
         workspace.protected, workspace.disposable = settings.protected_paths, settings.disposable_paths
         mode, notice = effective_mode(settings.mode, request.environment)
         return _Case(request, settings, workspace, mode, settings.notices + ((notice,) if notice else ()))

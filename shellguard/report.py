@@ -4,7 +4,7 @@ import shlex
 from collections.abc import Iterator
 
 from shellguard import marks
-from shellguard.analysis.flow.simple import ASSIGNMENT
+from shellguard.analysis.calls import ASSIGNMENT
 from shellguard.pipeline import Explanation
 from shellguard.policy.review import Ruling, Standing
 from shellguard.programs.invocation import Invocation

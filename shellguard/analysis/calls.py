@@ -4,10 +4,14 @@ from typing import Literal
 
 from msgspec import Struct
 
+from shellguard import marks
 from shellguard.programs.invocation import Invocation
 from shellguard.programs.schema import Action
 
 Host = Literal["here", "remote", "container"]
+
+REMOTE_HOME = f"/home/{marks.UNKNOWN}"
+ASSIGNMENT = "="  # the program of a call that only sets variables
 
 
 class Effect(Struct, frozen=True):

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from shellguard.analysis.calls import Call
+from shellguard.analysis.calls import ASSIGNMENT, Call
 from shellguard.analysis.context.scope import Scope
 from shellguard.analysis.context.state import Result, State
 from shellguard.analysis.flow.aliases import literal
@@ -49,7 +49,7 @@ def excuse_bookkeeping(calls: list[Call]) -> None:
     """The wrapper sets variables before the command, and ends with `pwd >| FILE` to say where it left off."""
     evals = [index for index, call in enumerate(calls) if call.invocation.program == "eval" and not call.via]
     for call in calls[: max(evals, default=0)]:
-        call.is_plumbing |= call.invocation.program == "="
+        call.is_plumbing |= call.invocation.program == ASSIGNMENT
     if len(calls) >= 2 and calls[-1].invocation.program == "pwd" and not calls[-1].via:
         for call in calls:
             call.is_plumbing |= call.source == calls[-1].source and not call.via

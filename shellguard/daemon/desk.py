@@ -6,7 +6,7 @@ from functools import cached_property
 
 import psutil
 
-from shellguard.config import ConfigStore, Settings
+from shellguard.config import Settings
 from shellguard.daemon import wording
 from shellguard.daemon.approver import Approver
 from shellguard.daemon.cases import Case, Cover
@@ -29,7 +29,6 @@ class Desk:
     def __init__(self, *, is_lasting: bool = True) -> None:
         self.is_lasting = is_lasting
         self.guard = Guard()
-        self.config = ConfigStore()
         self.shells = Shells()
         self.running = RunningLines()
         self.grants = Grants()
@@ -54,7 +53,7 @@ class Visit:
     @cached_property
     def user_settings(self) -> Settings:
         """For the keys that a project cannot set, which saves looking for the project again."""
-        return self.desk.config.load(None, self.message.environment)
+        return self.desk.guard.config.load(None, self.message.environment)
 
     def check(self, request: Request, *covers: Cover) -> Case:
         held = self.shell.always.get(request.line, Cover()).plus(*covers)

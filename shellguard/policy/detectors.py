@@ -1,7 +1,6 @@
 """The named checks that a rule's `detector` can use. Each gives None, or what is at stake."""
 
 import re
-from collections.abc import Callable
 
 from shellguard import marks
 from shellguard.policy import losses
@@ -9,8 +8,6 @@ from shellguard.policy.losses.order import feeders
 from shellguard.programs.conditions import fits
 from shellguard.programs.schema import Action, Condition
 from shellguard.programs.selectors import select
-
-Detector = Callable[[losses.Survey, int], str | None]
 
 # What analysis notices as it follows data and control through a line.
 SIGNS = (
@@ -30,7 +27,7 @@ _RESOURCE = "(?:volume|database|project|service|environment|app|cluster)"
 _DELETING_FIELD = re.compile(rf"(?i)\b(?:{_RESOURCE}delete|delete{_RESOURCE})\(")
 
 
-def _has_sign(sign: str) -> Detector:
+def _has_sign(sign: str) -> losses.Detector:
     return lambda survey, index: "" if sign in survey.calls[index].signs else None
 
 
@@ -89,7 +86,7 @@ def _deletes_by_graphql(survey: losses.Survey, index: int) -> str | None:
     return "" if any("mutation" in body and _DELETING_FIELD.search(body) for body in bodies) else None
 
 
-DETECTORS: dict[str, Detector] = {
+DETECTORS: dict[str, losses.Detector] = {
     **{sign: _has_sign(sign) for sign in SIGNS},
     "outside-scripts": _is_outside_scripts,
     "unknown-operand": _has_unknown_operand,

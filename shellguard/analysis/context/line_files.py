@@ -10,6 +10,8 @@ from shellguard.analysis.limits import is_too_long
 from shellguard.programs.schema import Action
 from shellguard.workspace import Workspace
 
+SOCKETS = ("/dev/tcp/", "/dev/udp/")
+
 _Key = tuple[Host, str]
 
 
@@ -38,7 +40,7 @@ class LineFiles:
 
     def content(self, host: Host, path: str) -> str:
         """What reading the file would give, as far as that is known without opening it."""
-        if path.startswith(("/dev/tcp/", "/dev/udp/")):
+        if path.startswith(SOCKETS):
             return marks.DOWNLOADED
         if path == "/dev/null":
             return ""

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from shellguard import marks
 from shellguard.analysis import limits
-from shellguard.analysis.calls import Call, Host, Origin
+from shellguard.analysis.calls import REMOTE_HOME, Call, Host, Origin
 from shellguard.analysis.context.inherited import Inheritance
 from shellguard.analysis.context.line_files import LineFiles
 from shellguard.analysis.context.state import (
@@ -29,7 +29,6 @@ from shellguard.request import Dialect
 from shellguard.syntax.tree import Node
 from shellguard.workspace import Workspace
 
-REMOTE_HOME = "/home/" + marks.UNKNOWN
 # The environment is nothing to these, and a copy of it for each would make a list of exports quadratic.
 _ONLY_ASSIGNING = frozenset({"=", "export", "declare", "typeset", "local", "readonly"})
 

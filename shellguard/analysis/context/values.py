@@ -21,11 +21,6 @@ def made_from(*texts: str) -> str:
     return taints(texts) or marks.UNKNOWN
 
 
-def may_be_several(word: str) -> bool:
-    """Whether it may well be several words, or none."""
-    return bool(marks.has_wildcard(word) or (word and not word.strip(marks.OPAQUE)))
-
-
 def is_sensitive(text: str) -> bool:
     return marks.SECRET in text or marks.DERIVED in text
 

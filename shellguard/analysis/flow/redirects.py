@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from shellguard import marks
 from shellguard.analysis.calls import Call
 from shellguard.analysis.commands.effects import make_effect
+from shellguard.analysis.context.line_files import SOCKETS
 from shellguard.analysis.context.scope import Scope, Stream
 from shellguard.analysis.context.state import Result, State, merge, merge_results
 from shellguard.analysis.context.values import is_sensitive, joined
@@ -18,7 +19,6 @@ from shellguard.syntax.tree import Redirect
 
 REDIRECT = ">"
 
-_SOCKETS = ("/dev/tcp/", "/dev/udp/")
 _DESCRIPTORS = {"/dev/stdout": "1", "/dev/fd/1": "1", "/dev/stderr": "2", "/dev/fd/2": "2", "/dev/tty": "2"}
 
 
@@ -69,7 +69,7 @@ def _redirected(
     descriptor = int(not operator.startswith("<")) if redirect.descriptor is None else redirect.descriptor
     names_descriptor = operator in (">&", "<&") and (word.rstrip("-").isdecimal() or word == "-")
     if names_descriptor and descriptor == 0:
-        is_socket = any(output.word.startswith(_SOCKETS) for output in outputs)
+        is_socket = any(output.word.startswith(SOCKETS) for output in outputs)
         return replace(scope, stdin=Stream([marks.DOWNLOADED if is_socket else marks.UNKNOWN]))
     if names_descriptor or (word in _DESCRIPTORS and operator != "<"):
         leaves_stdout = descriptor == 1 and _DESCRIPTORS.get(word, word) != "1"
@@ -96,7 +96,7 @@ def _redirected(
 def _finish(output: _Output, scope: Scope, first_call: int) -> None:
     """What a redirect does to its file depends on what was written, which is known only now."""
     call, text = output.call, output.stream.text
-    if output.word.startswith(_SOCKETS):
+    if output.word.startswith(SOCKETS):
         call.signs.update(["sends-secret"] * is_sensitive(text))
         return
     effect = make_effect(output.action, output.word, call, scope)

@@ -3,6 +3,7 @@
 from msgspec.structs import replace
 
 from shellguard import marks
+from shellguard.analysis.calls import ASSIGNMENT
 from shellguard.analysis.context.processes import assigned, restored, with_environment
 from shellguard.analysis.context.scope import Scope
 from shellguard.analysis.context.state import (
@@ -26,8 +27,6 @@ from shellguard.analysis.words.choices import for_each_choice
 from shellguard.analysis.words.expansion import Expander, items
 from shellguard.programs.invocation import Invocation
 from shellguard.syntax import tree
-
-ASSIGNMENT = "="
 
 
 def run_simple(node: tree.Simple, state: State, scope: Scope) -> Result:

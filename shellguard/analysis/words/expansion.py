@@ -7,8 +7,9 @@ from collections.abc import Iterable, Sequence
 from msgspec.structs import replace
 
 from shellguard import marks
+from shellguard.analysis.calls import REMOTE_HOME
 from shellguard.analysis.context.processes import in_subshell
-from shellguard.analysis.context.scope import REMOTE_HOME, Scope, Stream
+from shellguard.analysis.context.scope import Scope, Stream
 from shellguard.analysis.context.state import ARGUMENTS, State, Value, merge
 from shellguard.analysis.context.values import made_from
 from shellguard.analysis.limits import MOST_WORDS, LimitReached

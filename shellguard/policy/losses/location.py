@@ -6,10 +6,10 @@ from contextlib import suppress
 from functools import cached_property
 
 from shellguard import marks
-from shellguard.analysis.calls import Effect
+from shellguard.analysis.calls import REMOTE_HOME, Effect
 from shellguard.policy.losses.replay import TRANSFERS, Moment, Scene
 from shellguard.policy.losses.site import Site
-from shellguard.policy.losses.targets import REMOTE_HOME, Target, source_of, whole
+from shellguard.policy.losses.targets import Target, source_of, whole
 from shellguard.programs.schema import Action
 from shellguard.workspace import paths, places
 from shellguard.workspace.places import listed

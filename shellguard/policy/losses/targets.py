@@ -6,7 +6,7 @@ import re
 from msgspec import Struct
 
 from shellguard import marks
-from shellguard.analysis.calls import Call, Effect
+from shellguard.analysis.calls import REMOTE_HOME, Call, Effect
 from shellguard.programs.schema import Action
 from shellguard.workspace import paths
 from shellguard.workspace.places import listed
@@ -18,7 +18,6 @@ _HOST_PREFIX = re.compile(r"[^/:]+:(.*)", re.DOTALL)
 _EVERYTHING_BELOW = re.compile(f"(/({marks.STAR}+|{marks.DESCEND}))+$")
 _VAGUE_ENDING = re.compile(f"(/[{marks.STAR}{marks.DESCEND}{marks.OPAQUE}]+)+$")
 _GLOBSTAR = f"/{marks.STAR * 2}/"
-REMOTE_HOME = f"/home/{marks.UNKNOWN}"
 
 
 class Target(Struct, frozen=True):
