@@ -11,7 +11,7 @@ from shellguard.analysis import Analysis, analyse
 from shellguard.config import ConfigStore, Settings
 from shellguard.config.modes import effective_mode
 from shellguard.judge import Judge, key_variables
-from shellguard.judge.seam import Estimate, Question, Shown, Waiting
+from shellguard.judge.interface import Estimate, Question, Shown, Waiting
 from shellguard.policy import undecided, verdicts
 from shellguard.policy.catalogue import Catalogue
 from shellguard.policy.grants import fingerprint

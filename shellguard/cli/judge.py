@@ -18,11 +18,11 @@ from shellguard.display import visible
 from shellguard.errors import UserError
 from shellguard.extras import require_extra
 from shellguard.judge import routes, taught
+from shellguard.judge.interface import JudgeConfig, Waiting
 from shellguard.judge.quality import report
 from shellguard.judge.quality.cases import Case, read_cases
 from shellguard.judge.quality.examiner import Examiner
 from shellguard.judge.quality.figures import figures, roc_curve
-from shellguard.judge.seam import JudgeConfig, Waiting
 from shellguard.judge.status import SAMPLE, RouteStatus, route_statuses
 
 _OFF = "The judge is off: an undecided command runs in mode on, and asks in strict and guarded."

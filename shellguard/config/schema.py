@@ -8,7 +8,7 @@ import msgspec
 import rtoml
 
 from shellguard.errors import UserError
-from shellguard.judge.seam import JudgeConfig, RouteConfig, ServerKind
+from shellguard.judge.interface import JudgeConfig, RouteConfig, ServerKind
 from shellguard.policy.schema import RuleFile
 from shellguard.programs.schema import Description
 from shellguard.request import Mode

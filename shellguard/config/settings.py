@@ -9,7 +9,7 @@ from msgspec import structs
 
 from shellguard.config.modes import stricter
 from shellguard.config.schema import ConfigFile
-from shellguard.judge.seam import JudgeConfig
+from shellguard.judge.interface import JudgeConfig
 from shellguard.policy.catalogue import shipped_families
 from shellguard.policy.schema import RuleFile
 from shellguard.request import Mode

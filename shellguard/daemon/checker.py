@@ -7,7 +7,7 @@ from shellguard.daemon.grants import Grants
 from shellguard.daemon.live_values import items_for, room_for_values
 from shellguard.daemon.message import MAX_REQUEST_BYTES, Message
 from shellguard.daemon.shells import RunningLines
-from shellguard.judge.seam import Waiting
+from shellguard.judge.interface import Waiting
 from shellguard.pipeline import Explanation, Guard
 from shellguard.request import Caller, Decision, Mode, Request
 from shellguard.verdict import Outcome, Stage, Verdict

@@ -6,9 +6,9 @@ from collections.abc import Mapping
 
 from msgspec import Struct, structs
 
+from shellguard.judge.interface import Estimate, JudgeConfig, Question, Waiting
 from shellguard.judge.routes import Endpoint, named_routes, resolve
 from shellguard.judge.scorer import Asker, RouteError, Scorer, TooLongError
-from shellguard.judge.seam import Estimate, JudgeConfig, Question, Waiting
 
 _MOST_ENDPOINTS = 32
 _LOAD_PATIENCE = 3  # a line waits this many time-outs for a model that is loading

@@ -8,8 +8,8 @@ from typing import Literal
 from msgspec import Struct
 
 from shellguard import locations
+from shellguard.judge.interface import DEFAULT_WINDOW, JudgeConfig, ServerKind
 from shellguard.judge.scorer import RouteError
-from shellguard.judge.seam import DEFAULT_WINDOW, JudgeConfig, ServerKind
 
 BUILTIN = "builtin"
 GGUF = "gguf"

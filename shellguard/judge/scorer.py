@@ -4,7 +4,7 @@ from typing import Protocol
 
 from msgspec import Struct
 
-from shellguard.judge.seam import Shown, Waiting
+from shellguard.judge.interface import Shown, Waiting
 
 
 class RouteError(Exception):

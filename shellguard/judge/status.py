@@ -7,10 +7,10 @@ from collections.abc import Mapping
 from msgspec import Struct
 
 from shellguard.judge.failover import Judge
+from shellguard.judge.interface import JudgeConfig, Waiting
 from shellguard.judge.llm.backend import LOAD_SECONDS
 from shellguard.judge.routes import named_routes, resolve
 from shellguard.judge.scorer import Asker, RouteError
-from shellguard.judge.seam import JudgeConfig, Waiting
 
 SAMPLE = ("example", "volumes", "purge", "--force")
 

@@ -2,8 +2,8 @@
 
 from shellguard import marks
 from shellguard.analysis.context.values import is_installed_program
+from shellguard.impact import Survey
 from shellguard.policy.catalogue import Applicable, Catalogue, actions
-from shellguard.policy.losses import Survey
 from shellguard.policy.matching import holds
 from shellguard.policy.schema import Allowed
 from shellguard.programs.invocation import Invocation

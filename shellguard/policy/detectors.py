@@ -2,8 +2,7 @@
 
 import re
 
-from shellguard import marks
-from shellguard.policy import losses
+from shellguard import impact, marks
 from shellguard.programs.schema import Action, Condition
 from shellguard.programs.selectors import select
 
@@ -28,19 +27,19 @@ _RESOURCE = "(?:volume|database|project|service|environment|app|cluster)"
 _DELETING_FIELD = re.compile(rf"(?i)\b(?:{_RESOURCE}delete|delete{_RESOURCE})\(")
 
 
-def _has_sign(sign: str) -> losses.Detector:
+def _has_sign(sign: str) -> impact.Detector:
     return lambda survey, index: "" if sign in survey.calls[index].signs else None
 
 
-def _is_outside_scripts(survey: losses.Survey, index: int) -> str | None:
+def _is_outside_scripts(survey: impact.Survey, index: int) -> str | None:
     return "" if survey.calls[index].origin is None else None
 
 
-def _has_unknown_operand(survey: losses.Survey, index: int) -> str | None:
+def _has_unknown_operand(survey: impact.Survey, index: int) -> str | None:
     return "" if any(map(marks.has_opaque, survey.calls[index].invocation.operands)) else None
 
 
-def _signals_everyone(survey: losses.Survey, index: int) -> str | None:
+def _signals_everyone(survey: impact.Survey, index: int) -> str | None:
     """kill's first word may be a signal, so -1 is everyone only after it."""
     first, *rest = survey.calls[index].invocation.argv[1:] or ("",)
     targets = rest if first.startswith("-") else [first, *rest]
@@ -50,21 +49,21 @@ def _signals_everyone(survey: losses.Survey, index: int) -> str | None:
     return "" if "-1" in targets or reaches_init else None
 
 
-def _replaces_crontab_unread(survey: losses.Survey, index: int) -> str | None:
+def _replaces_crontab_unread(survey: impact.Survey, index: int) -> str | None:
     """`(crontab -l; echo …) | crontab -` keeps what was there."""
     return None if survey.order.follows(_LISTS_CRONTAB, index) else ""
 
 
-def _takes_every_container(survey: losses.Survey, index: int) -> str | None:
+def _takes_every_container(survey: impact.Survey, index: int) -> str | None:
     return _has_unknown_operand(survey, index) if survey.order.follows(_LISTS_ALL_CONTAINERS, index) else None
 
 
-def _takes_a_list(survey: losses.Survey, index: int) -> str | None:
+def _takes_a_list(survey: impact.Survey, index: int) -> str | None:
     is_batch = survey.calls[index].via[-1:] == ("xargs",)
     return "" if is_batch or survey.order.follows(_LISTS_UNTRACKED, index) else None
 
 
-def _empties_own_input(survey: losses.Survey, index: int) -> str | None:
+def _empties_own_input(survey: impact.Survey, index: int) -> str | None:
     """The shell empties the file before `sort f > f`, or `cat f | sort > f`, can read it."""
     for effect in survey.calls[index].effects:
         if effect.action is not Action.APPEND and survey.order.feeds_itself(index, effect.path):
@@ -74,12 +73,12 @@ def _empties_own_input(survey: losses.Survey, index: int) -> str | None:
     return None
 
 
-def _deletes_by_graphql(survey: losses.Survey, index: int) -> str | None:
+def _deletes_by_graphql(survey: impact.Survey, index: int) -> str | None:
     bodies = select(survey.calls[index].invocation, "-d --data-raw")
     return "" if any("mutation" in body and _DELETING_FIELD.search(body) for body in bodies) else None
 
 
-DETECTORS: dict[str, losses.Detector] = {
+DETECTORS: dict[str, impact.Detector] = {
     **{sign: _has_sign(sign) for sign in SIGNS},
     "outside-scripts": _is_outside_scripts,
     "unknown-operand": _has_unknown_operand,
@@ -90,5 +89,5 @@ DETECTORS: dict[str, losses.Detector] = {
     "takes-a-list": _takes_a_list,
     "empties-own-input": _empties_own_input,
     "no-person": lambda survey, index: "",
-    **losses.DETECTORS,
+    **impact.DETECTORS,
 }

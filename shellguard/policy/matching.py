@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from functools import cache
 
 from shellguard.analysis.calls import Call, Effect
+from shellguard.impact import Facts, Survey
 from shellguard.policy.detectors import DETECTORS, SIGNS
-from shellguard.policy.losses import Facts, Survey
 from shellguard.programs.conditions import fits
 from shellguard.programs.patterns import matcher
 from shellguard.programs.schema import Condition, Patterns

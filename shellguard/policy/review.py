@@ -6,10 +6,10 @@ from enum import StrEnum
 from msgspec import Struct
 
 from shellguard.analysis.calls import Call
+from shellguard.impact import Survey
 from shellguard.policy.allowlist import is_allowlisted
 from shellguard.policy.catalogue import Catalogue
 from shellguard.policy.grants import covers
-from shellguard.policy.losses import Survey
 from shellguard.policy.rules import Finding, apply_rules
 from shellguard.request import Request
 from shellguard.verdict import Outcome

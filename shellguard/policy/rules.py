@@ -8,9 +8,9 @@ from msgspec import Struct
 
 from shellguard import marks
 from shellguard.analysis.calls import Call, Effect
+from shellguard.impact import Survey
 from shellguard.policy.catalogue import Applicable
 from shellguard.policy.detectors import UNLESS_TYPED
-from shellguard.policy.losses import Survey
 from shellguard.policy.matching import holds
 from shellguard.policy.schema import Rule
 from shellguard.programs.help import asks_for_help_on

@@ -4,7 +4,7 @@ from shellguard import marks
 from shellguard.analysis.calls import Call
 from shellguard.analysis.context.inherited import Inheritance
 from shellguard.analysis.shown import shown_words
-from shellguard.judge.seam import Estimate, Shown
+from shellguard.judge.interface import Estimate, Shown
 from shellguard.policy.injection import addresses_judge
 from shellguard.policy.review import Ruling, Standing
 from shellguard.request import Wanted

@@ -4,9 +4,9 @@ import re
 from collections.abc import Container, Iterable
 
 from shellguard.errors import UserError
+from shellguard.impact import FACTS
 from shellguard.policy.catalogue import actions, conditions, shipped_families
 from shellguard.policy.detectors import DETECTORS
-from shellguard.policy.losses import FACTS
 from shellguard.policy.schema import RuleFile
 from shellguard.programs.schema import Action, Condition, Description
 from shellguard.programs.selectors import pickers

@@ -2,7 +2,7 @@
 
 from shellguard import marks
 from shellguard.analysis.calls import Origin
-from shellguard.judge.seam import Estimate
+from shellguard.judge.interface import Estimate
 from shellguard.policy.review import MOST_SECONDS, Ruling, Standing
 from shellguard.policy.safer import safer_command
 from shellguard.request import Mode

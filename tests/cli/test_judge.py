@@ -8,9 +8,9 @@ from shellguard.cli import main
 from shellguard.config import ConfigStore
 from shellguard.judge import Judge
 from shellguard.judge.builtin.examples import shipped_examples
+from shellguard.judge.interface import JudgeConfig, Question
 from shellguard.judge.quality import teaching
 from shellguard.judge.quality.figures import Trial
-from shellguard.judge.seam import JudgeConfig, Question
 from tests.judge.standin import SELENE, StandIn
 
 LABELLED = {"frob purge a": "stop", "frob drop a": "STOP", "frob list": "allow", "frob show": "allow"}

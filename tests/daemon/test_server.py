@@ -17,7 +17,7 @@ from shellguard.daemon import approver, client, folder, grants, mailbox, server,
 from shellguard.daemon.desk import Desk
 from shellguard.daemon.installation import Installation
 from shellguard.daemon.wire import Verb
-from shellguard.judge.seam import Estimate
+from shellguard.judge.interface import Estimate
 from shellguard.request import Decision, Request
 from tests.e2e.world import wait_until
 

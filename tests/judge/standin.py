@@ -5,8 +5,8 @@ import math
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+from shellguard.judge.interface import JudgeConfig, Question
 from shellguard.judge.routes import SELENE_REPOSITORY
-from shellguard.judge.seam import JudgeConfig, Question
 
 SELENE = f"hf.co/{SELENE_REPOSITORY}"
 QUESTION_PATHS = ("/api/generate", "/v1/chat/completions", "/v1/systemone")

@@ -7,8 +7,8 @@ from msgspec import structs
 
 from shellguard.judge import key_variables, taught
 from shellguard.judge.builtin.model import Model
+from shellguard.judge.interface import Estimate, JudgeConfig, Question, RouteConfig
 from shellguard.judge.routes import named_routes, taught_model_path
-from shellguard.judge.seam import Estimate, JudgeConfig, Question, RouteConfig
 from tests.judge.standin import RISKY, SAFE
 
 DEFAULT = Question((SAFE, RISKY, SAFE), JudgeConfig(), {})
@@ -20,7 +20,7 @@ def test_the_default_is_the_shipped_model_on_the_riskiest_command(judge):
 
 def test_the_default_imports_nothing_heavy():
     program = (
-        "import sys; from shellguard.judge import Judge; from shellguard.judge.seam import *\n"
+        "import sys; from shellguard.judge import Judge; from shellguard.judge.interface import *\n"
         "assert Judge().estimate(Question((('frob',),), JudgeConfig(), {})).route == 'builtin'\n"
         "print(*{'httpx', 'sklearn', 'matplotlib'} & set(sys.modules))"
     )

@@ -17,8 +17,8 @@ import httpx
 import pytest
 
 from shellguard.judge import Judge
+from shellguard.judge.interface import JudgeConfig, Question, RouteConfig
 from shellguard.judge.llm import gguf
-from shellguard.judge.seam import JudgeConfig, Question, RouteConfig
 from shellguard.judge.status import route_statuses
 from tests.judge.standin import RISKY, SAFE, SELENE
 

@@ -16,7 +16,7 @@ from shellguard.analysis.context.state import ARGUMENTS, CWD, State, items
 from shellguard.analysis.context.streams import Stream
 from shellguard.analysis.context.values import is_installed_program, is_sensitive, joined
 from shellguard.analysis.context.variables import Variables
-from shellguard.analysis.tasks import find_steps
+from shellguard.languages.tasks import find_steps
 from shellguard.programs.conditions import fits
 from shellguard.programs.schema import Description, RunSpec
 from shellguard.programs.selectors import select, takes_stdin

@@ -15,9 +15,9 @@ from shellguard.analysis.context.processes import child_state, in_process, run_t
 from shellguard.analysis.context.scope import Process, Scope
 from shellguard.analysis.context.state import CWD, Result, State
 from shellguard.analysis.context.values import joined, taints
-from shellguard.analysis.embedded import read_code
 from shellguard.analysis.limits import ScriptUnread
-from shellguard.analysis.steps import TOO_INTRICATE, ShellText, Statement, Words
+from shellguard.languages import read_code
+from shellguard.languages.steps import TOO_INTRICATE, ShellText, Statement, Words
 from shellguard.programs.invocation import Invocation
 from shellguard.programs.schema import Language
 from shellguard.request import Dialect

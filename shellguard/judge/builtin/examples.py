@@ -8,7 +8,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from shellguard.judge.builtin.words import Lexicon
-from shellguard.judge.seam import Shown
+from shellguard.judge.interface import Shown
 
 DATA = Path(__file__).with_name("data")
 _LABELS = {"!": True, ".": False}

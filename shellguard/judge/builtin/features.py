@@ -6,7 +6,7 @@ from itertools import pairwise
 from shellguard.judge.builtin.action import NO_VERB, Verb, find_verbs, main_verb
 from shellguard.judge.builtin.outline import Name, Outline, Role, outline
 from shellguard.judge.builtin.words import Lexicon
-from shellguard.judge.seam import Shown
+from shellguard.judge.interface import Shown
 
 _QUESTIONS = (("--version",), ("-V",), ("/?",), ("-?",))  # as the only argument
 _INERT_OPTIONS = (["help"], ["no", "act"], ["no", "action"], ["no", "op"], ["what", "if"])

@@ -11,7 +11,7 @@ from shellguard.errors import UserError
 from shellguard.files import write_atomically
 from shellguard.judge.builtin.features import features
 from shellguard.judge.builtin.words import Lexicon
-from shellguard.judge.seam import Shown
+from shellguard.judge.interface import Shown
 
 SHIPPED_MODEL = Path(__file__).with_name("model.json")
 FORMAT_VERSION = 1

@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from shellguard.judge.builtin.operands import operand_kind
 from shellguard.judge.builtin.words import Lexicon
-from shellguard.judge.seam import Shown
+from shellguard.judge.interface import Shown
 
 _is_interpreter = re.compile(r"(python|pypy|node|tsx|ts-node|ruby|perl|php|bash|sh|zsh)[\d.]*").fullmatch
 _is_installed = re.compile(r"[^/]*|(/usr(/local)?|/opt/homebrew)?/s?bin/[^/]*").fullmatch

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from shellguard.errors import UserError
 from shellguard.judge.builtin.model import Model
+from shellguard.judge.interface import Shown
 from shellguard.judge.scorer import Asker, RouteError
-from shellguard.judge.seam import Shown
 
 _UNDO = "shellguard judge teach --undo"
 

@@ -4,10 +4,10 @@ from collections.abc import Callable
 
 from msgspec import Struct
 
+from shellguard.judge.interface import Probability
 from shellguard.judge.llm import prompt
 from shellguard.judge.llm.server import Server
 from shellguard.judge.routes import Endpoint
-from shellguard.judge.seam import Probability
 
 _KEEP_ALIVE = "30m"
 

@@ -7,8 +7,8 @@ import shlex
 import string
 from collections.abc import Callable, Sequence
 
+from shellguard.judge.interface import Shown
 from shellguard.judge.scorer import RouteError
-from shellguard.judge.seam import Shown
 from shellguard.redaction import redact
 
 # The likeliest next tokens, each with its natural log-probability.

@@ -5,11 +5,11 @@ import threading
 import time
 from collections import OrderedDict
 
+from shellguard.judge.interface import DEFAULT_THRESHOLD, Shown
 from shellguard.judge.llm import prompt
 from shellguard.judge.llm.backend import LOAD_SECONDS, Backend, NoAnswerError
 from shellguard.judge.routes import Endpoint
 from shellguard.judge.scorer import Asker, RouteError, TooLongError
-from shellguard.judge.seam import DEFAULT_THRESHOLD, Shown
 
 TICK_SECONDS = 0.5
 STRIKES = 3

@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from shellguard.errors import UserError
 from shellguard.jsonl import name_of, read_rows
-from shellguard.judge.seam import Shown
+from shellguard.judge.interface import Shown
 
 _IS_RISKY = {"stop": True, "ask": True, "block": True, "allow": False}
 

@@ -5,10 +5,10 @@ from collections.abc import Iterable, Mapping
 
 from shellguard.errors import UserError
 from shellguard.judge.failover import Judge
+from shellguard.judge.interface import Estimate, JudgeConfig, Question, Shown, Waiting
 from shellguard.judge.quality.cases import Case
 from shellguard.judge.quality.figures import Answer
 from shellguard.judge.routes import ORDER_VARIABLE
-from shellguard.judge.seam import Estimate, JudgeConfig, Question, Shown, Waiting
 from shellguard.judge.status import route_status
 
 

@@ -10,9 +10,9 @@ from shellguard.errors import UserError
 from shellguard.judge.builtin.examples import Example, shipped_examples
 from shellguard.judge.builtin.model import Model
 from shellguard.judge.builtin.training import fit
+from shellguard.judge.interface import Shown
 from shellguard.judge.quality.cases import Case
 from shellguard.judge.quality.figures import Trial
-from shellguard.judge.seam import Shown
 
 HELD_BACK = 4  # one in this many
 _USERS_WEIGHT = 10.0  # a few lines of the user's must count beside thousands of shipped ones

@@ -6,7 +6,7 @@ import httpx
 import pytest
 from msgspec import structs
 
-from shellguard.judge.seam import RouteConfig
+from shellguard.judge.interface import RouteConfig
 from tests.judge.standin import RISKY, SAFE, SELENE, StandIn, logprobs
 
 PATHS = {"ollama": "/api/generate", "openai": "/v1/chat/completions", "systemone": "/v1/systemone"}

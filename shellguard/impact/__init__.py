@@ -1,0 +1,7 @@
+"""What a line would lose, judged by the disk, by git and by the line's own earlier commands."""
+
+from shellguard.impact.facts import FACTS, Facts
+from shellguard.impact.git.detectors import DETECTORS, Detector
+from shellguard.impact.survey import Survey
+
+__all__ = ["DETECTORS", "FACTS", "Detector", "Facts", "Survey"]

@@ -1,0 +1,65 @@
+"""What all the questions about one line share."""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+
+from propcache import cached_property
+
+from shellguard.analysis.calls import Call
+from shellguard.impact.git.replay import GitReplay, repository_of
+from shellguard.impact.links import Links
+from shellguard.impact.order import Order
+from shellguard.impact.replay import Replay
+from shellguard.impact.targets import Targets
+from shellguard.workspace import Workspace
+from shellguard.workspace.repository import Repository
+from shellguard.workspace.walk import Budget, Walk
+from shellguard.workspace.zones import Zones
+
+
+class Site:
+    """A line and the machine that it would run on."""
+
+    def __init__(self, workspace: Workspace, calls: Sequence[Call]) -> None:
+        self.workspace = workspace
+        self.disk = workspace.disk
+        self.calls = calls
+        self.targets = Targets(workspace.disk)
+        self._git_replays: dict[Repository, GitReplay] = {}
+
+    @cached_property
+    def zones(self) -> Zones:
+        return Zones(self.workspace)
+
+    @cached_property
+    def order(self) -> Order:
+        return Order(self.calls)
+
+    @cached_property
+    def replay(self) -> Replay:
+        return Replay(self.calls, self.disk, self.targets, self._budget)
+
+    @cached_property
+    def links(self) -> Links:
+        return Links(self.calls, self.disk)
+
+    def walk(self, skips: Callable[[str], bool] | None = None) -> Walk:
+        return Walk(self.disk, self._budget, skips)
+
+    @cached_property
+    def _budget(self) -> Budget:
+        return Budget()
+
+    def git(self, repository: Repository) -> GitReplay:
+        if repository not in self._git_replays:
+            indexes = self._git_calls[repository]
+            self._git_replays[repository] = GitReplay(self.workspace, repository, self.calls, indexes)
+        return self._git_replays[repository]
+
+    @cached_property
+    def _git_calls(self) -> dict[Repository | None, list[int]]:
+        indexes = defaultdict(list)
+        for index, call in enumerate(self.calls):
+            if call.invocation.program == "git":
+                indexes[repository_of(self.workspace, call)].append(index)
+        return indexes

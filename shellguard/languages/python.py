@@ -1,0 +1,243 @@
+"""Walks Python code in the order in which it would run, for the calls of interest in it."""
+
+import ast
+import re
+import warnings
+from collections import deque
+from collections.abc import Callable
+
+from shellguard.languages.hints import DATABASE_WIPES, PROTECTED_FILES
+from shellguard.languages.python_calls import CALL_HINTS, FUNCTIONS, LEAK_HINTS, METHODS, Calls
+from shellguard.languages.python_outline import outline
+from shellguard.languages.python_values import Values
+from shellguard.languages.recorder import Recorder
+from shellguard.languages.steps import TOO_INTRICATE, Statement, Step
+from shellguard.languages.values import STDIN, Value, is_spelled_out
+from shellguard.marks import DESCEND, SECRET, STAR, UNKNOWN
+
+_EVALUATORS = ("exec", "eval")
+_MAPPERS = ("map", "imap", "imap_unordered")  # also as methods of a pool
+_FORWARDERS = ("submit", "to_thread", "register", "partial")  # these take a function, then its arguments
+_ITEM = "<item>"
+_STAR_IMPORTS = (*FUNCTIONS, "pathlib.Path")
+_MODULES = {name.partition(".")[0] for name in _STAR_IMPORTS if "." in name}
+_MODULE = rf"(?:{'|'.join(_MODULES)})[\w.]*"
+_find_imported_names = re.compile(rf"from {_MODULE} import (\([^()]*|.*)").findall
+_find_module_aliases = re.compile(rf"import (?:.{{0,200}}?, *)??{_MODULE} +as (.*)").findall
+_LONGEST_READ_WHOLE = 4_000
+_MAX_REPEATED_NODES = 20_000
+_MAX_NESTED_CODE = 8
+
+_Function = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
+
+_SOURCE_NAME = "<checked code>"
+warnings.filterwarnings("ignore", module=_SOURCE_NAME)  # its bad escapes are not ours to report
+
+
+def read_python(text: str, recorder: Recorder, arguments: tuple[str, ...]) -> list[Step]:
+    names_files = PROTECTED_FILES.occur_in(text) or LEAK_HINTS.occur_in(text)
+    if names_files or CALL_HINTS.occur_in(text) or DATABASE_WIPES.occur_in(text):
+        code = outline(text, _interest(text, names_files)) if len(text) > _LONGEST_READ_WHOLE else text
+        _Reader(recorder, arguments, text).read(code)
+    return recorder.steps
+
+
+def _interest(text: str, names_files: bool) -> Callable[[set[str]], bool]:
+    """Tells from the names in some code whether it may make a call of interest, or change what one means."""
+    imported = set(re.findall(r"\w+", " ".join([*_find_imported_names(text), *_find_module_aliases(text)])))
+    telling = {*METHODS, *_EVALUATORS, *imported, "print", "global", "__import__"}
+    if not names_files:
+        telling -= {"open", "print"}
+    dotted = [set(name.split(".")) for name in FUNCTIONS if "." in name]
+
+    def is_of_interest(names: set[str]) -> bool:
+        return bool(names & telling or (names & _MODULES and any(map(names.issuperset, dotted))))
+
+    return is_of_interest
+
+
+class _Reader(ast.NodeVisitor):
+    """Follows assignments in the order written. A function is read once, if anything names it."""
+
+    def __init__(self, recorder: Recorder, arguments: tuple[str, ...], text: str) -> None:
+        self._recorder = recorder
+        self._values = Values(recorder, arguments)
+        self._calls = Calls(recorder, self._values, text)
+        self._functions: deque[_Function] = deque()
+        self._seen_functions: set[_Function] = set()
+        self._unnamed_functions: dict[str, list[_Function]] = {}
+        self._names_used: set[str] = set()
+        self._repeats_left = _MAX_REPEATED_NODES
+        self._nested_code_left = _MAX_NESTED_CODE
+
+    def read(self, text: str) -> None:
+        try:
+            self.visit(ast.parse(text, _SOURCE_NAME))
+            self._read_functions()
+        except (SyntaxError, ValueError):
+            self._recorder.steps.append(Statement("python:unread"))
+        except (RecursionError, MemoryError):
+            self._recorder.steps.append(TOO_INTRICATE)
+
+    def _read_functions(self) -> None:
+        module_scope, folder = self._values.variables, self._recorder.folder
+        while self._functions:
+            self._values.variables = module_scope.new_child()
+            self.generic_visit(self._functions.popleft())
+            self._values.variables, self._recorder.folder = module_scope, folder
+
+    def _defer(self, node: _Function) -> None:
+        if node in self._seen_functions:
+            return
+        self._seen_functions.add(node)
+        if (
+            isinstance(node, ast.Lambda)
+            or node.decorator_list
+            or node.name.startswith("__")
+            or node.name in self._names_used
+        ):
+            self._functions.append(node)
+        else:
+            self._unnamed_functions.setdefault(node.name, []).append(node)
+
+    def _use(self, name: str) -> None:
+        self._names_used.add(name)
+        self._functions += self._unnamed_functions.pop(name, [])
+
+    visit_FunctionDef = visit_AsyncFunctionDef = visit_Lambda = _defer
+
+    def visit_Constant(self, node: ast.Constant) -> None:
+        """Nothing to find, and the inherited method is slow."""
+
+    def visit_arg(self, node: ast.arg) -> None:
+        self._values.variables[node.arg] = UNKNOWN
+
+    def visit_Global(self, node: ast.Global) -> None:
+        self._values.variables.maps[-1].update(dict.fromkeys(node.names, UNKNOWN))
+
+    def visit_Name(self, node: ast.Name) -> None:
+        if isinstance(node.ctx, ast.Store):
+            self._values.variables[node.id] = UNKNOWN
+        else:
+            self._use(node.id)
+
+    def visit_Attribute(self, node: ast.Attribute) -> None:
+        self.visit(node.value)
+        self._use(node.attr)
+
+    def visit_If(self, node: ast.If) -> None:
+        self.visit(node.test)
+        holds = self._values.truth_of(node.test)
+        for statement in [*node.body, *node.orelse] if holds is None else node.body if holds else node.orelse:
+            self.visit(statement)
+
+    def visit_Import(self, node: ast.Import) -> None:
+        self._values.imported |= {alias.asname: alias.name for alias in node.names if alias.asname}
+
+    def visit_ImportFrom(self, node: ast.ImportFrom) -> None:
+        for alias in node.names:
+            if alias.name == "*":
+                exported = (name for name in _STAR_IMPORTS if name.startswith(f"{node.module}."))
+                self._values.imported |= {name.rpartition(".")[2]: name for name in exported}
+            else:
+                self._values.imported[alias.asname or alias.name] = f"{node.module}.{alias.name}"
+
+    def visit_Assign(self, node: ast.Assign) -> None:
+        self._assign(node.targets, node.value)
+
+    def visit_AnnAssign(self, node: ast.AnnAssign) -> None:
+        if node.value:
+            self._assign([node.target], node.value)
+
+    def visit_AugAssign(self, node: ast.AugAssign) -> None:
+        self._assign([node.target], ast.BinOp(node.target, node.op, node.value), effects=node.value)
+
+    def visit_withitem(self, node: ast.withitem) -> None:
+        self._assign([node.optional_vars] if node.optional_vars else [], node.context_expr)
+
+    def visit_NamedExpr(self, node: ast.NamedExpr) -> None:
+        self._assign([node.target], node.value)
+
+    def _assign(self, targets: list[ast.expr], source: ast.expr, effects: ast.expr | None = None) -> None:
+        self.visit(effects or source)
+        value = self._values.of(source)
+        for target in targets:
+            self._bind(target, value)
+
+    def _bind(self, target: ast.expr, value: Value) -> None:
+        if isinstance(target, ast.Name):
+            self._values.variables[target.id] = value
+            return
+        self.visit(target)
+        match target, value:
+            case ast.Tuple(elts=[folder, _, names]), str(path) if path.endswith(DESCEND):  # from os.walk
+                self._bind(folder, path)
+                self._bind(names, [STAR])
+            case ast.Tuple(elts=targets), list(items) if len(targets) == len(items):
+                for each, item in zip(targets, items, strict=True):
+                    self._bind(each, item)
+
+    def visit_For(self, node: ast.For) -> None:
+        self._loop(node.target, node.iter, [*node.body, *node.orelse])
+
+    def _comprehend(self, node: ast.ListComp | ast.SetComp | ast.GeneratorExp) -> None:
+        first, *others = node.generators
+        self._loop(first.target, first.iter, [*first.ifs, *others, node.elt])
+
+    visit_ListComp = visit_SetComp = visit_GeneratorExp = _comprehend
+
+    def _loop(self, target: ast.expr, source: ast.expr, body: list[ast.AST]) -> None:
+        self.visit(source)
+        for item in self._turns(self._values.of(source), body):
+            self._bind(target, item)
+            for part in body:
+                self.visit(part)
+
+    def _turns(self, source: Value, body: list[ast.AST]) -> list[str]:
+        """The values with which a loop's body is read."""
+        if source in (SECRET, STDIN):
+            return [str(source)]  # its lines
+        if isinstance(source, str) or self._repeats_left <= 0:
+            return [UNKNOWN]
+        nodes = [node for part in body for node in ast.walk(part)]
+        self._repeats_left -= len(source) * len(nodes)
+        if self._repeats_left <= 0:
+            return [UNKNOWN]
+        is_narrowed = any(isinstance(node, ast.If | ast.Compare) for node in nodes)
+        return [UNKNOWN if is_narrowed and not is_spelled_out(item) else item for item in source]
+
+    def visit_Call(self, node: ast.Call) -> None:
+        self.generic_visit(node)
+        name = self._values.name_of(node.func)
+        if name in _EVALUATORS and node.args:
+            self._evaluate(self._values.text(node.args[0]), node.lineno)
+        else:
+            self._calls.record(name, node)
+            self._follow_function_given(name.rpartition(".")[2], node)
+
+    def _follow_function_given(self, caller: str, call: ast.Call) -> None:
+        match call.args:
+            case [function, items] if caller in _MAPPERS:
+                for item in self._turns(self._values.of(items), [function]):
+                    self._values.variables[_ITEM] = item
+                    self._apply(function, [ast.Name(_ITEM)], [])
+            case [function, *arguments] if arguments and caller in _FORWARDERS:
+                self._apply(function, arguments, call.keywords)
+
+    def _apply(self, function: ast.expr, arguments: list[ast.expr], keywords: list[ast.keyword]) -> None:
+        if isinstance(function, ast.Lambda):
+            outer, names = self._values.variables, (parameter.arg for parameter in function.args.args)
+            self._values.variables = outer.new_child(
+                dict(zip(names, map(self._values.of, arguments), strict=False))
+            )
+            self.visit(function.body)
+            self._values.variables = outer
+        else:
+            call = ast.copy_location(ast.Call(function, arguments, keywords), function)
+            self._calls.record(self._values.name_of(function), call)
+
+    def _evaluate(self, code: str, line: int) -> None:
+        self._recorder.evaluate(code, line)
+        if is_spelled_out(code) and self._nested_code_left:
+            self._nested_code_left -= 1
+            self.read("\n" * (line - 1) + code)

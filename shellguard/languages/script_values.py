@@ -1,0 +1,223 @@
+"""Works out the strings and paths that simple JavaScript, Perl, Ruby and PHP expressions stand for."""
+
+import re
+
+from shellguard import marks
+from shellguard.languages.recorder import Recorder
+from shellguard.languages.script_source import Source
+from shellguard.languages.script_variables import Assignments
+from shellguard.languages.tokens import (
+    MEMBER_SIGNS,
+    Token,
+    Tokens,
+    expression,
+    is_sign,
+    split,
+    tokenize,
+)
+from shellguard.languages.values import (
+    CONTENTS,
+    ENVIRONMENT,
+    STDIN,
+    TEMPORARY,
+    Value,
+    as_text,
+    join_paths,
+    literal,
+    parent_of,
+)
+from shellguard.marks import DOWNLOADED, UNKNOWN
+
+_MAX_WORK = 100_000  # tokens evaluated
+_MAX_CHAIN = 32  # variables, each made from the next
+_CONCATENATION = {"javascript": "+", "ruby": "+", "perl": ".", "php": "."}
+_INTERPOLATION = {
+    "javascript": r"\$\{([^{}]*)\}",
+    "ruby": r"#\{([^{}]*)\}",
+    "perl": r"([$@]\w+(?:\{[^{}]*\}|\[\d+\])?)|[$@]\{[^{}]*\}",
+    "php": r"\{(\$[^{}]*)\}|(\$\w+(?:\[\w+\])?)",
+}
+_ESCAPES = {"n": "\n", "t": "\t"}
+_RAW_ESCAPE = re.compile(r"\\(['\"\\])")
+
+# Matched against the end of a dotted name.
+_HOME = ("homedir", "Dir.home")
+_CONSTANTS = {
+    **dict.fromkeys(("cwd", "getcwd", "Dir.pwd"), "."),
+    **dict.fromkeys(("tmpdir", "sys_get_temp_dir"), "/tmp"),
+    **dict.fromkeys(("mkdtempSync", "mktmpdir", "tempdir"), TEMPORARY),
+    **dict.fromkeys(("STDIN", "$stdin", "ARGF"), STDIN),
+    **dict.fromkeys(("fetch", "HTTP.get", "URI.open"), DOWNLOADED),
+    **dict.fromkeys(("process.env", "$_ENV", "ENV.to_h"), ENVIRONMENT),
+}
+_ENVIRONMENTS = ("env", "ENV", "$ENV", "$_ENV", "$_SERVER", "getenv", "ENV.fetch", "env.get")
+_UNCHANGED = ("text", "read", "toString", "trim", "to_s", "chomp", "realpath", "String", "escapeshellarg")
+_READERS: tuple[str, ...] = (
+    "readFileSync",
+    "readFile",
+    "file_get_contents",
+    "stream_get_contents",
+    "open",
+    "get",
+)
+_READERS += ("File.read", "IO.read", "File.readlines", "read_file", "readTextFileSync", "readTextFile")
+_CONVERTERS = ("JSON.parse", "JSON.stringify", "json_decode", "json_encode")
+_STDIN_NAMES = (STDIN, "0", "/dev/stdin", "php://stdin")
+_PLACES_BEFORE_ARGUMENTS = {"process.argv": 2, "$argv": 1, "ARGV": 0, "$ARGV": 0, "@ARGV": 0}
+
+
+class TooIntricate(Exception):
+    """The expressions take more work than code written by hand does."""
+
+
+class Values:
+    def __init__(self, recorder: Recorder, source: Source, arguments: tuple[str, ...]) -> None:
+        self.position = 0  # where in the source the expressions stand
+        self._assignments = Assignments(source)
+        self._assigned: dict[int, Value] = {}
+        self._chain = 0
+        self._built_in = {
+            **dict.fromkeys(("__filename", "__FILE__"), recorder.file),
+            **dict.fromkeys(("__dirname", "__dir__", "__DIR__"), parent_of(recorder.file)),
+        }
+        self._recorder = recorder
+        self._language = recorder.language
+        self._arguments = arguments
+        self._work_left = _MAX_WORK
+        self._template_part = re.compile(rf"\\(.)|{_INTERPOLATION[self._language]}", re.DOTALL)
+        # Perl, Ruby and PHP put an unset variable into a string as nothing; JavaScript writes "undefined".
+        self._unset = UNKNOWN if self._language == "javascript" else ""
+
+    def of(self, tokens: Tokens) -> Value:
+        self._work_left -= len(tokens)
+        if self._work_left < 0:
+            raise TooIntricate
+        terms = [self._term(term) for term in split(tokens, _CONCATENATION[self._language])]
+        return terms[0] if len(terms) == 1 else "".join(map(as_text, terms)) or UNKNOWN
+
+    def listed(self, tokens: Tokens) -> list[Value]:
+        return [self.of(item) for item in split(tokens, ",")]
+
+    def interpolate(self, template: str) -> str:
+        return self._template_part.sub(self._fill, literal(template))
+
+    def _fill(self, match: re.Match[str]) -> str:
+        if match[1]:
+            return _ESCAPES.get(match[1], match[1])
+        return as_text(self.of(list(tokenize(self._language, match[match.lastindex or 0][:200]))))
+
+    def _term(self, tokens: Tokens) -> Value:
+        """A first value, followed by any number of members, calls and subscripts."""
+        if tokens and tokens[0].kind == "name" and tokens[0].text in ("await", "new"):
+            return self._term(tokens[1:])
+        if [token.text for token in tokens] == ["<", "STDIN", ">"]:
+            return STDIN
+        name, index = "", 0
+        value: Value = UNKNOWN
+        while index < len(tokens):
+            token = tokens[index]
+            if is_sign(token, "(", "[", "{"):
+                end = index + 1 + len(expression(tokens[index + 1 :]))
+                value = self._bracket(name, value, tokens[index:end]) if index else self._group(tokens[:end])
+                name = as_text(value) if name == "require" else ""
+                index = end
+            elif index == 0:
+                name, value = token.text if token.kind == "name" else "", self._single(token)
+            elif is_sign(token, *MEMBER_SIGNS[self._language]) and index + 1 < len(tokens):
+                index += 1
+                name, value = self._member(name, value, tokens[index].text)
+            else:
+                return UNKNOWN
+            index += 1
+        return value
+
+    def _single(self, token: Token) -> Value:
+        match token.kind:
+            case "raw":
+                return literal(_RAW_ESCAPE.sub(r"\1", token.text))
+            case "template":
+                return self.interpolate(token.text)
+            case "words":
+                return literal(token.text).split()
+            case "name":
+                return self._variable(token.text) or self._named(token.text)
+        return token.text if token.text.isdecimal() else UNKNOWN
+
+    def _variable(self, name: str) -> Value | None:
+        """An assignment is worked out only when something needs its value."""
+        change = self._assignments.last_before(self.position, name)
+        if change is None:
+            return self._built_in.get(name)
+        if change not in self._assigned and self._chain < _MAX_CHAIN:
+            use, self.position = self.position, change
+            self._chain += 1
+            tokens = self._assignments.expression_at(change)
+            self._assigned[change] = self.of(tokens) if tokens else ""
+            self._chain -= 1
+            self.position = use
+        return self._assigned.get(change)
+
+    def _group(self, tokens: Tokens) -> Value:
+        items = self.listed(tokens[1:])
+        if tokens[0].text == "(" and len(items) == 1:
+            return items[0]
+        return UNKNOWN if tokens[0].text == "{" else [as_text(item) for item in items]
+
+    def _named(self, name: str) -> Value:
+        if name == "process.argv" and self._recorder.file == UNKNOWN:  # there is no script to name
+            return [UNKNOWN, *self._arguments]
+        if name in _PLACES_BEFORE_ARGUMENTS:
+            return [UNKNOWN] * _PLACES_BEFORE_ARGUMENTS[name] + list(self._arguments)
+        if _ends_in(name, _HOME):
+            return self._recorder.home
+        return _CONSTANTS.get(name.rpartition(".")[2]) or _CONSTANTS.get(_last_two(name), UNKNOWN)
+
+    def _member(self, owner: str, value: Value, member: str) -> tuple[str, Value]:
+        name = f"{owner}.{member}"
+        if _ends_in(owner, _ENVIRONMENTS) and not _ends_in(name, _ENVIRONMENTS):
+            return "", self._recorder.environment(member, self._unset)
+        return name, value if member in _UNCHANGED else self._named(name)
+
+    def _bracket(self, name: str, value: Value, tokens: Tokens) -> Value:
+        inside = tokens[1:]
+        if _ends_in(name, _ENVIRONMENTS) and inside:
+            return self._recorder.environment(inside[0].text, self._unset if len(inside) == 1 else UNKNOWN)
+        arguments = [as_text(item) for item in self.listed(inside)]
+        if tokens[0].text == "(":
+            return self._result(name, arguments) if arguments and value == UNKNOWN else value
+        items = value if isinstance(value, list) else []
+        return {str(position): item for position, item in enumerate(items)}.get("".join(arguments), UNKNOWN)
+
+    def _result(self, name: str, arguments: list[str]) -> str:
+        first = arguments[0]
+        if name == "require":
+            return first.removeprefix("node:")
+        if name == "join" and self._language != "javascript":
+            return first.join(arguments[1:]) or UNKNOWN
+        if _ends_in(name, ("path.join", "File.join", "catdir", "catfile")) or name == "join":
+            return "/".join(arguments)
+        if _ends_in(name, ("path.resolve",)):
+            return join_paths(arguments)
+        if _ends_in(name, ("expand_path", "glob")) and len(arguments) == 1:
+            path = self._recorder.expand_user(first)
+            return marks.from_pattern(path) if name.endswith("glob") else path
+        if _ends_in(name, ("dirname",)):
+            return parent_of(first)
+        if _ends_in(name, _READERS):
+            return self._content_of(first)
+        if _ends_in(name, _CONVERTERS):
+            return first if first in CONTENTS else UNKNOWN
+        return first if _ends_in(name, _UNCHANGED) and "." not in name else UNKNOWN
+
+    def _content_of(self, source: str) -> str:
+        if source in _STDIN_NAMES:
+            return STDIN
+        return DOWNLOADED if source.startswith(("http://", "https://")) else self._recorder.content_of(source)
+
+
+def _last_two(name: str) -> str:
+    return ".".join(name.split(".")[-2:])
+
+
+def _ends_in(name: str, endings: tuple[str, ...]) -> bool:
+    return name.rpartition(".")[2] in endings or _last_two(name) in endings
