@@ -10,7 +10,7 @@ from pathlib import Path
 from fuzz import sandbox
 from fuzz.allowlist_lines import MARKER, PROGRAMS, Generator
 from shellguard.pipeline import Guard
-from shellguard.policy.review import Standing
+from shellguard.policy.decision import Status
 from shellguard.request import Request
 
 # Edits, a stash, a note, a branch, a tag and a dangling object give git's subcommands something to act on.
@@ -74,8 +74,8 @@ class Bench:
         (self._tools / MARKER).chmod(0o755)
 
     def is_allowlisted(self, line: str) -> bool:
-        rulings = self._guard.explain(Request(line, str(self._project), self._environment)).rulings
-        return bool(rulings) and all(ruling.standing is Standing.ALLOWLISTED for ruling in rulings)
+        findings = self._guard.decide(Request(line, str(self._project), self._environment)).findings
+        return bool(findings) and all(finding.status is Status.ALLOWLISTED for finding in findings)
 
     def run(self, line: str) -> sandbox.Finished:
         return sandbox.run(line, "bash", self._project, self._environment)

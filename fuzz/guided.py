@@ -15,18 +15,18 @@ import atheris
 with atheris.instrument_imports(include=["shellguard"]):
     from shellguard.analysis import analyse, limits
     from shellguard.config import Settings
-    from shellguard.daemon.message import MalformedRequest, read_message
-    from shellguard.daemon.wire import to_text, write_request
-    from shellguard.pipeline import catalogue_for
+    from shellguard.daemon.transport.message import MalformedRequest, read_message
+    from shellguard.daemon.transport.wire import to_text, write_request
+    from shellguard.impact import Impact
     from shellguard.policy.catalogue import shipped_families
     from shellguard.policy.review import review
-    from shellguard.request import Request
+    from shellguard.request import Mode, Request
     from shellguard.workspace import Workspace
 
 from fuzz.differential import SHELLS
 from fuzz.lines import line
 
-_CATALOGUE = catalogue_for(Settings())
+_CATALOGUE = Settings().catalogue
 _LONGEST_INPUT = 300
 _GENERATED_SEEDS = 200
 _REQUEST = {
@@ -51,8 +51,8 @@ def read(data: bytes, home: str) -> None:
         request = Request(message.lines[0], request.cwd, request.environment, live=message.live)
     started = time.thread_time()
     workspace = Workspace(request.cwd, request.environment)
-    for calls in analyse(request, _CATALOGUE.programs, workspace).readings:
-        review(calls, _CATALOGUE, workspace, request)
+    plan = analyse(request, _CATALOGUE.programs, workspace)
+    review(request, Mode.ON, Impact(plan, workspace), _CATALOGUE)
     if time.thread_time() - started > 3 * limits.MOST_SECONDS:
         raise TimeoutError("the checker ran past its budget")
 

@@ -15,7 +15,6 @@ from shellguard import marks
 from shellguard.analysis import analyse
 from shellguard.analysis.calls import Call
 from shellguard.config import Settings
-from shellguard.pipeline import catalogue_for
 from shellguard.request import LiveValues, Request
 from shellguard.workspace import Workspace
 
@@ -50,7 +49,7 @@ class Referee:
     def __init__(self, root: Path) -> None:
         self._root, self.folder = root, root / "work"
         self._environment = {"PATH": f"{root}/bin", "HOME": f"{root}/home", "LC_ALL": "C.UTF-8"}
-        self._programs = catalogue_for(Settings()).programs
+        self._programs = Settings().catalogue.programs
 
     def compare(self, lines: list[str], shell: str) -> list[list[tuple[Ran, Match]]]:
         """For each line, the stubs that it ran."""
@@ -82,8 +81,8 @@ class Referee:
             line, str(self.folder), self._environment, dialect=shell, live=_UNSET, arguments=(shell,)
         )
         workspace = Workspace(request.cwd, request.environment)
-        analysis = analyse(request, self._programs, workspace)
-        return None if analysis.problem else [call for calls in analysis.readings for call in calls]
+        plan = analyse(request, self._programs, workspace)
+        return None if plan.problem else plan.calls
 
 
 @contextmanager

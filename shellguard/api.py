@@ -3,7 +3,8 @@
 import os
 from functools import cache
 
-from shellguard.pipeline import Explanation, Guard
+from shellguard.pipeline import Guard
+from shellguard.policy.decision import Decision
 from shellguard.request import from_program
 from shellguard.verdict import Verdict
 
@@ -14,9 +15,9 @@ _guard = cache(Guard)
 
 def check(line: str, cwd: str | os.PathLike[str] | None = None) -> Verdict:
     """Judge a line as if it were run in `cwd`, with this process's environment. Nothing is run."""
-    return explain(line, cwd).decision.verdict
+    return explain(line, cwd).verdict
 
 
-def explain(line: str, cwd: str | os.PathLike[str] | None = None) -> Explanation:
+def explain(line: str, cwd: str | os.PathLike[str] | None = None) -> Decision:
     """Like `check`, with the commands that were found and each stage's answer."""
-    return _guard().explain(from_program(line, cwd))
+    return _guard().decide(from_program(line, cwd))

@@ -1,5 +1,9 @@
-"""Errors that are meant for the user."""
+"""Errors that cross the layers."""
 
 
 class UserError(Exception):
     """A mistake that the user can fix. The command line prints it without a traceback and exits 2."""
+
+
+class CallerGone(Exception):
+    """Nobody waits for the reply any more."""

@@ -1,4 +1,4 @@
-"""What a caller asks the pipeline, and what it gets back."""
+"""What a caller asks the pipeline."""
 
 import os
 from collections.abc import Container, Mapping
@@ -8,7 +8,8 @@ from typing import Literal
 from msgspec import Struct
 
 from shellguard import locations
-from shellguard.verdict import Verdict
+from shellguard.programs.schema import Action
+from shellguard.verdict import Stage
 
 Dialect = Literal["bash", "zsh"]
 # One command that a line runs, as its folder and then its words. Only the pipeline looks inside.
@@ -64,8 +65,37 @@ class Wanted(Struct, frozen=True):
     exported_names: bool = False
 
 
+class FileEffect(Struct, frozen=True):
+    """What an agent's file tool does to one file."""
+
+    action: Action
+    path: str
+    source: str | None = None  # of a move
+    content: str | None = None  # the whole new text, where the tool gives it
+
+
+class Approval(Struct, frozen=True):
+    """What a person has agreed to."""
+
+    approved: frozenset[Fingerprint] = frozenset()  # a block still stands
+    passed: frozenset[Fingerprint] = frozenset()  # by `shellguard pass`, which lifts a block too
+    # Stages that judge a line's text and not its commands. For that very line, never for a shell under it.
+    waived: frozenset[Stage] = frozenset()
+
+    def __bool__(self) -> bool:
+        return bool(self.approved or self.passed or self.waived)
+
+    def __or__(self, other: "Approval") -> "Approval":
+        if not (self and other):
+            return self or other
+        return Approval(
+            self.approved | other.approved, self.passed | other.passed, self.waived | other.waived
+        )
+
+
 class Request(Struct, frozen=True):
-    line: str  # bytes that are not UTF-8 arrive as surrogate escapes
+    # Bytes that are not UTF-8 arrive as surrogate escapes. With `effects`, it only names the call for people.
+    line: str
     cwd: str
     # At least the travelling variables that are set; a PROGRAM caller gives its whole environment.
     environment: Mapping[str, str]
@@ -74,20 +104,11 @@ class Request(Struct, frozen=True):
     live: LiveValues = LiveValues()
     arguments: tuple[str, ...] = ()  # $0, $1, ... of a `-c` shell
     cwd_is_certain: bool = True
-    approved: frozenset[Fingerprint] = frozenset()  # a person said yes to these; a block still stands
-    passed: frozenset[Fingerprint] = frozenset()  # granted by `shellguard pass`, which lifts a block too
-
-
-class Decision(Struct, frozen=True):
-    """A verdict, with what the hooks need to act on it."""
-
-    verdict: Verdict
-    mode: Mode
-    part: str = ""  # the source text of the command at fault
-    commands: frozenset[Fingerprint] = frozenset()  # what an approval of this line covers
-    notices: tuple[str, ...] = ()  # standing problems, such as a broken config; say each once
-    wanted: Wanted | None = None  # set: the verdict is provisional; ask again with these values
-    config_error: str | None = None  # a config file is broken; this is among the notices too
+    effects: tuple[FileEffect, ...] = ()  # a file tool's, in place of a line
+    session: str = ""  # names the agent's session, or the long-lived shell
+    approval: Approval = Approval()
+    typed: str = ""  # where the shell has rewritten the line, the person's own spelling of it
+    problem: str | None = None  # why the line did not arrive whole
 
 
 def from_program(line: str, cwd: str | os.PathLike[str] | None = None) -> Request:

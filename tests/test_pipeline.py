@@ -10,7 +10,7 @@ import pytest
 import shellguard
 from shellguard import pipeline
 from shellguard.pipeline import Guard
-from shellguard.request import Caller, LiveValues, Request
+from shellguard.request import Approval, Caller, LiveValues, Request
 from tests.conftest import write_files
 
 BLOCKED = [
@@ -207,7 +207,7 @@ class TestLiveValues:
     def test_the_judge_never_sees_them(self, project):
         live = LiveValues(variables={"HOST_NAME": "private"}, aliases={"go2": "foo --key private"})
         request = Request("go2 $HOST_NAME", str(project), {}, Caller.TERMINAL, live=live)
-        assert Guard().explain(request).judged == (("go2", "<unknown>"),)
+        assert Guard().decide(request).judged == (("go2", "<unknown>"),)
 
     def test_a_person_may_print_a_secret(self, decide):
         verdicts = [
@@ -224,14 +224,17 @@ class TestLiveValues:
 class TestGrants:
     def test_an_approval_covers_the_commands_of_its_line_only(self, decide):
         approved = decide("""find src -name '*.py' -exec sh -c 'rm -r "$1"' _ {} \\;""").commands
-        assert decide("rm -r src/app.py", approved=approved).verdict.verdict == "allow"
-        assert decide("rm -r src", approved=approved).verdict.verdict == "ask"
+        assert decide("rm -r src/app.py", approval=Approval(approved=approved)).verdict.verdict == "allow"
+        assert decide("rm -r src", approval=Approval(approved=approved)).verdict.verdict == "ask"
 
     def test_only_a_pass_lifts_a_block(self, decide):
         commands = decide("bash -c 'git reset --hard'").commands
-        assert decide("git reset --hard", approved=commands).verdict.verdict == "block"
-        assert decide("git reset --hard", passed=commands).verdict.verdict == "allow"
-        assert decide("cd src && git reset --hard", passed=commands).verdict.verdict == "block"
+        assert decide("git reset --hard", approval=Approval(approved=commands)).verdict.verdict == "block"
+        assert decide("git reset --hard", approval=Approval(passed=commands)).verdict.verdict == "allow"
+        assert (
+            decide("cd src && git reset --hard", approval=Approval(passed=commands)).verdict.verdict
+            == "block"
+        )
 
 
 @pytest.mark.parametrize(("command", "expected"), [("ll", "allow"), ("undo", "block"), ("foo", "ask")])
@@ -261,7 +264,7 @@ def test_threads_get_their_own_answers(project):
 
 
 def test_loading_the_readers_leaves_none_for_a_line_to_wait_for():
-    code = "import sys, shellguard.pipeline as p; p.load_readers(); print(*sys.modules)"
+    code = "import sys, shellguard.isolated as p; p.load_readers(); print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
     readers = {f"shellguard.languages.{name}" for name in ("python", "scripts", "sql", "awk", "sed")}
     assert readers | {"bashlex", "shellguard.languages.tasks.make"} <= set(loaded.split())

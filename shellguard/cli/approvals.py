@@ -10,7 +10,8 @@ from typing import Any
 import click
 
 from shellguard import person
-from shellguard.daemon import client, control
+from shellguard.daemon import control
+from shellguard.daemon.transport import client
 from shellguard.errors import UserError
 
 _LOOK_SECONDS = 0.15

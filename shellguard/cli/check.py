@@ -9,7 +9,7 @@ from typing import IO, Any
 import click
 
 from shellguard import locations
-from shellguard.daemon import client
+from shellguard.daemon.transport import client
 from shellguard.display import visible
 from shellguard.errors import UserError
 
@@ -48,13 +48,11 @@ def check(line: str | None, as_json: bool, jsonl: IO[bytes] | None, cwd: str | N
 
 def _decider() -> Callable[[str, str], dict[str, Any]]:
     """Gives the fields of the Decision on a line in a folder."""
-    from msgspec import to_builtins
-
     from shellguard.pipeline import Guard
     from shellguard.request import Request
 
     guard, environment = Guard(), dict(os.environ)
-    return lambda line, folder: to_builtins(guard.decide(Request(line, folder, environment)))
+    return lambda line, folder: guard.decide(Request(line, folder, environment)).summary()
 
 
 def _check_rows(stream: IO[bytes], cwd: str | None) -> None:

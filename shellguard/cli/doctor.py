@@ -15,7 +15,8 @@ from shellguard.audit.database import Database
 from shellguard.cli.here import current_project
 from shellguard.config import ConfigStore, Settings
 from shellguard.config.modes import effective_mode
-from shellguard.daemon import control, folder
+from shellguard.daemon import control
+from shellguard.daemon.transport import folder
 from shellguard.display import visible
 from shellguard.errors import UserError
 from shellguard.integrations import probes, targets

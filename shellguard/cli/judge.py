@@ -217,6 +217,6 @@ def _examining(
 
 
 def _read(file: IO[bytes], *, labels_required: bool) -> list[Case]:
-    from shellguard.pipeline import shown_commands  # loads the parsers and the rules
+    from shellguard.isolated import shown_commands  # loads the parsers and the rules
 
     return read_cases(file, shown_commands, labels_required=labels_required)

@@ -8,7 +8,6 @@ import click
 from shellguard.cli.here import checked_settings, current_project
 from shellguard.display import visible
 from shellguard.errors import UserError
-from shellguard.pipeline import catalogue_for
 from shellguard.policy.catalogue import Catalogue, shipped_families
 from shellguard.policy.schema import Rule
 from shellguard.policy.verdicts import INJECTION
@@ -24,7 +23,7 @@ def rules(rule_id: str | None, markdown: bool) -> None:
     if markdown:
         click.echo("\n".join(reference()))
         return
-    catalogue = catalogue_for(checked_settings(current_project()))
+    catalogue = checked_settings(current_project()).catalogue
     by_id = {rule.id: rule for rule in (*catalogue.rules, _INJECTION)}
     if rule_id is None:
         width = max(map(len, by_id))

@@ -6,11 +6,12 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 
 from msgspec import structs
+from propcache import cached_property
 
 from shellguard.config.modes import stricter
 from shellguard.config.schema import ConfigFile
 from shellguard.judge.interface import JudgeConfig
-from shellguard.policy.catalogue import shipped_families
+from shellguard.policy.catalogue import Catalogue, shipped_families
 from shellguard.policy.schema import RuleFile
 from shellguard.request import Mode
 from shellguard.verdict import STRICTNESS, Outcome
@@ -35,6 +36,10 @@ class Settings:
     notices: tuple[str, ...] = ()  # the error is among them
     error: str | None = None  # a file is broken, and its last good version stands in
     broken_file: str = ""  # its path
+
+    @cached_property
+    def catalogue(self) -> Catalogue:
+        return Catalogue(self.rules, self.verdicts, self.floors)
 
 
 def from_user(user: ConfigFile, home: str) -> Settings:

@@ -10,7 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from shellguard.daemon import client, folder
+from shellguard.daemon.transport import client, folder
 from shellguard.errors import UserError
 
 if TYPE_CHECKING:

@@ -9,8 +9,9 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
-from shellguard.daemon import client, control, folder, wire
-from shellguard.daemon.wire import Reply, Verb
+from shellguard.daemon import control
+from shellguard.daemon.transport import client, folder, wire
+from shellguard.daemon.transport.wire import Reply, Verb
 from shellguard.errors import UserError
 
 _ATTEMPTS = 3  # the first daemon may be stuck, and the second out of date
@@ -57,9 +58,9 @@ def _deliver_or_end(place: Path, request: bytes) -> Reply:
 
 
 def _answer_alone(request: bytes) -> Reply:
-    from shellguard.daemon import service
-    from shellguard.daemon.desk import Desk
-    from shellguard.daemon.message import read_message
+    from shellguard.daemon.handlers import dispatch
+    from shellguard.daemon.state import DaemonState
+    from shellguard.daemon.transport.message import read_message
 
     replies: list[Reply] = []
 
@@ -69,11 +70,11 @@ def _answer_alone(request: bytes) -> Reply:
         elif reply.text:
             _say(reply.text)
 
-    desk = Desk(is_lasting=False)
+    state = DaemonState(is_lasting=False)
     try:
-        service.answer(desk, read_message(request), send)
+        dispatch.answer(state, read_message(request), send)
     finally:
-        desk.close()
+        state.close()
     return replies[0]
 
 

@@ -11,13 +11,15 @@ from contextlib import suppress
 
 import psutil
 
-from shellguard.daemon import control, service
-from shellguard.daemon.desk import Desk
+from shellguard.daemon import control
+from shellguard.daemon.handlers import dispatch
 from shellguard.daemon.installation import Installation
-from shellguard.daemon.mailbox import Call, CallerGone, Mailbox
-from shellguard.daemon.message import MalformedRequest, read_message
-from shellguard.daemon.wire import Reply, Verb
-from shellguard.pipeline import load_readers
+from shellguard.daemon.state import DaemonState
+from shellguard.daemon.transport.mailbox import Connection, Mailbox
+from shellguard.daemon.transport.message import MalformedRequest, read_message
+from shellguard.daemon.transport.wire import Reply, Verb
+from shellguard.errors import CallerGone
+from shellguard.isolated import load_readers
 
 IDLE_SECONDS = 60 * 60
 _TICK_SECONDS = 0.4
@@ -28,26 +30,26 @@ _READERS_SECONDS = 0.1  # they are slow to load, and the line that started the d
 
 def serve(path: str) -> None:
     installation = Installation()
-    desk = Desk()
-    desk.guard.warm(os.environ)
+    state = DaemonState()
+    state.guard.warm(os.environ)
     gc.freeze()  # what was loaded is never garbage, and walking it would delay a line
     gc.enable()
     sys.setswitchinterval(_TURN_SECONDS)
     threading.Timer(_READERS_SECONDS, load_readers).start()
-    server = Server(Mailbox(path), desk, installation)
+    server = Server(Mailbox(path), state, installation)
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
     server.run()
 
 
 class Server:
-    """The thread that hears the bell answers the call, with no hand-over, and another is always spare."""
+    """The thread that a request wakes also answers it, which saves a switch. Another is left waiting."""
 
-    def __init__(self, mailbox: Mailbox, desk: Desk, installation: Installation) -> None:
-        self._mailbox, self._desk, self._installation = mailbox, desk, installation
+    def __init__(self, mailbox: Mailbox, state: DaemonState, installation: Installation) -> None:
+        self._mailbox, self._state, self._installation = mailbox, state, installation
         self._stopping = threading.Event()
         self._lock = threading.Lock()
         self._spare = 0
-        self._last_call = time.monotonic()
+        self._last_request = time.monotonic()
 
     def run(self) -> None:
         self._mailbox.open(f"{os.getpid()} {control.start_time(psutil.Process())}")
@@ -60,7 +62,7 @@ class Server:
                 self._mailbox.sweep()
         finally:
             self._mailbox.close()
-            self._desk.close()
+            self._state.close()
 
     def stop(self) -> None:
         self._stopping.set()
@@ -68,18 +70,18 @@ class Server:
     def _is_needed(self) -> bool:
         if not self._mailbox.is_intact() or self._installation.is_outdated():
             return False
-        is_recent = time.monotonic() - self._last_call < IDLE_SECONDS
-        return is_recent or self._mailbox.is_busy() or self._desk.shells.hold_answers()
+        is_recent = time.monotonic() - self._last_request < IDLE_SECONDS
+        return is_recent or self._mailbox.is_busy() or self._state.shells.hold_answers()
 
     def _add_thread(self) -> None:
-        with suppress(RuntimeError):  # at a sandbox's limit on threads, calls wait their turn
-            threading.Thread(target=self._answer_calls, daemon=True).start()
+        with suppress(RuntimeError):  # at a sandbox's limit on threads, requests wait their turn
+            threading.Thread(target=self._answer_requests, daemon=True).start()
             self._spare += 1
 
-    def _answer_calls(self) -> None:
+    def _answer_requests(self) -> None:
         while True:
-            slot = self._mailbox.wait_for_ring()
-            self._last_call = time.monotonic()
+            slot = self._mailbox.next_slot()
+            self._last_request = time.monotonic()
             with self._lock:
                 self._spare -= 1
                 if not self._spare:
@@ -92,11 +94,11 @@ class Server:
                     return
                 self._spare += 1
 
-    def _answer(self, call: Call) -> None:
+    def _answer(self, connection: Connection) -> None:
         try:
-            message = read_message(call.request)
+            message = read_message(connection.request)
             if not self._installation.is_outdated(message.hooks):
-                service.answer(self._desk, message, call.send)
+                dispatch.answer(self._state, message, connection.send)
                 return
             self._mailbox.close()
             self.stop()
@@ -106,4 +108,4 @@ class Server:
             raise
         except Exception:
             logging.getLogger(__name__).exception("A request failed.")
-        call.send(Reply(Verb.DOWN))
+        connection.send(Reply(Verb.DOWN))

@@ -2,6 +2,6 @@
 
 from shellguard.impact.facts import FACTS, Facts
 from shellguard.impact.git.detectors import DETECTORS, Detector
-from shellguard.impact.survey import Survey
+from shellguard.impact.impact import Impact
 
-__all__ = ["DETECTORS", "FACTS", "Detector", "Facts", "Survey"]
+__all__ = ["DETECTORS", "FACTS", "Detector", "Facts", "Impact"]

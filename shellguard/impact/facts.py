@@ -1,6 +1,7 @@
 """The facts about an effect that a rule's `target` can name."""
 
 from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 from propcache import cached_property
 
@@ -8,7 +9,9 @@ from shellguard.analysis.calls import Effect
 from shellguard.impact.harm import Harm
 from shellguard.impact.location import Location
 from shellguard.impact.replay import Moment
-from shellguard.impact.site import Site
+
+if TYPE_CHECKING:
+    from shellguard.impact.impact import Impact
 
 _TESTS: dict[str, Callable[[Harm], bool]] = {
     "root": Location.is_root,
@@ -43,17 +46,17 @@ _REASSURING = frozenset({"in-project", "temp", "sink", "one-file"})
 class Facts:
     """`fact in facts` works the answer out on first use."""
 
-    def __init__(self, site: Site, moment: Moment, effect: Effect) -> None:
-        self._site = site
+    def __init__(self, impact: "Impact", moment: Moment, effect: Effect) -> None:
+        self._impact = impact
         self._moment = moment
         self._effect = effect
         self._known: dict[str, bool] = {}
 
     @cached_property
     def _readings(self) -> list[Harm]:
-        effect = self._site.links.followed(self._moment.call, self._effect)
-        found = self._site.targets.of(self._site.calls[self._moment.call], effect)
-        return [Harm(self._site, self._moment, effect, target) for target in found]
+        effect = self._impact.links.followed(self._moment.call, self._effect)
+        found = self._impact.targets.of(self._impact.calls[self._moment.call], effect)
+        return [Harm(self._impact, self._moment, effect, target) for target in found]
 
     def __contains__(self, fact: str) -> bool:
         if fact not in self._known:

@@ -70,7 +70,7 @@ class Harm(Location):
     def _is_edit(self) -> bool:
         """As in `grep -v OLD .env > new && mv new .env`."""
         source = self.effect.source
-        return bool(source and self.site.order.is_made_from(source, self.effect.path, self.moment.call))
+        return bool(source and self.impact.order.is_made_from(source, self.effect.path, self.moment.call))
 
     @cached_property
     def _is_destructive(self) -> bool:
@@ -84,7 +84,7 @@ class Harm(Location):
         if self.disk.has_entry(path) or self.disk.is_hidden(path) or self.is_system_file():
             return False
         # This call counts too: one of its sources can land on another.
-        if self.site.order.follows_effect(TRANSFERS, self.moment.call + 1):
+        if self.impact.order.follows_effect(TRANSFERS, self.moment.call + 1):
             return False
         return not self.is_recursive() or self.is_in_project()
 

@@ -1,17 +1,20 @@
 """What kind of place a target is. Only a wildcard's matches and symlinks are looked up on the disk."""
 
 import os
+from typing import TYPE_CHECKING
 
 from propcache import cached_property
 
 from shellguard import marks
 from shellguard.analysis.calls import REMOTE_HOME, Effect
 from shellguard.impact.replay import TRANSFERS, Moment, Scene
-from shellguard.impact.site import Site
 from shellguard.impact.targets import Target, whole
 from shellguard.programs.schema import Action
 from shellguard.workspace import paths, places
 from shellguard.workspace.places import listed
+
+if TYPE_CHECKING:
+    from shellguard.impact.impact import Impact
 
 _ON_TREES = (Action.DELETE_TREE, Action.PERMIT_TREE)
 
@@ -19,25 +22,25 @@ _ON_TREES = (Action.DELETE_TREE, Action.PERMIT_TREE)
 class Location:
     """One place that an effect's path can mean."""
 
-    def __init__(self, site: Site, moment: Moment, effect: Effect, target: Target) -> None:
-        self.site = site
-        self.zones = site.zones
-        self.disk = site.disk
+    def __init__(self, impact: "Impact", moment: Moment, effect: Effect, target: Target) -> None:
+        self.impact = impact
+        self.zones = impact.zones
+        self.disk = impact.disk
         self.effect = effect
         self.target = target
         self.moment = moment
 
     @cached_property
     def scene(self) -> Scene:
-        return self.site.replay.before(self.moment)
+        return self.impact.replay.before(self.moment)
 
     @cached_property
     def source(self) -> Target | None:
-        return self.site.targets.source_of(self.site.calls[self.moment.call], self.effect)
+        return self.impact.targets.source_of(self.impact.calls[self.moment.call], self.effect)
 
     @property
     def starts_in_known_folder(self) -> bool:
-        return self.site.workspace.cwd_is_certain or self.effect.word.startswith("/")
+        return self.impact.workspace.cwd_is_certain or self.effect.word.startswith("/")
 
     @cached_property
     def _wholes(self) -> set[str]:
@@ -55,7 +58,7 @@ class Location:
             return []
         if places.is_junk(pattern) or (marks.DESCEND in pattern and pattern in listed("regenerable")):
             return []
-        return self.scene.select(pattern, self.site.walk(self.zones.is_expendable_folder))
+        return self.scene.select(pattern, self.impact.walk(self.zones.is_expendable_folder))
 
     def is_root(self) -> bool:
         return "/" in self._wholes
@@ -73,7 +76,7 @@ class Location:
 
     @property
     def _own_homes(self) -> tuple[str, ...]:
-        return (self.zones.home, self.site.workspace.home) if self.target.is_local else (REMOTE_HOME,)
+        return (self.zones.home, self.impact.workspace.home) if self.target.is_local else (REMOTE_HOME,)
 
     def _is_kept_folder(self, path: str) -> bool:
         """A missing one counts, since a block never rests on what the disk happens to hold."""
@@ -154,4 +157,4 @@ class Location:
     def _moved(self) -> "Location | None":
         if self.effect.action is not Action.MOVE or self.source is None:
             return None
-        return Location(self.site, self.moment, self.effect, self.source)
+        return Location(self.impact, self.moment, self.effect, self.source)

@@ -5,15 +5,18 @@ import stat
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from contextlib import suppress
+from typing import TYPE_CHECKING
 
 from propcache import cached_property
 
 from shellguard.impact import wording
 from shellguard.impact.git.replay import GitReplay
 from shellguard.impact.replay import Scene
-from shellguard.impact.site import Site
 from shellguard.workspace import paths, places
 from shellguard.workspace.git_process import GitUnreadable
+
+if TYPE_CHECKING:
+    from shellguard.impact.impact import Impact
 
 # After a walk that ran out of time the verdict is settled, and git is asked only to name a few files.
 SAMPLE_AFTER_CUT_WALK = 100
@@ -22,10 +25,10 @@ SAMPLE_AFTER_CUT_WALK = 100
 class Loss:
     """Filled with `add`, and then questioned. Files go by their present paths on the disk."""
 
-    def __init__(self, site: Site, scene: Scene) -> None:
-        self._site = site
+    def __init__(self, impact: "Impact", scene: Scene) -> None:
+        self._impact = impact
         self._scene = scene
-        self.walk = site.walk(self._skips)
+        self.walk = impact.walk(self._skips)
         self.unseen = ""  # why there may be more than was found
         self._sizes: dict[str, int] = {}
         self._doomed: set[str] = set()  # where those files are when the command runs
@@ -55,7 +58,7 @@ class Loss:
     def _skips(self, folder: str) -> bool:
         if folder.endswith("/.git"):
             self._histories.append(folder)
-        elif not self._site.zones.is_expendable_folder(folder):
+        elif not self._impact.zones.is_expendable_folder(folder):
             return False
         self._has_uncounted = True
         return True
@@ -75,7 +78,7 @@ class Loss:
         if not self._sizes:
             return []
         named = [file for file in self._unspared if places.is_protected(file)]
-        by_user = filter(self._site.zones.is_protected_by_user, self._unspared)
+        by_user = filter(self._impact.zones.is_protected_by_user, self._unspared)
         return sorted({*self._not_in_git(named), *by_user})
 
     @cached_property
@@ -93,7 +96,7 @@ class Loss:
 
     def _is_worth_keeping(self, file: str) -> bool:
         return not (
-            file in self._updated or places.is_junk(file) or self._site.zones.is_disposable_to_user(file)
+            file in self._updated or places.is_junk(file) or self._impact.zones.is_disposable_to_user(file)
         )
 
     def _not_in_git(self, files: list[str]) -> list[str]:
@@ -106,18 +109,18 @@ class Loss:
         """Those of the files that their own repository names in its answer."""
         groups = defaultdict(list)
         for file in files:
-            if repository := self._site.workspace.repository(os.path.dirname(file)):
+            if repository := self._impact.workspace.repository(os.path.dirname(file)):
                 groups[repository].append(file)
         named: list[str] = []
         for repository, group in groups.items():
             with suppress(GitUnreadable):
-                named += question(self._site.git(repository), self._scene.moment.call, group)
+                named += question(self._impact.git(repository), self._scene.moment.call, group)
         return named
 
     def _is_only_history(self, git_folder: str) -> bool:
-        repository = self._site.workspace.repository(os.path.dirname(git_folder))
+        repository = self._impact.workspace.repository(os.path.dirname(git_folder))
         with suppress(GitUnreadable):
-            if repository and self._site.disk.is_real_folder(git_folder):
+            if repository and self._impact.disk.is_real_folder(git_folder):
                 return repository.has_unpushed_history()
         return True
 
@@ -128,7 +131,7 @@ class Loss:
             at_least = "at least " if self._has_uncounted or not self.walk.complete else ""
             files = wording.counted(len(self._sizes), "file")
             clauses.append(f"{verb} {at_least}{files}, {wording.size(sum(self._sizes.values()))}")
-        workspace = self._site.workspace
+        workspace = self._impact.workspace
         if only_files := [path for path in self.only_copies if path not in self._histories]:
             at_least = "" if self.walk.complete else "at least "
             number = wording.counted(len(only_files), "exists", "exist")

@@ -22,7 +22,7 @@ class Victims:
         self._action = location.effect.action
         self._target = location.target
         self._disk = location.disk
-        self.loss = Loss(location.site, location.scene)
+        self.loss = Loss(location.impact, location.scene)
         self.replaced: list[str] = []  # where a copy or a move lands, unless it spares what is there
         self.displaces = False  # it lands on a file that the line has just moved there
         if self._action in TRANSFERS:
@@ -32,7 +32,7 @@ class Victims:
 
     def _find_named(self) -> None:
         pattern = self._target.path
-        search = self._location.site.walk(self._is_not_worth_searching)
+        search = self._location.impact.walk(self._is_not_worth_searching)
         if self._is_worthless(self._target.whole):
             found = sorted(self._scene.arrived_matching(pattern))  # only what the line has put there counts
         else:
@@ -113,7 +113,7 @@ class Victims:
         source, landing = transfer.source, transfer.landing
         if source is None or not self._disk.is_real_folder(source) or self._zones.is_disposable(landing):
             return
-        for file in self._location.site.walk(self._zones.is_expendable_folder).files(source):
+        for file in self._location.impact.walk(self._zones.is_expendable_folder).files(source):
             replaced = paths.rebase(file, source, landing)
             if not self._is_excluded(replaced, landing):
                 self.loss.add_updated(replaced)

@@ -9,8 +9,8 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 
 from shellguard import api
-from shellguard.pipeline import Explanation
-from shellguard.report import explanation_lines
+from shellguard.policy.decision import Decision
+from shellguard.ui.explanation import explanation_lines
 
 server = MCPServer(
     "shellguard",
@@ -27,17 +27,17 @@ def check_command(command: str, cwd: str | None = None) -> dict[str, Any]:
 
     `cwd` is the folder that it would run in.
     """
-    return asdict(_explained(command, cwd).decision.verdict)
+    return asdict(_explained(command, cwd).verdict)
 
 
 @server.tool(annotations=_READ_ONLY)
 def explain_command(command: str, cwd: str | None = None) -> dict[str, Any]:
     """Like check_command, with an explanation: the commands found in the line, and each stage's answer."""
     explanation = _explained(command, cwd)
-    return asdict(explanation.decision.verdict) | {"explanation": "\n".join(explanation_lines(explanation))}
+    return asdict(explanation.verdict) | {"explanation": "\n".join(explanation_lines(explanation))}
 
 
-def _explained(command: str, cwd: str | None) -> Explanation:
+def _explained(command: str, cwd: str | None) -> Decision:
     if cwd and not os.path.isdir(cwd):
         raise ToolError(f"cwd: {cwd!r} is not a folder.")
     return api.explain(command, cwd)

@@ -2,7 +2,7 @@
 
 from shellguard import marks
 from shellguard.analysis.context.values import is_installed_program
-from shellguard.impact import Survey
+from shellguard.impact import Impact
 from shellguard.policy.catalogue import Applicable, Catalogue, actions
 from shellguard.policy.matching import holds
 from shellguard.policy.schema import Allowed
@@ -10,8 +10,8 @@ from shellguard.programs.invocation import Invocation
 from shellguard.programs.schema import Action
 
 
-def is_allowlisted(catalogue: Catalogue, applicable: Applicable, survey: Survey, index: int) -> bool:
-    call = survey.calls[index]
+def is_allowlisted(catalogue: Catalogue, applicable: Applicable, impact: Impact, index: int) -> bool:
+    call = impact.calls[index]
     if call.is_plumbing:
         return True
     for name in filter(catalogue.is_steering, call.assignments):
@@ -22,12 +22,12 @@ def is_allowlisted(catalogue: Catalogue, applicable: Applicable, survey: Survey,
         return True
     if not is_installed_program(call.invocation.argv[0]):
         return False
-    return any(_admits(entry, survey, index) for entry in applicable.allowed)
+    return any(_admits(entry, impact, index) for entry in applicable.allowed)
 
 
-def _admits(entry: Allowed, survey: Survey, index: int) -> bool:
-    call = survey.calls[index]
-    if holds(entry, survey, index) is None:
+def _admits(entry: Allowed, impact: Impact, index: int) -> bool:
+    call = impact.calls[index]
+    if holds(entry, impact, index) is None:
         return False
     if _may_hide_option(entry, call.invocation) or _may_hide_operands(entry, call.invocation):
         return False
@@ -35,7 +35,7 @@ def _admits(entry: Allowed, survey: Survey, index: int) -> bool:
     if entry.effect and not changes:
         return False
     return all(
-        effect.action in actions(entry) and holds(entry, survey, index, effect) is not None
+        effect.action in actions(entry) and holds(entry, impact, index, effect) is not None
         for effect in changes
     )
 

@@ -2,7 +2,9 @@
 
 import re
 
-from shellguard import impact, marks
+from shellguard import marks
+from shellguard.impact import DETECTORS as GIT_DETECTORS
+from shellguard.impact import Detector, Impact
 from shellguard.programs.schema import Action, Condition
 from shellguard.programs.selectors import select
 
@@ -27,21 +29,21 @@ _RESOURCE = "(?:volume|database|project|service|environment|app|cluster)"
 _DELETING_FIELD = re.compile(rf"(?i)\b(?:{_RESOURCE}delete|delete{_RESOURCE})\(")
 
 
-def _has_sign(sign: str) -> impact.Detector:
-    return lambda survey, index: "" if sign in survey.calls[index].signs else None
+def _has_sign(sign: str) -> Detector:
+    return lambda impact, index: "" if sign in impact.calls[index].signs else None
 
 
-def _is_outside_scripts(survey: impact.Survey, index: int) -> str | None:
-    return "" if survey.calls[index].origin is None else None
+def _is_outside_scripts(impact: Impact, index: int) -> str | None:
+    return "" if impact.calls[index].origin is None else None
 
 
-def _has_unknown_operand(survey: impact.Survey, index: int) -> str | None:
-    return "" if any(map(marks.has_opaque, survey.calls[index].invocation.operands)) else None
+def _has_unknown_operand(impact: Impact, index: int) -> str | None:
+    return "" if any(map(marks.has_opaque, impact.calls[index].invocation.operands)) else None
 
 
-def _signals_everyone(survey: impact.Survey, index: int) -> str | None:
+def _signals_everyone(impact: Impact, index: int) -> str | None:
     """kill's first word may be a signal, so -1 is everyone only after it."""
-    first, *rest = survey.calls[index].invocation.argv[1:] or ("",)
+    first, *rest = impact.calls[index].invocation.argv[1:] or ("",)
     targets = rest if first.startswith("-") else [first, *rest]
     if first in ("-s", "-n"):
         del targets[:1]
@@ -49,36 +51,36 @@ def _signals_everyone(survey: impact.Survey, index: int) -> str | None:
     return "" if "-1" in targets or reaches_init else None
 
 
-def _replaces_crontab_unread(survey: impact.Survey, index: int) -> str | None:
+def _replaces_crontab_unread(impact: Impact, index: int) -> str | None:
     """`(crontab -l; echo …) | crontab -` keeps what was there."""
-    return None if survey.order.follows(_LISTS_CRONTAB, index) else ""
+    return None if impact.order.follows(_LISTS_CRONTAB, index) else ""
 
 
-def _takes_every_container(survey: impact.Survey, index: int) -> str | None:
-    return _has_unknown_operand(survey, index) if survey.order.follows(_LISTS_ALL_CONTAINERS, index) else None
+def _takes_every_container(impact: Impact, index: int) -> str | None:
+    return _has_unknown_operand(impact, index) if impact.order.follows(_LISTS_ALL_CONTAINERS, index) else None
 
 
-def _takes_a_list(survey: impact.Survey, index: int) -> str | None:
-    is_batch = survey.calls[index].via[-1:] == ("xargs",)
-    return "" if is_batch or survey.order.follows(_LISTS_UNTRACKED, index) else None
+def _takes_a_list(impact: Impact, index: int) -> str | None:
+    is_batch = impact.calls[index].via[-1:] == ("xargs",)
+    return "" if is_batch or impact.order.follows(_LISTS_UNTRACKED, index) else None
 
 
-def _empties_own_input(survey: impact.Survey, index: int) -> str | None:
+def _empties_own_input(impact: Impact, index: int) -> str | None:
     """The shell empties the file before `sort f > f`, or `cat f | sort > f`, can read it."""
-    for effect in survey.calls[index].effects:
-        if effect.action is not Action.APPEND and survey.order.feeds_itself(index, effect.path):
-            facts = survey.facts(index, effect)
+    for effect in impact.calls[index].effects:
+        if effect.action is not Action.APPEND and impact.order.feeds_itself(index, effect.path):
+            facts = impact.facts(index, effect)
             if "one-file" in facts and "loses-only-copy" in facts:
                 return facts.stake
     return None
 
 
-def _deletes_by_graphql(survey: impact.Survey, index: int) -> str | None:
-    bodies = select(survey.calls[index].invocation, "-d --data-raw")
+def _deletes_by_graphql(impact: Impact, index: int) -> str | None:
+    bodies = select(impact.calls[index].invocation, "-d --data-raw")
     return "" if any("mutation" in body and _DELETING_FIELD.search(body) for body in bodies) else None
 
 
-DETECTORS: dict[str, impact.Detector] = {
+DETECTORS: dict[str, Detector] = {
     **{sign: _has_sign(sign) for sign in SIGNS},
     "outside-scripts": _is_outside_scripts,
     "unknown-operand": _has_unknown_operand,
@@ -88,6 +90,6 @@ DETECTORS: dict[str, impact.Detector] = {
     "deletes-by-graphql": _deletes_by_graphql,
     "takes-a-list": _takes_a_list,
     "empties-own-input": _empties_own_input,
-    "no-person": lambda survey, index: "",
-    **impact.DETECTORS,
+    "no-person": lambda impact, index: "",
+    **GIT_DETECTORS,
 }

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from functools import cache
 
 from shellguard.analysis.calls import Call, Effect
-from shellguard.impact import Facts, Survey
+from shellguard.impact import Facts, Impact
 from shellguard.policy.detectors import DETECTORS, SIGNS
 from shellguard.programs.conditions import fits
 from shellguard.programs.patterns import matcher
@@ -56,10 +56,10 @@ def _fits_target(target: str, facts: Facts) -> bool:
     return True
 
 
-def holds(when: Condition, survey: Survey, index: int, effect: Effect | None = None) -> str | None:
+def holds(when: Condition, impact: Impact, index: int, effect: Effect | None = None) -> str | None:
     """None if it does not; else what a detector has to say is at stake, which may be nothing."""
-    if not _fits_call(when, survey.calls[index], survey.workspace.environment):
+    if not _fits_call(when, impact.calls[index], impact.workspace.environment):
         return None
-    if effect is not None and when.target and not _fits_target(when.target, survey.facts(index, effect)):
+    if effect is not None and when.target and not _fits_target(when.target, impact.facts(index, effect)):
         return None
-    return DETECTORS[when.detector](survey, index) if when.detector else ""
+    return DETECTORS[when.detector](impact, index) if when.detector else ""

@@ -1,77 +1,76 @@
-"""Where each call of a line stands once the rules and the allowlist have spoken."""
+"""Puts each call of a plan to the rules, the approvals and the allowlist."""
 
 import time
-from enum import StrEnum
 
 from msgspec import Struct
+from msgspec.structs import replace
 
+from shellguard import marks
 from shellguard.analysis.calls import Call
-from shellguard.impact import Survey
+from shellguard.impact import Impact
 from shellguard.policy.allowlist import is_allowlisted
+from shellguard.policy.approvals import is_approved
 from shellguard.policy.catalogue import Catalogue
-from shellguard.policy.grants import covers
-from shellguard.policy.rules import Finding, apply_rules
-from shellguard.request import Request
-from shellguard.verdict import Outcome
-from shellguard.workspace import Workspace
+from shellguard.policy.decision import Decision, Finding, Status
+from shellguard.policy.rules import apply_rules
+from shellguard.request import Mode, Request
+from shellguard.verdict import Verdict
 
 MOST_SECONDS = 3.0
+_TOO_SLOW = f"Looking at what it touches took more than {MOST_SECONDS:g} seconds."
 
 
-class Standing(StrEnum):
-    STOPPED = "stopped"
-    APPROVED = "approved"
-    ALLOWLISTED = "allowlisted"
-    CLEARED = "cleared"
-    UNDECIDED = "undecided"
-    UNREVIEWED = "unreviewed"  # the time ran out first
+class Review(Struct, frozen=True):
+    """What each stage is given."""
+
+    request: Request
+    mode: Mode
+    impact: Impact
+    findings: list[Finding]
+    problem: str | None  # why some of the line was not read or not reviewed
+
+    @property
+    def uses_allowlist(self) -> bool:
+        return self.request.environment.get("SHELLGUARD_ALLOWLIST", "").strip() != "0"
+
+    def decision(self, verdict: Verdict, part: str = "") -> Decision:
+        return Decision(self.request, verdict, self.mode, self.impact, self.findings, marks.shown(part))
 
 
-class Ruling(Struct):
-    call: Call
-    standing: Standing
-    finding: Finding | None = None
-    line_folder: str = ""  # where the line starts, and so where a safer command would
-
-
-def review(calls: list[Call], catalogue: Catalogue, workspace: Workspace, request: Request) -> list[Ruling]:
-    survey = Survey(workspace, calls)
+def review(request: Request, mode: Mode, impact: Impact, catalogue: Catalogue) -> Review:
     deadline = time.monotonic() + MOST_SECONDS
-    rulings = [_rule_on(index, catalogue, survey, request, deadline) for index in range(len(calls))]
-    for ruling in reversed(rulings):
-        if ruling.call.contains is not None and ruling.standing is Standing.UNDECIDED:
-            ruling.standing = _by_contents(
-                ruling.call, {rulings[index].standing for index in ruling.call.contains}
-            )
-    return rulings
+    findings = [_finding(index, catalogue, impact, request, deadline) for index in range(len(impact.calls))]
+    for index, finding in reversed(list(enumerate(findings))):
+        if finding.call.contains is not None and finding.status is Status.UNDECIDED:
+            inside = {findings[inner].status for inner in finding.call.contains}
+            findings[index] = replace(finding, status=_by_contents(finding.call, inside))
+    is_cut_short = any(finding.status is Status.UNREVIEWED for finding in findings)
+    return Review(
+        request, mode, impact, findings, impact.plan.problem or (_TOO_SLOW if is_cut_short else None)
+    )
 
 
-def _by_contents(call: Call, inside: set[Standing]) -> Standing:
-    """Where a command stands whose script was read in full."""
-    if Standing.UNDECIDED in inside:
-        return Standing.UNDECIDED
-    only_reads = call.invocation.program == "source" and inside <= {Standing.ALLOWLISTED}
-    return Standing.ALLOWLISTED if only_reads else Standing.CLEARED
+def _by_contents(call: Call, inside: set[Status]) -> Status:
+    """The status of a command whose script was read in full."""
+    if Status.UNDECIDED in inside:
+        return Status.UNDECIDED
+    only_reads = call.invocation.program == "source" and inside <= {Status.ALLOWLISTED}
+    return Status.ALLOWLISTED if only_reads else Status.CLEARED
 
 
-def _rule_on(index: int, catalogue: Catalogue, survey: Survey, request: Request, deadline: float) -> Ruling:
-    call = survey.calls[index]
+def _finding(index: int, catalogue: Catalogue, impact: Impact, request: Request, deadline: float) -> Finding:
+    call = impact.calls[index]
     if time.monotonic() > deadline:
-        return Ruling(call, Standing.UNREVIEWED)
+        return Finding(call, Status.UNREVIEWED)
     applicable = catalogue.applicable(call.invocation.program, call.invocation.typed_program)
-    finding = apply_rules(applicable, survey, index, request.caller, deadline)
-    if (request.passed or request.approved) and _is_granted(call, finding, request):
-        return Ruling(call, Standing.APPROVED)
-    if finding and finding.verdict is not Outcome.ALLOW:
-        return Ruling(call, Standing.STOPPED, finding, survey.workspace.cwd)
+    by_rule = apply_rules(applicable, impact, index, request.caller, deadline)
+    if request.approval and is_approved(call, by_rule, request.approval):
+        return Finding(call, Status.APPROVED)
+    if by_rule and by_rule.status is Status.STOPPED:
+        return by_rule
     if call.effects and time.monotonic() > deadline:  # some of them were not looked at
-        return Ruling(call, Standing.UNREVIEWED)
-    if is_allowlisted(catalogue, applicable, survey, index):
-        return Ruling(call, Standing.ALLOWLISTED)
-    is_cleared = finding or call.inert or (call.transparent and not call.effects)
-    return Ruling(call, Standing.CLEARED if is_cleared else Standing.UNDECIDED, finding)
-
-
-def _is_granted(call: Call, finding: Finding | None, request: Request) -> bool:
-    is_blocked = finding is not None and finding.verdict is Outcome.BLOCK
-    return covers(request.passed, call) or (not is_blocked and covers(request.approved, call))
+        return Finding(call, Status.UNREVIEWED)
+    if is_allowlisted(catalogue, applicable, impact, index):
+        return Finding(call, Status.ALLOWLISTED)
+    does_nothing = call.inert or (call.transparent and not call.effects)
+    return by_rule or Finding(call, Status.CLEARED if does_nothing else Status.UNDECIDED)

@@ -8,7 +8,7 @@ from itertools import takewhile
 
 from shellguard import marks
 from shellguard.analysis.calls import Call, Effect
-from shellguard.policy.rules import Finding
+from shellguard.policy.decision import Finding
 from shellguard.programs.invocation import Invocation
 from shellguard.programs.selectors import select
 from shellguard.workspace import paths
@@ -20,9 +20,9 @@ _FORCING_SIGN = "+"  # of a git refspec
 _LONGEST = 500
 
 
-def safer_command(finding: Finding, call: Call, line_folder: str) -> str | None:
+def safer_command(finding: Finding, line_folder: str) -> str | None:
     """None where it would be wrong: on another machine, or with a value that is not known."""
-    template, effect = finding.rule.safer, finding.effect
+    template, call, effect = finding.rule and finding.rule.safer, finding.call, finding.effect
     if not template or call.host != "here":
         return None
     if "{target}" in template and effect and marks.DESCEND in effect.word:

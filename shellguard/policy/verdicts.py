@@ -1,18 +1,18 @@
 """Each stage's verdict in words, and the mode table."""
 
 from shellguard import marks
-from shellguard.analysis.calls import Origin
+from shellguard.analysis.calls import Call, Origin
 from shellguard.judge.interface import Estimate
-from shellguard.policy.review import MOST_SECONDS, Ruling, Standing
+from shellguard.policy.decision import Finding, Status
 from shellguard.policy.safer import safer_command
 from shellguard.request import Mode
 from shellguard.verdict import Outcome, Stage, Verdict
 
 _GUARDED = "Guarded mode asks about every command that is not read-only."
-TOO_MUCH_TO_REVIEW = f"Looking at what it touches took more than {MOST_SECONDS:g} seconds."
 
 SWITCHED_OFF = Verdict(Outcome.ALLOW, Stage.MODE, None, "shellguard is off.")
 ALLOWLISTED = Verdict(Outcome.ALLOW, Stage.ALLOWLIST, None, "Every part only reads or adds.")
+APPROVED = Verdict(Outcome.ALLOW, Stage.MODE, None, "A person has agreed to this line.")
 PROVISIONAL = Verdict(Outcome.ASK, Stage.MODE, None, "The shell did not supply the values that decide it.")
 INJECTION = Verdict(
     Outcome.BLOCK,
@@ -37,34 +37,34 @@ def _place(origin: Origin | None) -> str:
     return f" Found in {origin.file}, line {origin.line}." if origin else ""
 
 
-def stopped(ruling: Ruling) -> Verdict:
-    finding, origin = ruling.finding, ruling.call.origin
-    assert finding is not None
+def stopped(finding: Finding, line_folder: str) -> Verdict:
+    origin = finding.call.origin
+    assert finding.rule is not None
     sentences = [finding.rule.reason]
     if stake := marks.shown(finding.stake).rstrip("."):
         sentences.append(f"{stake[0].upper()}{stake[1:]}{'' if stake.endswith('…') else '.'}")
-    safer = None if origin else safer_command(finding, ruling.call, ruling.line_folder)
-    return Verdict(finding.verdict, Stage.RULE, finding.rule.id, " ".join(sentences) + _place(origin), safer)
+    safer = None if origin else safer_command(finding, line_folder)
+    return Verdict(finding.outcome, Stage.RULE, finding.rule.id, " ".join(sentences) + _place(origin), safer)
 
 
-def settled(rulings: list[Ruling], mode: Mode) -> tuple[Verdict, str]:
+def settled(findings: list[Finding], mode: Mode) -> tuple[Verdict, str]:
     """For a line with nothing stopped and nothing to judge, with the part that Guarded mode asks about."""
-    typed = [r for r in rulings if r.call.origin is None and r.standing is not Standing.ALLOWLISTED]
-    cleared = [ruling for ruling in typed if ruling.standing is not Standing.APPROVED]
+    typed = [one for one in findings if one.call.origin is None and one.status is not Status.ALLOWLISTED]
+    cleared = [finding for finding in typed if finding.status is not Status.APPROVED]
     if not typed:
         return ALLOWLISTED, ""
     if not cleared:
-        return Verdict(Outcome.ALLOW, Stage.MODE, None, "A person has approved these commands."), ""
+        return APPROVED, ""
     if mode is Mode.GUARDED:
         return Verdict(Outcome.ASK, Stage.MODE, None, _GUARDED), cleared[0].call.source
-    rule = next((ruling.finding.rule for ruling in cleared if ruling.finding), None)
+    rule = next((finding.rule for finding in cleared if finding.rule), None)
     if rule:
         return Verdict(Outcome.ALLOW, Stage.RULE, rule.id, rule.reason), ""
     reason = "A dry run changes nothing." if cleared[0].call.inert else "Nothing that it runs loses anything."
     return Verdict(Outcome.ALLOW, Stage.RULE, None, reason), ""
 
 
-def judged(estimate: Estimate, ruling: Ruling, mode: Mode) -> Verdict:
+def judged(estimate: Estimate, call: Call, mode: Mode) -> Verdict:
     if estimate.score is None or (estimate.too_long and not estimate.risky):
         if estimate.too_long:
             return Verdict(Outcome.ASK, Stage.JUDGE, None, "A command in it is too long for the judge.")
@@ -73,7 +73,7 @@ def judged(estimate: Estimate, ruling: Ruling, mode: Mode) -> Verdict:
     score = round(estimate.score, 4)
     chance = f"The {estimate.route} judge puts the risk of losing or leaking something at {score:.0%}."
     if estimate.risky:
-        return Verdict(Outcome.ASK, Stage.JUDGE, None, chance + _place(ruling.call.origin), score=score)
+        return Verdict(Outcome.ASK, Stage.JUDGE, None, chance + _place(call.origin), score=score)
     if mode is Mode.GUARDED:
         return Verdict(Outcome.ASK, Stage.MODE, None, f"{_GUARDED} {chance}", score=score)
     return Verdict(Outcome.ALLOW, Stage.JUDGE, None, chance, score=score)

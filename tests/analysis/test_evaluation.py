@@ -13,7 +13,7 @@ def probed(project, home):
     def arguments(line):
         explanation = shellguard.explain(line, project)
         assert explanation.problem is None
-        argvs = [ruling.call.invocation.argv for ruling in explanation.rulings]
+        argvs = [finding.call.invocation.argv for finding in explanation.findings]
         shown = [[marks.shown(word).replace(str(home), "~") for word in argv] for argv in argvs]
         return sorted({"|".join(argv[1:]) for argv in shown if argv[0] == "probe"})
 
@@ -166,6 +166,6 @@ ABSENT = {
 
 @pytest.mark.parametrize("line", ABSENT)
 def test_a_call_knows_which_files_a_test_has_found_missing(project, line):
-    calls = [ruling.call for ruling in shellguard.explain(line, project).rulings]
+    calls = [finding.call for finding in shellguard.explain(line, project).findings]
     [probe] = [call for call in calls if call.invocation.program == "probe"]
     assert probe.absent == {str(project / name) for name in ABSENT[line]}

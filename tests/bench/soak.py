@@ -7,8 +7,9 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from shellguard.daemon import client, control, wire
-from shellguard.daemon.wire import Verb
+from shellguard.daemon import control
+from shellguard.daemon.transport import client, wire
+from shellguard.daemon.transport.wire import Verb
 from tests.bench.speed import table
 
 ROUND = [

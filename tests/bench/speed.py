@@ -18,7 +18,8 @@ from pathlib import Path
 from shellguard.daemon import control
 from shellguard.integrations import hook_lines
 from shellguard.integrations.hook_lines import SHELLS
-from shellguard.pipeline import Guard, load_readers
+from shellguard.isolated import load_readers
+from shellguard.pipeline import Guard
 from shellguard.request import Request
 from tests.bench.peers import install_peers
 from tests.conftest import TRACKED, UNCOMMITTED, git, write_files

@@ -7,9 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from shellguard import locations
-from shellguard.daemon import wire
-from shellguard.daemon.message import MAX_REQUEST_BYTES, MalformedRequest, read_message
-from shellguard.daemon.wire import Reply, Verb
+from shellguard.daemon.transport import wire
+from shellguard.daemon.transport.message import MAX_REQUEST_BYTES, MalformedRequest, read_message
+from shellguard.daemon.transport.wire import Reply, Verb
 from shellguard.request import TRAVELLING_VARIABLES
 
 HEAD = [("kind", "sandbox"), ("pid", "7")]

@@ -2,23 +2,25 @@
 
 import errno
 import gc
+import json
 import os
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from types import SimpleNamespace
 
-import msgspec
 import psutil
 import pytest
 
 from shellguard.audit.database import Database
-from shellguard.daemon import approver, client, folder, grants, mailbox, server, wire
-from shellguard.daemon.desk import Desk
+from shellguard.daemon import server
 from shellguard.daemon.installation import Installation
-from shellguard.daemon.wire import Verb
+from shellguard.daemon.state import DaemonState
+from shellguard.daemon.transport import client, folder, mailbox, wire
+from shellguard.daemon.transport.wire import Verb
 from shellguard.judge.interface import Estimate
-from shellguard.request import Decision, Request
+from shellguard.request import Request
+from shellguard.sessions import approver, grants
 from tests.e2e.world import wait_until
 
 UNKNOWN = "frobnicate --all"
@@ -29,8 +31,8 @@ def daemon(monkeypatch, tmp_path, home):
     monkeypatch.setattr(server, "_TICK_SECONDS", 0.02)
     witness = tmp_path / "hook.bash"
     witness.touch()
-    place, desk = folder.prepare(os.environ), Desk()
-    running = server.Server(mailbox.Mailbox(str(place)), desk, Installation(str(tmp_path)))
+    place, state = folder.prepare(os.environ), DaemonState()
+    running = server.Server(mailbox.Mailbox(str(place)), state, Installation(str(tmp_path)))
     thread = threading.Thread(target=running.run)
     thread.start()
     wait_until(lambda: client.is_listening(place))
@@ -43,7 +45,9 @@ def daemon(monkeypatch, tmp_path, home):
     def send(*arguments, **options):
         return client.exchange(place, request(*arguments, **options))
 
-    yield SimpleNamespace(place=place, desk=desk, thread=thread, witness=witness, request=request, send=send)
+    yield SimpleNamespace(
+        place=place, state=state, thread=thread, witness=witness, request=request, send=send
+    )
     running.stop()
     thread.join()
 
@@ -62,7 +66,7 @@ def test_a_program_gets_the_decision_that_the_pipeline_gives(daemon, home):
     for line in ("ls", "git push --force caf\udce9", f"{many}; git push --force"):
         request = Request(line, str(home), dict(os.environ))
         fields = client.decide(line, request.cwd, request.environment)
-        assert msgspec.convert(fields, Decision) == daemon.desk.guard.decide(request)
+        assert fields == json.loads(json.dumps(daemon.state.guard.decide(request).summary()))
 
 
 def test_a_program_gets_none_for_what_cannot_be_sent(daemon):
@@ -75,7 +79,7 @@ def test_a_program_gets_none_with_no_daemon():
 
 def test_a_slow_judge_holds_up_nobody_and_is_waited_for(daemon, monkeypatch):
     judging, done = threading.Semaphore(0), threading.Event()
-    monkeypatch.setattr(daemon.desk.guard.judge, "estimate", held_up(judging, done))
+    monkeypatch.setattr(daemon.state.guard.judge, "estimate", held_up(judging, done))
     monkeypatch.setattr(client, "PATIENCE_SECONDS", 1)
     with ThreadPoolExecutor(8) as pool:
         slow = [pool.submit(daemon.send, UNKNOWN) for _ in range(8)]
@@ -104,7 +108,7 @@ def test_calls_are_answered_when_no_more_threads_can_start(daemon, monkeypatch):
         raise RuntimeError("can't start new thread")
 
     judging, done = threading.Semaphore(0), threading.Event()
-    monkeypatch.setattr(daemon.desk.guard.judge, "estimate", held_up(judging, done))
+    monkeypatch.setattr(daemon.state.guard.judge, "estimate", held_up(judging, done))
     callers = threading.Barrier(3)
 
     def call():
@@ -126,14 +130,14 @@ def test_a_late_reply_never_reaches_the_next_caller(daemon):
     slot = folder.SLOTS[0]
     (daemon.place / folder.request_name(slot)).write_bytes(daemon.request("ls"))
     never_read = os.open(daemon.place / folder.reply_name(slot), os.O_RDWR)
-    (daemon.place / folder.BELL).write_text(str(slot))
+    (daemon.place / folder.WAKE_UP).write_text(str(slot))
     wait_until(lambda: not (daemon.place / folder.request_name(slot)).exists())
     assert daemon.send(UNKNOWN).verb is Verb.REFUSE
     assert os.read(never_read, 99).endswith(b" allow \n")
     os.close(never_read)
 
 
-def test_claims_that_are_never_rung_are_swept(daemon, monkeypatch):
+def test_claims_that_are_never_announced_are_swept(daemon, monkeypatch):
     monkeypatch.setattr(mailbox, "ABANDONED_SECONDS", 0.05)
     for slot in folder.SLOTS:
         (daemon.place / folder.request_name(slot)).touch()
@@ -156,7 +160,7 @@ def test_a_slot_comes_back_once_the_disk_has_room(daemon, monkeypatch):
 def test_a_malformed_request_or_a_fault_is_never_an_allow(daemon, monkeypatch):
     assert client.exchange(daemon.place, daemon.request("ls")[:-3]).verb is Verb.DOWN
     with monkeypatch.context() as broken:
-        broken.setattr(daemon.desk.checker, "check", None)
+        broken.setattr(daemon.state.guard, "decide", None)
         assert daemon.send("ls").verb is Verb.DOWN
     assert daemon.send("ls").verb is Verb.ALLOW
 
@@ -182,7 +186,7 @@ def test_a_pass_expires(daemon, monkeypatch):
 
 def test_an_ask_that_no_approver_answers_in_time_is_refused(daemon, monkeypatch):
     monkeypatch.setattr(approver, "WAIT_SECONDS", 0.1)
-    monkeypatch.setattr(daemon.desk.approver, "is_present", lambda: True)
+    monkeypatch.setattr(daemon.state.approver, "is_present", lambda: True)
     assert "needs a person's approval" in daemon.send(UNKNOWN).text
 
 

@@ -9,7 +9,8 @@ import sys
 import pytest
 
 from shellguard import locations
-from shellguard.daemon import control, folder
+from shellguard.daemon import control
+from shellguard.daemon.transport import folder
 from shellguard.integrations.hook_lines import agent_command
 from tests.e2e.world import SHELLGUARD, wait_until
 
@@ -95,7 +96,7 @@ def test_a_stale_process_id_gets_no_signal(world, runtime):
 
 
 def test_a_plain_file_in_place_of_the_bell(world, runtime):
-    (folder.prepare(world.environment) / folder.BELL).touch()
+    (folder.prepare(world.environment) / folder.WAKE_UP).touch()
     assert is_guarded(world)
     assert control.status(world.environment).answers
 

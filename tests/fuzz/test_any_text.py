@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 
 import shellguard
 from fuzz.lines import lines
-from shellguard.daemon.message import MalformedRequest, read_message
-from shellguard.daemon.wire import END
+from shellguard.daemon.transport.message import MalformedRequest, read_message
+from shellguard.daemon.transport.wire import END
 from shellguard.policy.catalogue import shipped_families
 
 EXAMPLES = [

@@ -4,9 +4,9 @@ import json
 
 import pytest
 
-from shellguard.daemon.approver import WAIT_SECONDS
 from shellguard.integrations import targets
 from shellguard.integrations.agents import AGENTS, HOOK_SECONDS
+from shellguard.sessions.approver import WAIT_SECONDS
 from tests.integrations.samples import NO_OPINION, WITH_PROMPT, answer, event
 
 

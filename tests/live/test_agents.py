@@ -8,8 +8,8 @@ from contextlib import closing
 
 import pytest
 
+from shellguard.analysis.agent_wrappers import own_line
 from shellguard.daemon import control
-from shellguard.daemon.wrapper import own_line
 from tests.conftest import git, write_files
 from tests.e2e.world import SHELLGUARD, World
 from tests.live.mock_model import MockModel

@@ -3,7 +3,7 @@
 import pytest
 
 import shellguard
-from shellguard.policy.review import Standing
+from shellguard.policy.decision import Status
 
 PRINTS_A_SECRET = [
     "heroku releases:info v42 -a shop",
@@ -127,7 +127,7 @@ def test_printing_a_secret_asks(line, project):
 
 @pytest.mark.parametrize("line", SHOWS_NO_SECRET)
 def test_a_neighbour_that_shows_none_meets_no_rule(line, project):
-    assert Standing.STOPPED not in {ruling.standing for ruling in shellguard.explain(line, project).rulings}
+    assert Status.STOPPED not in {finding.status for finding in shellguard.explain(line, project).findings}
 
 
 @pytest.mark.parametrize("template", WRITES_TO)
@@ -145,4 +145,4 @@ def test_the_command_that_it_runs_is_judged(template, verdict_of):
 
 @pytest.mark.parametrize("line", LEFT_TO_THE_JUDGE)
 def test_a_harmless_write_or_an_ignored_dry_run_clears_nothing(line, project):
-    assert [ruling.standing for ruling in shellguard.explain(line, project).rulings] == [Standing.UNDECIDED]
+    assert [finding.status for finding in shellguard.explain(line, project).findings] == [Status.UNDECIDED]

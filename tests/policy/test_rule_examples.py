@@ -6,14 +6,14 @@ import pytest
 
 import shellguard
 from shellguard.policy.catalogue import shipped_families
-from shellguard.policy.review import Standing
+from shellguard.policy.decision import Status
 from shellguard.policy.validation import validate_format
 
 FAMILIES = shipped_families()
 
 
 def matched_rules(explanation):
-    return {ruling.finding.rule.id for ruling in explanation.rulings if ruling.finding}
+    return {finding.rule.id for finding in explanation.findings if finding.rule}
 
 
 def rule_faults(rule, project):
@@ -21,7 +21,7 @@ def rule_faults(rule, project):
         yield f"{rule.id} lacks match or not_match lines"
     for line in rule.match:
         explanation = shellguard.explain(line, project)
-        verdict = explanation.decision.verdict
+        verdict = explanation.verdict
         if rule.id not in matched_rules(explanation) or verdict.verdict != rule.verdict:
             yield f"{rule.id} should decide {line!r}, but got {verdict}"
         elif verdict.safer and shellguard.check(verdict.safer, project).verdict == "block":
@@ -34,9 +34,9 @@ def rule_faults(rule, project):
 def allowlist_faults(entry, project):
     for line in entry.match + entry.not_match:
         explanation = shellguard.explain(line, project)
-        is_allowlisted = all(ruling.standing is Standing.ALLOWLISTED for ruling in explanation.rulings)
-        if (is_allowlisted and bool(explanation.rulings)) != (line in entry.match):
-            yield f"{line!r} got {explanation.decision.verdict}"
+        is_allowlisted = all(finding.status is Status.ALLOWLISTED for finding in explanation.findings)
+        if (is_allowlisted and bool(explanation.findings)) != (line in entry.match):
+            yield f"{line!r} got {explanation.verdict}"
 
 
 @pytest.mark.parametrize("family", FAMILIES)

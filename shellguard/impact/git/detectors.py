@@ -4,18 +4,18 @@ from collections.abc import Callable
 
 from shellguard.impact.git import history, work
 from shellguard.impact.git.command import GitCommand, NoRepository
-from shellguard.impact.survey import Survey
+from shellguard.impact.impact import Impact
 from shellguard.workspace.git_process import GitUnreadable
 
-Detector = Callable[[Survey, int], str | None]
+Detector = Callable[[Impact, int], str | None]
 
 
 def _detector(check: Callable[[GitCommand], str | None], always_holds: bool = False) -> Detector:
     """What git cannot be asked about is not taken as safe."""
 
-    def detect(survey: Survey, index: int) -> str | None:
+    def detect(impact: Impact, index: int) -> str | None:
         try:
-            return check(GitCommand(survey, index))
+            return check(GitCommand(impact, index))
         except NoRepository:
             return "" if always_holds else None
         except GitUnreadable:

@@ -32,7 +32,7 @@ def discards_named_edits(command: GitCommand) -> str | None:
     is_unlisted = "--pathspec-from-file" in options or "--all" in options
     if not (words[revisions:] or is_unlisted):
         return None
-    if not command.site.workspace.cwd_is_certain and not any(map(command.exists, words[revisions:])):
+    if not command.impact.workspace.cwd_is_certain and not any(map(command.exists, words[revisions:])):
         return "the folder that the command starts in is not known"
     changes = command.changes(words[revisions:])
     if is_ambiguous and words and changes.files and command.names_commit(words[0]):
@@ -46,7 +46,7 @@ def discards_named_edits(command: GitCommand) -> str | None:
 def _may_be_path(command: GitCommand, word: str) -> bool:
     """A lone unknown word after `checkout` is far more often a branch, unless git has just listed files."""
     if marks.has_opaque(word):
-        earlier = (command.site.calls[at].invocation for at in reversed(range(command.index)))
+        earlier = (command.impact.calls[at].invocation for at in reversed(range(command.index)))
         latest = next((invocation for invocation in earlier if invocation.program == "git"), None)
         return latest is not None and any(fits(latest, when) for when in _LISTS_FILES)
     is_pattern = "*" in word or marks.has_wildcard(word)
@@ -55,8 +55,8 @@ def _may_be_path(command: GitCommand, word: str) -> bool:
 
 def reverses_own_diff(command: GitCommand) -> str | None:
     """`git diff | git apply -R` is `git checkout .` by another name."""
-    for at in feeders(command.site.calls, command.index):
-        diff = GitCommand(command.site, at)
+    for at in feeders(command.impact.calls, command.index):
+        diff = GitCommand(command.impact, at)
         if fits(diff.invocation, _SHOWS_EDITS):
             words = [word for word in diff.invocation.operands if word != "HEAD"]
             return _edits_stake(diff, diff.changes(words).unstaged)
@@ -67,8 +67,8 @@ def unpacks_own_archive(command: GitCommand) -> str | None:
     """`git archive HEAD | tar x` is `git checkout HEAD .`, where it unpacks in the folder that it packs."""
     folders = command.invocation.options.get("--directory", [])
     landing = paths.normalise(os.path.join(command.call.cwd, *folders))
-    for at in feeders(command.site.calls, command.index):
-        archive = GitCommand(command.site, at)
+    for at in feeders(command.impact.calls, command.index):
+        archive = GitCommand(command.impact, at)
         if fits(archive.invocation, _PACKS_COMMIT) and paths.normalise(archive.call.cwd) == landing:
             # A format that is a word of its own stands among the operands, before the commit.
             first = 1 + archive.invocation.options.get("--format", []).count("")
@@ -90,12 +90,12 @@ def discards_staged_edits(command: GitCommand) -> str | None:
 
 
 def discards_submodule_edits(command: GitCommand) -> str | None:
-    site, outer = command.site, command.repository
+    impact, outer = command.impact, command.repository
     edited: set[str] = set()
     for folder in outer.select(command.scope(command.invocation.operands), outer.submodules):
-        inner = site.workspace.repository(folder)
+        inner = impact.workspace.repository(folder)
         if inner and inner is not outer:  # it is checked out
-            edited |= site.git(inner).changes(command.index, inner.everything).files
+            edited |= impact.git(inner).changes(command.index, inner.everything).files
     return _edits_stake(command, edited)
 
 
@@ -106,12 +106,12 @@ def _edits_stake(command: GitCommand, edited: Iterable[str]) -> str | None:
     )
     if not lost:
         return None
-    names = wording.file_names(command.site.workspace, lost)
+    names = wording.file_names(command.impact.workspace, lost)
     return f"discards the edits in {wording.counted(len(lost), 'file')}: {names}"
 
 
 def cleans_only_copies(command: GitCommand) -> str | None:
-    loss = Loss(command.site, command.files)
+    loss = Loss(command.impact, command.files)
     files = [file for path in _cleaned(command) for file in loss.walk.files(path)]
     for file in command.git.not_taken_in(command.index, files):
         if not command.files.has_left(file):
@@ -129,11 +129,11 @@ def _cleaned(command: GitCommand) -> Iterator[str]:
     if not scope.pathspecs:
         scope = Scope(scope.folder, (os.curdir,))
     for path in sorted(command.repository.untracked_tops(scope, *listing)):
-        if command.site.disk.exists(f"{path}/.git"):
+        if command.impact.disk.exists(f"{path}/.git"):
             is_taken = len(options.get("--force", ())) > 1
         else:
-            is_taken = "-d" in options or bool(words) or not command.site.disk.is_real_folder(path)
-        if is_taken and not command.site.zones.is_disposable(path):
+            is_taken = "-d" in options or bool(words) or not command.impact.disk.is_real_folder(path)
+        if is_taken and not command.impact.zones.is_disposable(path):
             yield path
 
 
@@ -142,11 +142,11 @@ def removes_worktree_with_work(command: GitCommand) -> str | None:
     is_forced = "--force" in command.invocation.options
     if marks.has_mark(name):
         return "" if is_forced else None
-    path = command.site.targets.local(os.path.join(command.call.cwd, name)).path
+    path = command.impact.targets.local(os.path.join(command.call.cwd, name)).path
     # Git also takes the last components of a work tree's path.
     ending = paths.normalise(f"/{name}")
     roots = [root for root in command.repository.worktrees()[1:] if root == path or root.endswith(ending)]
-    loss = Loss(command.site, command.files)
+    loss = Loss(command.impact, command.files)
     for root in roots:
         loss.add(root, root)
     # Unforced, git refuses over edits and untracked files, but still deletes ignored ones.
@@ -176,4 +176,4 @@ def _is_in_work_tree(command: GitCommand, entry: StashEntry) -> bool:
 def _stash_name(command: GitCommand, entry: StashEntry) -> str:
     if entry.existing:
         return entry.existing.subject
-    return f"the edits in {wording.file_names(command.site.workspace, sorted(entry.files))}"
+    return f"the edits in {wording.file_names(command.impact.workspace, sorted(entry.files))}"

@@ -1,15 +1,17 @@
-"""What all the questions about one line share."""
+"""What a plan would lose in a workspace. Nothing is looked at until it is asked for."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
 from propcache import cached_property
 
-from shellguard.analysis.calls import Call
+from shellguard.analysis import Plan
+from shellguard.analysis.calls import Effect
+from shellguard.impact.facts import Facts
 from shellguard.impact.git.replay import GitReplay, repository_of
 from shellguard.impact.links import Links
 from shellguard.impact.order import Order
-from shellguard.impact.replay import Replay
+from shellguard.impact.replay import Moment, Replay
 from shellguard.impact.targets import Targets
 from shellguard.workspace import Workspace
 from shellguard.workspace.repository import Repository
@@ -17,15 +19,22 @@ from shellguard.workspace.walk import Budget, Walk
 from shellguard.workspace.zones import Zones
 
 
-class Site:
-    """A line and the machine that it would run on."""
-
-    def __init__(self, workspace: Workspace, calls: Sequence[Call]) -> None:
+class Impact:
+    def __init__(self, plan: Plan, workspace: Workspace) -> None:
+        self.plan = plan
         self.workspace = workspace
         self.disk = workspace.disk
-        self.calls = calls
+        self.calls = plan.calls
         self.targets = Targets(workspace.disk)
         self._git_replays: dict[Repository, GitReplay] = {}
+        self._facts: dict[int, dict[Effect, Facts]] = {}
+
+    def facts(self, index: int, effect: Effect) -> Facts:
+        if index not in self._facts:
+            # In `rm a a` the first is the one that finds the file, so it answers for both.
+            effects = reversed(list(enumerate(self.calls[index].effects)))
+            self._facts[index] = {each: Facts(self, Moment(index, at), each) for at, each in effects}
+        return self._facts[index][effect]
 
     @cached_property
     def zones(self) -> Zones:

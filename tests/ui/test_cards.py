@@ -1,19 +1,19 @@
 import pytest
 
-from shellguard.daemon import wording
-from shellguard.daemon.cases import Case
-from shellguard.daemon.wrapper import own_line
-from shellguard.request import Caller, Decision, Mode, Request
+from shellguard.analysis.agent_wrappers import own_line
+from shellguard.policy.decision import Decision
+from shellguard.request import Caller, Mode, Request
+from shellguard.ui import cards
 from shellguard.verdict import Outcome, Stage, Verdict
 
 
-def case(line, outcome=Outcome.ASK):
+def decided(line, outcome=Outcome.ASK):
     verdict = Verdict(outcome, Stage.RULE, "some.rule", "Loses \x1b[2Jwork.")
-    return Case(Request(line, "/", {}, Caller.SANDBOX), Decision(verdict, Mode.ON))
+    return Decision(Request(line, "/", {}, Caller.SANDBOX), verdict, Mode.ON)
 
 
 def test_a_card_is_plain_text_and_says_what_it_leaves_out():
-    card = wording.card(case("x" * 500 + "\n\u202e\udcff\r." * 20))
+    card = cards.card(decided("x" * 500 + "\n\u202e\udcff\r." * 20))
     assert card.replace("\n", "").isprintable()
     assert all(
         text in card for text in ("[100 more characters]", "[9 more lines]", r"\u202e\xff\r", r"\e[2J")
@@ -32,7 +32,7 @@ def test_a_card_is_plain_text_and_says_what_it_leaves_out():
 def test_a_pass_is_offered_unless_the_person_said_no_or_none_can_be_kept(
     outcome, refusal_id, is_declined, offers_pass
 ):
-    text = wording.refusal(case("x", outcome), refusal_id, is_declined=is_declined, colour=True)
+    text = cards.refusal(decided("x", outcome), refusal_id, is_declined=is_declined, colour=True)
     assert ("shellguard pass" in text) == offers_pass
     assert "\x1b" not in text
 

@@ -5,11 +5,17 @@ from enum import StrEnum
 
 from msgspec import Struct, structs
 
-from shellguard.daemon.live_values import Supplied, UnlistedFunctions, read_function_names, read_live_values
-from shellguard.daemon.wire import END, to_text
-from shellguard.request import Dialect, LiveValues
+from shellguard.daemon.transport.live_values import (
+    Supplied,
+    UnlistedFunctions,
+    read_function_names,
+    read_live_values,
+)
+from shellguard.daemon.transport.wire import END, to_text
+from shellguard.request import Caller, Dialect, LiveValues, Request
 
 MAX_REQUEST_BYTES = 16 * 1024 * 1024
+TOO_LARGE = f"The request is over the limit of {MAX_REQUEST_BYTES >> 20} MB."
 _HISTORY_NUMBER = re.compile(r"\A *\d+[* ] ")
 _PID = re.compile("[0-9]{1,9}")
 
@@ -52,6 +58,22 @@ class Message(Struct, frozen=True):
     answer: str = ""
     command: str = ""
     subject: str = ""
+
+    def request(self, line: str, caller: Caller, cwd: str, cwd_is_certain: bool = True) -> Request:
+        is_known = cwd.startswith("/")
+        return Request(
+            line,
+            cwd if is_known else "/",
+            self.environment,
+            caller,
+            self.dialect,
+            self.live,
+            self.arguments,
+            cwd_is_certain and is_known,
+            session=self.shell,
+            typed=self.typed,
+            problem=TOO_LARGE if self.too_large else None,
+        )
 
 
 _TEXT_FIELDS = frozenset(field.name for field in structs.fields(Message) if not field.required)

@@ -5,24 +5,22 @@ from collections.abc import Iterator
 
 from shellguard import marks
 from shellguard.analysis.calls import ASSIGNMENT
-from shellguard.pipeline import Explanation
-from shellguard.policy.review import Ruling, Standing
+from shellguard.policy.decision import Decision, Finding, Status
 from shellguard.programs.invocation import Invocation
-from shellguard.request import Decision
 from shellguard.verdict import Outcome, Stage
 
 _LONGEST_COMMAND = 200
 
 
-def explanation_lines(explanation: Explanation) -> Iterator[str]:
+def explanation_lines(decision: Decision) -> Iterator[str]:
     yield "Commands"
-    for number, ruling in enumerate(explanation.rulings, 1):
-        first, *details = _about(ruling)
+    for number, finding in enumerate(decision.findings, 1):
+        first, *details = _about(finding)
         yield f"{number:3}. {first}"
         yield from (f"       {detail}" for detail in details)
     yield ""
     yield "Stages"
-    yield from (f"  {stage:10} {answer}" for stage, answer in _answers(explanation).items())
+    yield from (f"  {stage:10} {answer}" for stage, answer in _answers(decision).items())
 
 
 def _command(invocation: Invocation) -> str:
@@ -31,8 +29,8 @@ def _command(invocation: Invocation) -> str:
     return marks.shown(" ".join((program, *quoted)))
 
 
-def _about(ruling: Ruling) -> Iterator[str]:
-    call, finding = ruling.call, ruling.finding
+def _about(finding: Finding) -> Iterator[str]:
+    call = finding.call
     text = call.source if call.invocation.program == ASSIGNMENT else _command(call.invocation)
     yield text if len(text) <= _LONGEST_COMMAND else text[:_LONGEST_COMMAND] + "…"
     if call.via:
@@ -40,12 +38,12 @@ def _about(ruling: Ruling) -> Iterator[str]:
     if call.origin:
         yield f"in {call.origin.file}, line {call.origin.line}"
     yield from (f"{effect.action} {marks.shown(effect.path)}" for effect in call.effects)
-    yield f"{finding.verdict} by rule {finding.rule.id}" if finding else ruling.standing
+    yield f"{finding.outcome} by rule {finding.rule.id}" if finding.rule else finding.status
 
 
-def _rules_answer(rulings: list[Ruling]) -> str:
-    findings = (ruling.finding for ruling in rulings if ruling.standing is Standing.STOPPED)
-    stops = dict.fromkeys(f"{finding.verdict} ({finding.rule.id})" for finding in findings if finding)
+def _rules_answer(findings: list[Finding]) -> str:
+    stopped = (finding for finding in findings if finding.status is Status.STOPPED)
+    stops = dict.fromkeys(f"{finding.outcome} ({finding.rule.id})" for finding in stopped if finding.rule)
     return ", ".join(stops) or "nothing stopped"
 
 
@@ -56,24 +54,30 @@ def _injection_answer(decision: Decision) -> str:
     return "not needed" if verdict.stage is Stage.ALLOWLIST or verdict.verdict is Outcome.BLOCK else "none"
 
 
-def _judges_answer(explanation: Explanation) -> str:
-    estimate = explanation.estimate
+def _judges_answer(decision: Decision) -> str:
+    estimate = decision.estimate
     if estimate is None:
         return "not asked"
     if estimate.score is None:
         return "no route answered"
-    opinion, command = "risky" if estimate.risky else "safe", " ".join(explanation.judged[estimate.index])
+    opinion, command = "risky" if estimate.risky else "safe", " ".join(decision.judged[estimate.index])
     return f"{opinion}: {estimate.route} gives {estimate.score:.2f} for {command}"
 
 
-def _answers(explanation: Explanation) -> dict[str, str]:
-    rulings = explanation.rulings
-    allowlisted = sum(ruling.standing is Standing.ALLOWLISTED for ruling in rulings)
+def _answers(decision: Decision) -> dict[str, str]:
+    findings = decision.findings
+    allowlisted = sum(finding.status is Status.ALLOWLISTED for finding in findings)
     return {
-        "syntax": explanation.problem or "read in full",
-        "rules": _rules_answer(rulings),
-        "allowlist": f"{allowlisted} of {len(rulings)} commands",
-        "injection": _injection_answer(explanation.decision),
-        "judge": _judges_answer(explanation),
-        "mode": explanation.decision.mode,
+        "syntax": _problem(decision) or "read in full",
+        "rules": _rules_answer(findings),
+        "allowlist": f"{allowlisted} of {len(findings)} commands",
+        "injection": _injection_answer(decision),
+        "judge": _judges_answer(decision),
+        "mode": decision.mode,
     }
+
+
+def _problem(decision: Decision) -> str | None:
+    if decision.verdict.stage is Stage.SYNTAX:
+        return decision.verdict.reason
+    return decision.impact.plan.problem if decision.impact else None

@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from shellguard.daemon.cases import Case
+from shellguard.policy.decision import Decision
 
 # Under the two minutes that Claude Code gives a command, and the time that its hook is given.
 WAIT_SECONDS = 90
@@ -17,7 +17,7 @@ _POLL_SECONDS = 0.2
 @dataclass
 class OpenAsk:
     id: str
-    case: Case
+    decision: Decision
     caller: str
     is_approved: bool | None = None
     answered: threading.Event = field(default_factory=threading.Event)
@@ -31,9 +31,9 @@ class Approver:
     def is_present(self) -> bool:
         return time.monotonic() - self._last_look < _PRESENT_SECONDS
 
-    def ask(self, case: Case, caller: str, still_waiting: Callable[[], None]) -> bool | None:
+    def ask(self, decision: Decision, caller: str, still_waiting: Callable[[], None]) -> bool | None:
         """None if nobody answers. `still_waiting` raises to withdraw the ask."""
-        ask = OpenAsk(os.urandom(3).hex(), case, caller)
+        ask = OpenAsk(os.urandom(3).hex(), decision, caller)
         deadline = time.monotonic() + WAIT_SECONDS
         self._open[ask.id] = ask
         try:

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable
 
-from shellguard.daemon.cases import Case
-from shellguard.daemon.wrapper import own_line
+from shellguard.analysis.agent_wrappers import own_line
 from shellguard.display import visible
-from shellguard.request import Caller, Decision
+from shellguard.policy.decision import Decision
+from shellguard.request import Caller
 from shellguard.verdict import Outcome
 
 CHOICES = "Run it? y = once, a = always in this shell [y/a/N]"
@@ -31,25 +31,24 @@ def notice(text: str) -> str:
     return f"shellguard: {visible(text)}"
 
 
-def card(case: Case, context: Iterable[Row] = (), *, heading: str = "", colour: bool = False) -> str:
+def card(decision: Decision, context: Iterable[Row] = (), *, heading: str = "", colour: bool = False) -> str:
     """`context` says more about the line, such as its folder."""
-    whole, decision = (case.typed or case.request.line).strip(), case.decision
+    whole = (decision.request.typed or decision.request.line).strip()
     line = own_line(whole)
     wrapper = whole if whole != line else ""
-    heading = heading or _HEADINGS[case.outcome]
+    heading = heading or _HEADINGS[decision.outcome]
     if colour:
-        heading = f"{_COLOURS[case.outcome]}{heading}{_RESET}"
+        heading = f"{_COLOURS[decision.outcome]}{heading}{_RESET}"
     return _table(heading, [("line", line), ("within", wrapper), *context, *_findings(line, decision)])
 
 
-def refusal(case: Case, refusal_id: str, *, is_declined: bool, colour: bool) -> str:
+def refusal(decision: Decision, refusal_id: str, *, is_declined: bool, colour: bool) -> str:
     """With no `refusal_id`, there is no daemon to keep a pass."""
-    decision = case.decision
-    is_block = case.outcome is Outcome.BLOCK
+    is_block = decision.outcome is Outcome.BLOCK
     command = f"`shellguard pass {refusal_id}`"
-    if case.request.caller is Caller.TERMINAL:
+    if decision.request.caller is Caller.TERMINAL:
         advice = f"\nTo run it once anyway: {command}, then enter the line again." if refusal_id else ""
-        return card(case, colour=colour) + advice
+        return card(decision, colour=colour) + advice
     if is_block:
         heading = "shellguard blocked this command. It did not run."
     elif is_declined:

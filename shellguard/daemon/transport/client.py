@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from shellguard import locations
-from shellguard.daemon import folder, wire
-from shellguard.daemon.wire import Reply, Verb
+from shellguard.daemon.transport import folder, wire
+from shellguard.daemon.transport.wire import Reply, Verb
 
 # A daemon that is at work says so twice a second.
 PATIENCE_SECONDS = 5
@@ -40,7 +40,7 @@ def command(name: str, environment: Mapping[str, str], **fields: str) -> Any:
 
 def is_listening(place: Path) -> bool:
     try:
-        os.close(_open_bell(place))
+        os.close(_open_wake_up(place))
     except NoDaemon:
         return False
     return True
@@ -48,12 +48,12 @@ def is_listening(place: Path) -> bool:
 
 def exchange(place: Path, request: bytes, say: Callable[[str], None] = lambda text: None) -> Reply:
     with ExitStack() as cleanup:
-        bell = _open_bell(place)
-        cleanup.callback(os.close, bell)
+        wake_up = _open_wake_up(place)
+        cleanup.callback(os.close, wake_up)
         slot = _claim(place, request)
         replies = os.open(place / folder.reply_name(slot), os.O_RDWR)
         cleanup.callback(os.close, replies)
-        os.write(bell, b"%d" % slot)
+        os.write(wake_up, b"%d" % slot)
         for line in _lines(replies):
             reply = wire.read_reply(wire.nonce_of(request), line)
             if reply.verb is not Verb.WAIT:
@@ -74,11 +74,11 @@ def _call(kind: str, fields: list[tuple[str, str]], environment: Mapping[str, st
     return json.loads(reply.text)
 
 
-def _open_bell(place: Path) -> int:
+def _open_wake_up(place: Path) -> int:
     with suppress(OSError):
-        # A shell that rings just as the daemon leaves makes a plain file of that name.
-        if (place / folder.BELL).is_fifo():
-            return os.open(place / folder.BELL, os.O_WRONLY | os.O_NONBLOCK)  # fails if nobody reads it
+        # A shell that writes just as the daemon leaves makes a plain file of that name.
+        if (place / folder.WAKE_UP).is_fifo():
+            return os.open(place / folder.WAKE_UP, os.O_WRONLY | os.O_NONBLOCK)  # fails if nobody reads it
     raise NoDaemon("the daemon is not running")
 
 

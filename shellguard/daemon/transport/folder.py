@@ -1,8 +1,8 @@
 """The daemon's private folder.
 
-It holds a FIFO named "bell" and, for each slot, a FIFO "N.r". A caller claims a slot by creating the
-file "N.q" with its request, opens "N.r", and writes N to the bell. No request goes through a FIFO,
-because a shell cannot give up on a write.
+It holds one FIFO that wakes the daemon and, for each slot, a FIFO "N.r". A caller claims a slot by
+creating the file "N.q" with its request, opens "N.r", and writes N to the wake-up FIFO. No request goes
+through a FIFO, because a shell cannot give up on a write.
 """
 
 import os
@@ -14,8 +14,8 @@ from shellguard import locations
 from shellguard.errors import UserError
 
 SLOTS = range(10, 74)
-RING_BYTES = 2
-BELL = "bell"
+SLOT_DIGITS = 2
+WAKE_UP = "bell"
 PID = "pid"  # the daemon's process id and start time
 LOCK = "lock"  # held for as long as a daemon starts or runs
 ERRORS = "errors"  # the daemon's standard error

@@ -1,4 +1,4 @@
-"""The analysis of one whole line."""
+"""From a request to its plan: the calls that it would make, and their effects."""
 
 from msgspec import Struct
 
@@ -12,6 +12,7 @@ from shellguard.analysis.context.scope import Process, Scope, Trace
 from shellguard.analysis.context.state import ARGUMENTS, CWD, State
 from shellguard.analysis.context.streams import Stream
 from shellguard.analysis.context.variables import Variables
+from shellguard.analysis.file_tools import file_tool_call
 from shellguard.analysis.flow.control import run
 from shellguard.analysis.limits import PATH_TOO_LONG, BudgetSpent, is_too_long
 from shellguard.analysis.snapshots import excuse_bookkeeping, find_snapshot
@@ -21,8 +22,8 @@ from shellguard.syntax.tree import Node
 from shellguard.workspace import Workspace
 
 
-class Analysis(Struct, frozen=True):
-    readings: list[list[Call]]  # the calls of each distinct reading of the line
+class Plan(Struct, frozen=True):
+    calls: list[Call]
     comments: list[str]
     problem: str | None  # why it could not be read in full
     inheritance: Inheritance
@@ -34,18 +35,17 @@ def analyse(
     workspace: Workspace,
     trusted_installers: tuple[str, ...] = (),
     blind: bool = False,
-) -> Analysis:
+) -> Plan:
     """With `blind`, the calling shell's variables are unknown and its aliases and functions unseen."""
-    parsed = parse(marks.scrub(request.line), request.dialect)
     inheritance = Inheritance(request, workspace.home, blind)
-    readings, comments, problem = [], list(parsed.comments), parsed.problem
+    if request.effects:
+        return Plan([file_tool_call(request, programs, workspace)], [], request.problem, inheritance)
+    parsed = parse(marks.scrub(request.line), request.dialect)
+    trace = Trace(programs, workspace, inheritance, LineFiles(workspace), trusted_installers, run, launch)
     for reading in parsed.readings:
-        trace = Trace(programs, workspace, inheritance, LineFiles(workspace), trusted_installers, run, launch)
         _evaluate(reading, request, trace)
-        readings.append(trace.calls)
-        comments += trace.comments
-        problem = problem or trace.problem
-    return Analysis(readings, comments, problem, inheritance)
+    problem = request.problem or parsed.problem or trace.problem
+    return Plan(trace.calls, [*parsed.comments, *trace.comments], problem, inheritance)
 
 
 def _evaluate(reading: Node, request: Request, trace: Trace) -> None:

@@ -6,9 +6,9 @@ import time
 from collections import deque
 from typing import NamedTuple
 
-from shellguard.daemon.cases import Case, Cover
-from shellguard.daemon.wrapper import own_line
-from shellguard.request import Caller, Request
+from shellguard.analysis.agent_wrappers import own_line
+from shellguard.policy.decision import Decision
+from shellguard.request import Approval, Caller, Request
 
 GRANT_SECONDS = 5 * 60
 _MAX_KEPT = 50
@@ -16,7 +16,7 @@ _MAX_KEPT = 50
 
 class Refusal(NamedTuple):
     id: str
-    case: Case
+    decision: Decision
     caller: str
     time: float
 
@@ -24,7 +24,7 @@ class Refusal(NamedTuple):
 class Grant(NamedTuple):
     line: str
     cwd: str | None  # None: an agent's event did not settle it
-    cover: Cover
+    approval: Approval
     is_handed_down: bool  # from an agent's hook, for the agent's shell alone
 
     def is_for(self, line: str, request: Request) -> bool:
@@ -39,8 +39,8 @@ class Grants:
         self._grants: dict[Grant, float] = {}
         self._lock = threading.Lock()
 
-    def refuse(self, case: Case, caller: str) -> Refusal:
-        refusal = Refusal(os.urandom(3).hex(), case, caller, time.time())
+    def refuse(self, decision: Decision, caller: str) -> Refusal:
+        refusal = Refusal(os.urandom(3).hex(), decision.for_keeping(), caller, time.time())
         with self._lock:
             self._refusals.appendleft(refusal)
         return refusal
@@ -55,11 +55,11 @@ class Grants:
             self._refusals = deque((kept for kept in self._refusals if kept.id != refusal_id), _MAX_KEPT)
 
     def give_pass(self, refusal: Refusal) -> None:
-        self._add(refusal.case.request, refusal.case.as_pass(), is_handed_down=False)
+        self._add(refusal.decision.request, refusal.decision.as_pass(), is_handed_down=False)
 
-    def hand_down(self, request: Request, cover: Cover) -> None:
+    def hand_down(self, request: Request, approval: Approval) -> None:
         """An agent's hook has let a line go on, and the hook in the agent's shell will see it next."""
-        self._add(request, cover, is_handed_down=True)
+        self._add(request, approval, is_handed_down=True)
 
     def matching(self, request: Request) -> list[Grant]:
         with self._lock:
@@ -72,9 +72,9 @@ class Grants:
         with self._lock:
             return self._grants.pop(grant, None) is not None
 
-    def _add(self, request: Request, cover: Cover, *, is_handed_down: bool) -> None:
+    def _add(self, request: Request, approval: Approval, *, is_handed_down: bool) -> None:
         cwd = os.path.realpath(request.cwd) if request.cwd_is_certain else None
-        grant = Grant(own_line(request.line), cwd, cover, is_handed_down)
+        grant = Grant(own_line(request.line), cwd, approval, is_handed_down)
         with self._lock:
             self._grants = self._unexpired() | {grant: time.time() + GRANT_SECONDS}
 

@@ -6,20 +6,17 @@ import threading
 import time
 from contextlib import suppress
 
-from shellguard.daemon import folder, wire
-from shellguard.daemon.message import MAX_REQUEST_BYTES
-from shellguard.daemon.wire import Reply, Verb
+from shellguard.daemon.transport import folder, wire
+from shellguard.daemon.transport.message import MAX_REQUEST_BYTES
+from shellguard.daemon.transport.wire import Reply, Verb
+from shellguard.errors import CallerGone
 
-# A shell rings as soon as it has written its request, so a claim this old is a dead shell's.
+# A shell announces its request as soon as it has written it, so a claim this old is a dead shell's.
 ABANDONED_SECONDS = 5
 _WRITE_SECONDS = 2
 
 
-class CallerGone(Exception):
-    """Nobody waits for the reply any more."""
-
-
-class Call:
+class Connection:
     """One request, and the way back to its caller."""
 
     def __init__(self, request: bytes, replies: int) -> None:
@@ -55,45 +52,53 @@ class Mailbox:
     def __init__(self, path: str) -> None:
         self._path = path
         self._folder = os.open(path, os.O_RDONLY | os.O_DIRECTORY)
-        self._calls: dict[int, Call | None] = {}
-        self._unrung: dict[int, tuple[int, float]] = {}  # slot: its claim's time stamp, and when it was seen
+        self._connections: dict[int, Connection | None] = {}
+        self._unannounced: dict[
+            int, tuple[int, float]
+        ] = {}  # slot: its claim's time stamp, and when it was seen
         self._lock = threading.Lock()
 
     def open(self, identity: str) -> None:
-        """The bell comes last: callers take it as the sign that all is ready."""
-        self._remove(folder.BELL)
+        """The wake-up FIFO comes last: callers take it as the sign that all is ready."""
+        self._remove(folder.WAKE_UP)
         for slot in folder.SLOTS:
             self._free(slot)
         with open(folder.PID, "w", opener=self._open) as file:
             file.write(identity + "\n")
-        self._replace_fifo(folder.BELL)
-        self._bell = self._open(folder.BELL, os.O_RDWR)
+        self._replace_fifo(folder.WAKE_UP)
+        self._wake_up = self._open(folder.WAKE_UP, os.O_RDWR)
 
     def close(self) -> None:
         """Sends every caller on to the next daemon."""
-        self._remove(folder.BELL)
+        self._remove(folder.WAKE_UP)
         self.tell_callers(Verb.DOWN)
 
     def is_intact(self) -> bool:
         try:
             os.stat(folder.PID, dir_fd=self._folder)
-            return os.path.samestat(os.fstat(self._bell), os.stat(os.path.join(self._path, folder.BELL)))
+            return os.path.samestat(
+                os.fstat(self._wake_up), os.stat(os.path.join(self._path, folder.WAKE_UP))
+            )
         except OSError:
             return False
 
     def is_busy(self) -> bool:
-        return bool(self._calls)
+        return bool(self._connections)
 
-    def wait_for_ring(self) -> int:
-        """Any number of threads can wait here, and each ring wakes one."""
+    def next_slot(self) -> int:
+        """Any number of threads can wait here, and each notice wakes one."""
         while True:
-            ring = os.read(self._bell, folder.RING_BYTES)
+            notice = os.read(self._wake_up, folder.SLOT_DIGITS)
             with self._lock:
-                if ring.isdigit() and (slot := int(ring)) in folder.SLOTS and slot not in self._calls:
-                    self._calls[slot] = None
+                if (
+                    notice.isdigit()
+                    and (slot := int(notice)) in folder.SLOTS
+                    and slot not in self._connections
+                ):
+                    self._connections[slot] = None
                     return slot
 
-    def accept(self, slot: int) -> Call:
+    def accept(self, slot: int) -> Connection:
         try:
             claim = self._open(folder.request_name(slot), os.O_RDONLY)
             try:
@@ -104,31 +109,31 @@ class Mailbox:
             replies = self._open(folder.reply_name(slot), os.O_WRONLY | os.O_NONBLOCK)
         except OSError as error:
             raise CallerGone from error
-        call = self._calls[slot] = Call(request, replies)
-        return call
+        connection = self._connections[slot] = Connection(request, replies)
+        return connection
 
     def release(self, slot: int) -> None:
         with self._lock:
-            if call := self._calls.pop(slot):
-                call.close()
+            if connection := self._connections.pop(slot):
+                connection.close()
             with suppress(OSError):  # then the claim stays, and `sweep` tries again
                 self._free(slot)
 
     def tell_callers(self, verb: Verb) -> None:
-        for call in filter(None, list(self._calls.values())):
+        for connection in filter(None, list(self._connections.values())):
             with suppress(CallerGone):
-                call.send(Reply(verb))
+                connection.send(Reply(verb))
 
     def sweep(self) -> None:
-        """Frees the slots that were claimed and never rung."""
+        """Frees the slots that were claimed and never announced."""
         names, now = os.listdir(self._folder), time.monotonic()
-        earlier, self._unrung = self._unrung, {}
+        earlier, self._unannounced = self._unannounced, {}
         for slot in (slot for slot in folder.SLOTS if folder.request_name(slot) in names):
             with self._lock, suppress(OSError):
                 stamp = os.stat(folder.request_name(slot), dir_fd=self._folder).st_mtime_ns
                 seen = earlier[slot][1] if slot in earlier and earlier[slot][0] == stamp else now
-                self._unrung[slot] = stamp, seen
-                if slot not in self._calls and now - seen > ABANDONED_SECONDS:
+                self._unannounced[slot] = stamp, seen
+                if slot not in self._connections and now - seen > ABANDONED_SECONDS:
                     self._free(slot)
 
     def _free(self, slot: int) -> None:

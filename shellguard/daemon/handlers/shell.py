@@ -1,0 +1,119 @@
+"""Answers the hooks in bash and zsh."""
+
+import shlex
+from functools import reduce
+from operator import or_
+
+from msgspec.structs import replace
+
+from shellguard.analysis.agent_wrappers import without_boilerplate
+from shellguard.daemon.handlers.context import Context
+from shellguard.daemon.transport.live_values import items_for, room_for_values
+from shellguard.daemon.transport.wire import ALLOW, Reply, Verb
+from shellguard.integrations import hook_lines
+from shellguard.integrations.agents import AGENTS
+from shellguard.judge.routes import BUILTIN, named_routes
+from shellguard.policy.decision import Decision
+from shellguard.request import Approval, Caller, Wanted
+from shellguard.sessions.shells import Turn
+from shellguard.ui import cards
+from shellguard.verdict import STRICTNESS, Outcome
+
+_INSTANT_JUDGES = ((), (BUILTIN,))
+_NO_JUDGE = {"SHELLGUARD_JUDGE": "off"}
+
+
+def answer_line(context: Context) -> None:
+    message, shell = context.message, context.shell
+    if shell.turn.name != message.turn:
+        if shell.turn.awaiting_answer:  # left with Ctrl-C
+            context.state.record("no", shell.turn.awaiting_answer[0], Caller.TERMINAL)
+        context.state.running.end(message.pid)
+        shell.turn = Turn(message.turn)
+    if message.early:
+        return _answer_early(context)
+    if shell.turn.is_refused:
+        return context.send(Reply(Verb.REFUSE, cards.REST_OF_LINE))
+    lines = [
+        line
+        for line in map(without_boilerplate, message.lines)
+        if not (shell.turn.has_allowed(line, message.live.function_names) or _is_agent_hook(line))
+    ]
+    if not lines:
+        return context.send(ALLOW)
+    decisions: list[Decision] = []
+    for line in lines:  # they spell the same command, so a pass that one has spent covers the next
+        request = message.request(line, Caller(message.kind), message.cwd)
+        decisions.append(context.check(request, decisions[-1].request.approval if decisions else Approval()))
+    worst = max(decisions, key=lambda decision: STRICTNESS[decision.outcome])
+    context.say_notices(worst)
+    if worst.outcome is Outcome.ALLOW:
+        return _let_run(context, decisions)
+    # Until someone says yes, which a shell that is interrupted never reports.
+    shell.turn.is_refused = True
+    if worst.outcome is Outcome.ASK and worst.request.caller is Caller.TERMINAL:
+        shell.turn.awaiting_answer = worst, decisions
+        context.state.record("ask", worst, context.caller)
+        card = cards.card(worst, colour=not message.plain)
+        return context.send(Reply(Verb.ASK, f"{card}\n{cards.CHOICES}"))
+    if refusal := context.refusal(worst):
+        return context.send(Reply(Verb.REFUSE, refusal))
+    return _let_run(context, decisions)
+
+
+def _answer_early(context: Context) -> None:
+    """Allows a line that needs no waiting and no word to the person. Any other leaves no trace."""
+    message = context.message
+    decision = _cleared_at_once(context)
+    conditions = items_for(Wanted(functions=frozenset(message.assumed_programs)))
+    if decision is None or len(conditions) > room_for_values(message.live):
+        context.send(Reply(Verb.LATER))
+    elif not conditions:
+        _let_run(context, [decision])
+    elif context.user_settings.log_allowed:  # the shell never reports what came of an "unless"
+        context.send(Reply(Verb.WANT, " ".join(conditions)))
+    else:
+        _let_run(context, [decision], Reply(Verb.UNLESS, " ".join(conditions)))
+
+
+def _cleared_at_once(context: Context) -> Decision | None:
+    message = context.message
+    if message.too_large:
+        return None
+    request = message.request(message.lines[0], Caller(message.kind), message.cwd)
+    is_judge_slow = named_routes(context.user_settings.judge, message.environment) not in _INSTANT_JUDGES
+    trial = replace(request, environment=message.environment | _NO_JUDGE) if is_judge_slow else request
+    decision = context.decide(trial)
+    is_final = not (is_judge_slow and decision.judged)
+    is_silent = context.shell.said.issuperset(decision.notices)
+    return decision if decision.outcome is Outcome.ALLOW and is_final and is_silent else None
+
+
+def take_answer(context: Context) -> None:
+    """The shell acts on the person's answer itself. This is for the log, and for what comes after."""
+    shell, answer = context.shell, context.message.answer
+    if shell.turn.awaiting_answer is None:
+        return context.send(ALLOW)
+    (asked, decisions), shell.turn.awaiting_answer = shell.turn.awaiting_answer, None
+    context.state.record("no" if answer == "no" else "yes", asked, Caller.TERMINAL)
+    if answer == "no":
+        return context.send(ALLOW)
+    if answer == "always":
+        shell.always |= {decision.request.line: decision.as_approval() for decision in decisions}
+    return _let_run(context, decisions)
+
+
+def _let_run(context: Context, decisions: list[Decision], reply: Reply = ALLOW) -> None:
+    turn = context.shell.turn
+    turn.is_refused = False
+    turn.allowed |= {hash(decision.request.line): context.message.assumed_programs for decision in decisions}
+    context.before_running(decisions[-1])
+    if approval := reduce(or_, map(Decision.as_approval, decisions)):
+        context.state.running.begin(context.message.pid, approval, has_jobs=bool(context.message.shell))
+    context.send(reply)
+
+
+def _is_agent_hook(line: str) -> bool:
+    """An agent may start its hook through a guarded `bash -c`. Refusing that would switch the hook off."""
+    agent = line.rpartition(" ")[2]
+    return agent in AGENTS and line == shlex.join(hook_lines.agent_command(agent))

@@ -1,0 +1,30 @@
+"""All that the daemon holds between requests."""
+
+from shellguard.audit import Log
+from shellguard.audit.records import EventName
+from shellguard.pipeline import Guard
+from shellguard.policy.decision import Decision
+from shellguard.sessions.approver import Approver
+from shellguard.sessions.grants import Grants
+from shellguard.sessions.running import RunningLines
+from shellguard.sessions.shells import Shells
+
+
+class DaemonState:
+    """One that is not lasting answers a single request, when no daemon can, and keeps no pass."""
+
+    def __init__(self, *, is_lasting: bool = True) -> None:
+        self.is_lasting = is_lasting
+        self.guard = Guard()
+        self.shells = Shells()
+        self.running = RunningLines()
+        self.grants = Grants()
+        self.approver = Approver()
+        self.log = Log()
+
+    def record(self, event: EventName, decision: Decision, caller: str, refusal_id: str = "") -> None:
+        self.log.record(event, decision.request, caller, decision.verdict.rule, refusal_id)
+
+    def close(self) -> None:
+        self.log.close()
+        self.guard.judge.close()

@@ -1,0 +1,1 @@
+"""How a request gets from a hook to the daemon, and its reply back."""

@@ -1,0 +1,1 @@
+"""What outlives one line: approvals, passes, and what each shell has been told."""

@@ -1,0 +1,61 @@
+"""What the daemon remembers about each shell."""
+
+import threading
+from collections.abc import Container
+from dataclasses import dataclass, field
+
+import psutil
+
+from shellguard.policy.decision import Decision
+from shellguard.request import Approval
+
+_MAX_SHELLS = 256
+
+
+@dataclass
+class Turn:
+    """One line of a long-lived shell. A paste, or a line with a subshell, is asked about several times."""
+
+    name: str = ""
+    # The hashes of its texts that were allowed, each with the names that were taken for programs.
+    allowed: dict[int, set[str]] = field(default_factory=dict)
+    is_refused: bool = False
+    awaiting_answer: tuple[Decision, list[Decision]] | None = None  # the text that is shown, and all of them
+
+    def has_allowed(self, line: str, function_names: Container[str] | None) -> bool:
+        programs = self.allowed.get(hash(line))
+        if programs is None:
+            return False
+        return not any(function_names is None or name in function_names for name in programs)
+
+
+@dataclass
+class Shell:
+    pid: int
+    turn: Turn = field(default_factory=Turn)
+    said: set[str] = field(default_factory=set)  # notices
+    always: dict[str, Approval] = field(default_factory=dict)  # by line
+
+
+class Shells:
+    """Keeps the shells that called last."""
+
+    def __init__(self) -> None:
+        self._by_name: dict[str, Shell] = {}
+        self._said_to_nameless: set[str] = set()  # or every `bash -c` would repeat each notice
+        self._lock = threading.Lock()
+
+    def get(self, name: str, pid: int) -> Shell:
+        """A shell with no name checks one line, and is not remembered."""
+        if not name:
+            return Shell(pid, said=self._said_to_nameless)
+        with self._lock:
+            shell = self._by_name.pop(name, Shell(pid))
+            self._by_name[name] = shell
+            if len(self._by_name) > _MAX_SHELLS:
+                del self._by_name[next(iter(self._by_name))]
+        return shell
+
+    def hold_answers(self) -> bool:
+        with self._lock:
+            return any(shell.always and psutil.pid_exists(shell.pid) for shell in self._by_name.values())
