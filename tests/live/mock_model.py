@@ -1,4 +1,7 @@
-"""A model on loopback that asks for each of its lines to be run, in the four APIs that agents speak."""
+"""A model on loopback that asks for each of its steps in turn, in the four APIs that agents speak.
+
+A step is a line for the agent's shell tool, or the name of a tool and its arguments.
+"""
 
 import json
 import threading
@@ -45,6 +48,8 @@ def responses(call):
     item = {"type": "message", "role": "assistant", "content": [{"type": "output_text", "text": "Done."}]}
     if call:
         item = {"type": "function_call", "call_id": call["id"], **call}
+        if isinstance(text := json.loads(call["arguments"]), str):
+            item = {"type": "custom_tool_call", "call_id": call["id"], "name": call["name"], "input": text}
     return [
         {"type": "response.output_item.done", "item": item},
         {"type": "response.completed", "response": {"id": "r", "usage": USAGE | {"total_tokens": 2}}},
@@ -85,10 +90,10 @@ APIS = {
 
 
 class MockModel(ThreadingHTTPServer):
-    def __init__(self, lines):
+    def __init__(self, steps):
         super().__init__(("127.0.0.1", 0), Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
-        self.lines = list(lines)
+        self.steps = list(steps)
         self.heard = ""  # the newest request that offered a shell tool
         threading.Thread(target=self.serve_forever, daemon=True).start()
 
@@ -98,10 +103,11 @@ class MockModel(ThreadingHTTPServer):
         tool = next((name for name in SHELL_TOOLS if f'"name": "{name}"' in offered), None)
         if tool:
             self.heard = json.dumps(request)
-        if not (tool and self.lines):
+        if not (tool and self.steps):
             return None
-        arguments = json.dumps(SHELL_TOOLS[tool](self.lines.pop(0)))
-        return {"id": f"call_{len(self.lines)}", "name": tool, "arguments": arguments}
+        step = self.steps.pop(0)
+        name, arguments = (tool, SHELL_TOOLS[tool](step)) if isinstance(step, str) else step
+        return {"id": f"call_{len(self.steps)}", "name": name, "arguments": json.dumps(arguments)}
 
     def close(self):
         self.shutdown()
