@@ -19,6 +19,7 @@ with atheris.instrument_imports(include=["shellguard"]):
     from shellguard.daemon.transport.wire import to_text, write_request
     from shellguard.impact import Impact
     from shellguard.policy.catalogue import shipped_families
+    from shellguard.policy.exceptions import Exceptions
     from shellguard.policy.review import review
     from shellguard.request import Mode, Request
     from shellguard.workspace import Workspace
@@ -52,7 +53,9 @@ def read(data: bytes, home: str) -> None:
     started = time.thread_time()
     workspace = Workspace(request.cwd, request.environment)
     plan = analyse(request, _CATALOGUE.programs, workspace)
-    review(request, Mode.ON, Impact(plan, workspace), _CATALOGUE)
+    review(
+        request, Mode.ON, Impact(plan, workspace), _CATALOGUE, Exceptions(frozenset(), frozenset(), workspace)
+    )
     if time.thread_time() - started > 3 * limits.MOST_SECONDS:
         raise TimeoutError("the checker ran past its budget")
 

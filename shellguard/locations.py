@@ -8,6 +8,7 @@ from pathlib import Path
 SHIPPED = Path(__file__).parent / "shipped"
 RULES = SHIPPED / "rules"
 HOOKS = SHIPPED / "shell"
+SYSTEM_CONFIG = "/etc/shellguard/config.toml"
 PROJECT_CONFIG_NAME = ".shellguard.toml"
 
 

@@ -15,6 +15,7 @@ from shellguard.judge.interface import Waiting
 from shellguard.policy import stages, verdicts
 from shellguard.policy.approvals import with_approval
 from shellguard.policy.decision import Decision
+from shellguard.policy.exceptions import Exceptions
 from shellguard.policy.judging import judged
 from shellguard.policy.review import Review, review
 from shellguard.policy.wanted import wanted_values
@@ -54,14 +55,15 @@ class Guard:
             )
             settings = self.config.load(workspace.project, request.environment)
             workspace.protected, workspace.disposable = settings.protected_paths, settings.disposable_paths
-            mode, notice = effective_mode(settings.mode, request.environment)
+            mode, notice = effective_mode(settings.mode, request.environment, settings.lowest_mode)
             decision = self._run_stages(request, mode, settings, workspace, waiting)
+            notices = tuple(dict.fromkeys(filter(None, (*settings.notices, notice, *decision.notices))))
+            decision = replace(decision, notices=notices, config_error=settings.error)
         except CallerGone:
             raise
         except Exception as error:
-            return with_approval(Decision(request, verdicts.fault(error), mode))
-        notices = tuple(dict.fromkeys(filter(None, (*settings.notices, notice, *decision.notices))))
-        return with_approval(replace(decision, notices=notices, config_error=settings.error))
+            decision = Decision(request, verdicts.fault(error), mode)
+        return stages.in_watch_mode(with_approval(decision))
 
     def _run_stages(
         self, request: Request, mode: Mode, settings: Settings, workspace: Workspace, waiting: Waiting | None
@@ -70,7 +72,8 @@ class Guard:
             plan = analyse(
                 request, settings.catalogue.programs, workspace, settings.trusted_installers, blind
             )
-            return review(request, mode, Impact(plan, workspace), settings.catalogue)
+            exceptions = Exceptions(settings.exceptions, settings.fixed_rules, workspace)
+            return review(request, mode, Impact(plan, workspace), settings.catalogue, exceptions)
 
         if mode is Mode.OFF:
             return Decision(request, verdicts.SWITCHED_OFF, mode)

@@ -34,6 +34,7 @@ class Mode(StrEnum):
     """From loosest to strictest."""
 
     OFF = "off"
+    WATCH = "watch"
     ON = "on"
     STRICT = "strict"
     GUARDED = "guarded"
@@ -106,6 +107,7 @@ class Request(Struct, frozen=True):
     cwd_is_certain: bool = True
     effects: tuple[FileEffect, ...] = ()  # a file tool's, in place of a line
     session: str = ""  # names the agent's session, or the long-lived shell
+    description: str = ""  # what the agent says that the line does
     approval: Approval = Approval()
     typed: str = ""  # where the shell has rewritten the line, the person's own spelling of it
     problem: str | None = None  # why the line did not arrive whole

@@ -11,6 +11,7 @@ from msgspec import structs
 from shellguard.audit.records import Checkpoint, Entry, Record
 
 START = Checkpoint(0, "0" * 64, "")
+_FIRST_FORMAT_FIELDS = 7  # an entry that uses no later field has the hash that it had in format 1
 
 
 class Tampered(Exception):
@@ -51,7 +52,12 @@ def verify(start: Checkpoint, entries: Iterable[Entry], key: Ed25519PublicKey) -
 
 
 def _digest(record: Record, number: int, previous: str) -> str:
-    fields = [number, previous, *(getattr(record, name) for name in Record.__struct_fields__)]
+    values = [getattr(record, name) for name in Record.__struct_fields__]
+    fields = [
+        number,
+        previous,
+        *(values if any(values[_FIRST_FORMAT_FIELDS:]) else values[:_FIRST_FORMAT_FIELDS]),
+    ]
     return hashlib.sha256(json.dumps(fields, ensure_ascii=False, separators=(",", ":")).encode()).hexdigest()
 
 

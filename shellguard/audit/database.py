@@ -14,16 +14,22 @@ from shellguard.audit.records import Checkpoint, Entry, Record
 from shellguard.errors import UserError
 from shellguard.files import write_atomically
 
-FORMAT_VERSION = 1
 MAX_ENTRIES = 20_000
 _Row = TypeVar("_Row", Entry, Checkpoint)
-_SCHEMA = (
-    """CREATE TABLE entries (
-        time TEXT, event TEXT, line TEXT, cwd TEXT, caller TEXT, rule TEXT, refusal_id TEXT,
-        number INTEGER PRIMARY KEY, previous TEXT, hash TEXT, signature TEXT)""",
-    "CREATE TABLE checkpoint (number INTEGER, hash TEXT, signature TEXT)",
-    f"PRAGMA user_version = {FORMAT_VERSION}",
+# The statements that make each format from the one before.
+_FORMATS = (
+    (
+        """CREATE TABLE entries (
+            time TEXT, event TEXT, line TEXT, cwd TEXT, caller TEXT, rule TEXT, refusal_id TEXT,
+            number INTEGER PRIMARY KEY, previous TEXT, hash TEXT, signature TEXT)""",
+        "CREATE TABLE checkpoint (number INTEGER, hash TEXT, signature TEXT)",
+    ),
+    tuple(
+        f"ALTER TABLE entries ADD COLUMN {name} TEXT DEFAULT ''"
+        for name in ("session", "project", "description", "exceptions")
+    ),
 )
+FORMAT_VERSION = len(_FORMATS)
 
 
 class Database:
@@ -49,7 +55,7 @@ class Database:
         if not self.path.exists():
             return chain.START, []
         with self._transaction("DEFERRED") as connection:
-            if not self._has_tables(connection):
+            if not self._version(connection):
                 return chain.START, []
             return _start(connection), _select(connection, Entry, "entries ORDER BY number")
 
@@ -68,8 +74,8 @@ class Database:
             self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             self.path.touch(mode=0o600)
         with self._transaction("IMMEDIATE") as connection:
-            if not self._has_tables(connection):
-                for statement in _SCHEMA:
+            for version in range(self._version(connection), FORMAT_VERSION):
+                for statement in (*_FORMATS[version], f"PRAGMA user_version = {version + 1}"):
                     connection.execute(statement)
             # Made under the write lock, so that two first writers end up with one key.
             if not self._key_path.exists():
@@ -90,11 +96,11 @@ class Database:
         except (OSError, sqlite3.Error) as error:
             raise UserError(f"{self.path}: {error}") from error
 
-    def _has_tables(self, connection: sqlite3.Connection) -> bool:
+    def _version(self, connection: sqlite3.Connection) -> int:
         (version,) = connection.execute("PRAGMA user_version").fetchone()
         if version > FORMAT_VERSION:
             raise UserError(f"{self.path} has format {version}, which needs a later release of shellguard")
-        return bool(version or connection.execute("SELECT 1 FROM sqlite_master").fetchone())
+        return int(version or bool(connection.execute("SELECT 1 FROM sqlite_master").fetchone()))
 
     def _key(self) -> Ed25519PrivateKey:
         try:
@@ -111,8 +117,9 @@ def _select(connection: sqlite3.Connection, kind: type[_Row], source: str) -> li
 
 
 def _insert(connection: sqlite3.Connection, table: str, row: Entry | Checkpoint) -> None:
-    values = msgspec.structs.astuple(row)
-    connection.execute(f"INSERT INTO {table} VALUES ({', '.join('?' * len(values))})", values)
+    fields = msgspec.structs.asdict(row)
+    columns, slots = ", ".join(fields), ", ".join("?" * len(fields))
+    connection.execute(f"INSERT INTO {table} ({columns}) VALUES ({slots})", list(fields.values()))
 
 
 def _start(connection: sqlite3.Connection) -> Checkpoint:

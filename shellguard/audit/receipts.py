@@ -13,7 +13,7 @@ from shellguard.errors import UserError
 
 
 class _Header(msgspec.Struct, frozen=True):
-    version: Literal[1]
+    version: Literal[1, 2]
     public_key: str
     checkpoint: Checkpoint
 
@@ -23,7 +23,7 @@ _Line = TypeVar("_Line", _Header, Entry)
 
 def export(database: Database) -> Iterator[str]:
     start, entries = database.read()
-    header = _Header(1, database.public_key().public_bytes_raw().hex(), start)
+    header = _Header(2, database.public_key().public_bytes_raw().hex(), start)
     return (msgspec.json.encode(item).decode() for item in (header, *entries))
 
 

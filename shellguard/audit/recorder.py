@@ -5,17 +5,11 @@ import queue
 import threading
 import time
 from collections.abc import Mapping
-from datetime import UTC, datetime
 from itertools import groupby
 from operator import itemgetter
 
-from msgspec import structs
+from shellguard.audit.records import Record
 
-from shellguard.audit.records import EventName, Record
-from shellguard.redaction import redact
-from shellguard.request import Request
-
-MAX_TEXT_CHARACTERS = 2000
 _MAX_WAITING = 2000
 _CLOSE_SECONDS = 5
 _YIELD_SECONDS = 0.02  # the reply goes out first, and this thread would compete with it
@@ -32,16 +26,10 @@ class Log:
         self._writer = threading.Thread(target=self._write_until_closed, name="log", daemon=True)
         self._writer.start()
 
-    def record(
-        self, event: EventName, request: Request, caller: str, rule: str | None, refusal_id: str = ""
-    ) -> None:
+    def add(self, record: Record, environment: Mapping[str, str]) -> None:
         """Never blocks or raises: when the disk cannot keep up, the record is dropped."""
-        now = datetime.now(UTC).isoformat(timespec="milliseconds")
-        # Redaction sees past the final cut, so that it knows a secret which lies across it.
-        line = request.line[: 4 * MAX_TEXT_CHARACTERS]
         if self._waiting.qsize() < _MAX_WAITING:
-            record = Record(now, event, line, request.cwd, str(caller), rule, refusal_id)
-            self._waiting.put((request.environment, record))
+            self._waiting.put((environment, record))
 
     def close(self) -> None:
         """Waits a few seconds at most for what has been recorded to be written."""
@@ -62,17 +50,8 @@ class Log:
         try:
             from shellguard.audit.database import Database  # cryptography is slow to import
 
-            Database(environment).append(list(map(_storable, records)))
+            Database(environment).append(list(map(Record.redacted, records)))
         except Exception as error:  # whatever failed, the next batch gets its own try
             if not self._has_warned:
                 logging.getLogger(__name__).warning("shellguard could not write its log: %s", error)
             self._has_warned = True
-
-
-def _storable(record: Record) -> Record:
-    return structs.replace(record, line=_cut(redact(record.line)), cwd=_cut(record.cwd))
-
-
-def _cut(text: str) -> str:
-    text = text.encode(errors="backslashreplace").decode()
-    return text if len(text) <= MAX_TEXT_CHARACTERS else text[: MAX_TEXT_CHARACTERS - 1] + "…"

@@ -1,12 +1,12 @@
 """Which rules interrupt most, and what the person then said."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 
-import tomlkit
 from msgspec import Struct
 
-from shellguard.audit.records import PROBE_RULE, Record
+from shellguard.audit.records import ASKS, PROBE_RULE, STOPS, Entry
+from shellguard.policy.exceptions import RuleException
 
 
 class RuleStats(Struct, frozen=True):
@@ -15,24 +15,34 @@ class RuleStats(Struct, frozen=True):
     blocks: int
     yes: int  # passes too
     no: int
-    quiet: str | None  # the line for the config's [verdicts] table
+    quiet: str | None  # the command that adds an exception for its most frequent ask
 
 
-def by_rule(records: Iterable[Record]) -> list[RuleStats]:
-    """Most interruptions first."""
-    counts: defaultdict[str | None, Counter[str]] = defaultdict(Counter)
-    for record in records:
-        counts[record.rule][record.event] += 1
-    rows = [
-        RuleStats(
-            rule, seen["ask"], seen["block"], seen["yes"] + seen["pass"], seen["no"], _quiet(rule, seen)
-        )
-        for rule, seen in counts.items()
-        if (seen["ask"] or seen["block"]) and rule != PROBE_RULE
+def by_rule(entries: Iterable[Entry], in_force: Container[RuleException]) -> list[RuleStats]:
+    """Most interruptions first. What watch mode would have stopped counts too."""
+    groups: defaultdict[str | None, list[Entry]] = defaultdict(list)
+    for entry in entries:
+        if entry.rule != PROBE_RULE:
+            groups[entry.rule].append(entry)
+    rows = [_row(rule, group, in_force) for rule, group in groups.items()]
+    return sorted((row for row in rows if row.asks or row.blocks), key=lambda row: -row.asks - row.blocks)
+
+
+def _row(rule: str | None, entries: list[Entry], in_force: Container[RuleException]) -> RuleStats:
+    seen = Counter(entry.event for entry in entries)
+    asks, stops = (sum(seen[event] for event in events) for events in (ASKS, STOPS))
+    return RuleStats(
+        rule, asks, stops - asks, seen["yes"] + seen["pass"], seen["no"], _quiet(entries, in_force)
+    )
+
+
+def _quiet(entries: list[Entry], in_force: Container[RuleException]) -> str | None:
+    asks = [
+        entry for entry in entries if any(offered not in in_force for offered in entry.offered_exceptions)
     ]
-    return sorted(rows, key=lambda row: row.asks + row.blocks, reverse=True)
-
-
-def _quiet(rule: str | None, seen: Counter[str]) -> str | None:
-    """One step looser: a block becomes an ask."""
-    return rule and tomlkit.dumps({rule: "allow" if seen["ask"] else "ask"}).strip()
+    if not asks:
+        return None
+    counts = Counter(entry.exceptions for entry in asks)
+    chosen = max(reversed(asks), key=lambda entry: counts[entry.exceptions])
+    first = chosen.offered_exceptions[0]
+    return f"shellguard allow {chosen.number}  # `{first.command}` in {first.project}"

@@ -17,6 +17,7 @@ COMMANDS = {
     "uninstall": ("install", "Take shellguard's hook out of a shell or a coding agent."),
     "init": ("shells", "Print the lines that load the hook."),
     "pass": ("approvals", "Grant a refused line one run."),
+    "allow": ("allow", "Stop asking about a kind of command in this project."),
     "approve": ("approvals", "Answer the asks of sandboxes and agents in this terminal."),
     "trust": ("trust", "Let this project's .shellguard.toml loosen verdicts."),
     "rules": ("rules", "List the rules, or show one."),

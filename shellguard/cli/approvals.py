@@ -78,7 +78,7 @@ def _answer(ask: dict[str, str]) -> str:
     def is_open() -> bool:
         return (_oldest_ask() or {}).get("id") == ask["id"]
 
-    is_yes = person.confirm(f"\n{ask['card']}\nRun it?", is_open)
+    is_yes = person.confirm(f"\a\n{ask['card']}\nRun it?", is_open)
     with suppress(OSError):
         if client.command("answer-ask", os.environ, subject=ask["id"], answer="yes" if is_yes else "no"):
             return "Approved." if is_yes else "Refused."

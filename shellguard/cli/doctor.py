@@ -120,7 +120,7 @@ def _daemon() -> Iterator[_Result]:
 
 
 def _config(settings: Settings) -> Iterator[_Result]:
-    mode, notice = effective_mode(settings.mode, os.environ)
+    mode, notice = effective_mode(settings.mode, os.environ, settings.lowest_mode)
     if settings.error:
         yield _Result("FAIL", "config", settings.error, _edit(settings.broken_file))
     elif mode is Mode.OFF:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
 from fnmatch import fnmatchcase
+from functools import cache
 from typing import TextIO, get_args
 
 import click
@@ -15,9 +16,13 @@ from shellguard.audit import receipts, stats
 from shellguard.audit.chain import Tampered
 from shellguard.audit.database import Database
 from shellguard.audit.records import Entry, EventName
-from shellguard.config.source import user_config_path
+from shellguard.config import exceptions
 from shellguard.display import visible
+from shellguard.workspace import Workspace
+from shellguard.workspace.paths import is_within
+from shellguard.workspace.worktrees import main_work_tree
 
+_SESSION_SHOWN = 13
 _UNITS = {"s": "seconds", "m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
 
 
@@ -60,13 +65,42 @@ def _as_stored(time: datetime) -> str:
     return time.astimezone(UTC).isoformat(timespec="milliseconds")
 
 
+def _in_project(entries: list[Entry], folder: str) -> list[Entry]:
+    """Its linked work trees count. An entry of format 1 names only its folder."""
+    folder = os.path.realpath(folder)
+    main = cache(main_work_tree)
+    root = main(Workspace(folder, os.environ).project or folder)
+    return [
+        entry
+        for entry in entries
+        if (main(entry.project) == root if entry.project else is_within(entry.cwd, root))
+    ]
+
+
+def _in_session(entries: list[Entry], start: str) -> list[Entry]:
+    if start == "last":
+        start = next((entry.session for entry in reversed(entries) if entry.session), start)
+    return [entry for entry in entries if entry.session.startswith(start)]
+
+
 def _described(entry: Entry) -> str:
     try:
         time = f"{datetime.fromisoformat(entry.time).astimezone():%Y-%m-%d %H:%M:%S}"
     except ValueError as error:
         raise Tampered(f"entry {entry.number} was changed") from error
-    heading = (time, f"{entry.event:5}", entry.rule or "-", entry.caller, entry.cwd, entry.refusal_id)
-    return f"{visible('  '.join(heading).rstrip())}\n    {visible(entry.line)}"
+    heading = (
+        time,
+        f"{entry.event:5}",
+        entry.rule or "-",
+        entry.caller,
+        entry.session[:_SESSION_SHOWN],
+        entry.cwd,
+        entry.refusal_id,
+    )
+    details = [entry.line]
+    if entry.description:
+        details.append(f"the agent said: {entry.description}")
+    return "\n    ".join(map(visible, ["  ".join(filter(None, heading)), *details]))
 
 
 @click.group(invoke_without_command=True)
@@ -78,6 +112,8 @@ def _described(entry: Entry) -> str:
     help="Only these verdicts or answers. Repeatable.",
 )
 @click.option("--rule", default="*", metavar="ID", help="Only this rule, or a glob such as 'git.*'.")
+@click.option("--session", metavar="ID", help="Only this session: the start of its id, or 'last'.")
+@click.option("--project", metavar="DIR", type=click.Path(), help="Only the project that holds DIR.")
 @_since
 @_until
 @click.option("-n", "--last", type=click.IntRange(min=1), metavar="N", help="Only the newest N.")
@@ -87,6 +123,8 @@ def log(
     context: click.Context,
     events: tuple[str, ...],
     rule: str,
+    session: str | None,
+    project: str | None,
     since: datetime | None,
     until: datetime | None,
     last: int | None,
@@ -95,7 +133,7 @@ def log(
     """Show what was asked, blocked and answered, oldest first."""
     context.with_resource(_failing_if_tampered())
     if subcommand := context.invoked_subcommand:
-        if events or rule != "*" or since or until or last or as_json:
+        if events or rule != "*" or session or project or since or until or last or as_json:
             raise click.UsageError(f"The options of `log {subcommand}` go after its name.")
         return
     entries = [
@@ -103,6 +141,10 @@ def log(
         for entry in _entries(since, until)
         if (not events or entry.event in events) and fnmatchcase(entry.rule or "", rule)
     ]
+    if project:
+        entries = _in_project(entries, project)
+    if session:
+        entries = _in_session(entries, session)
     for entry in entries[-last:] if last else entries:
         click.echo(msgspec.json.encode(entry) if as_json else _described(entry))
     if not entries and not as_json:
@@ -115,7 +157,7 @@ def log(
 @_json
 def show_stats(since: datetime | None, until: datetime | None, as_json: bool) -> None:
     """Show which rules interrupt most, and how to quiet each."""
-    rows = stats.by_rule(_entries(since, until))
+    rows = stats.by_rule(_entries(since, until), exceptions.load(os.environ))
     if as_json:
         click.echo(msgspec.json.Encoder().encode_lines(rows), nl=False)
         return
@@ -126,9 +168,9 @@ def show_stats(since: datetime | None, until: datetime | None, as_json: bool) ->
     layout = f"{{:{max(map(len, names))}}}  {{:>5}}  {{:>6}}  {{:>5}}  {{:>5}}  {{}}"
     click.echo(layout.format("rule", "asks", "blocks", "yes", "no", "to quiet it"))
     for name, row in zip(names, rows, strict=True):
-        quiet = visible(row.quiet or "an [[allow]] entry for the command")
-        click.echo(layout.format(name, row.asks, row.blocks, row.yes, row.no, quiet))
-    click.echo(f"\nA rule's line goes under [verdicts] in {user_config_path(os.environ)}.")
+        click.echo(
+            layout.format(name, row.asks, row.blocks, row.yes, row.no, visible(row.quiet or "")).rstrip()
+        )
 
 
 @log.command()

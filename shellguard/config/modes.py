@@ -17,8 +17,10 @@ def stricter(first: Mode, second: Mode) -> Mode:
     return max(first, second, key=_LOOSEST_FIRST.index)
 
 
-def effective_mode(configured: Mode, environment: Mapping[str, str]) -> tuple[Mode, str | None]:
-    """The mode in force, and a notice if the variable could not be followed."""
+def effective_mode(
+    configured: Mode, environment: Mapping[str, str], lowest: Mode = Mode.OFF
+) -> tuple[Mode, str | None]:
+    """The mode in force, and a notice if the variable could not be followed. `lowest` is the system's."""
     value = environment.get("SHELLGUARD_MODE", "").strip()
     if not value:
         return configured, None
@@ -26,6 +28,8 @@ def effective_mode(configured: Mode, environment: Mapping[str, str]) -> tuple[Mo
     if requested is None:
         notice = f"SHELLGUARD_MODE={value!r} is not one of {', '.join(Mode)}, so it counts as strict."
         return stricter(configured, Mode.STRICT), notice
-    if configured in (Mode.OFF, Mode.ON) or stricter(configured, requested) is requested:
+    if configured in (Mode.STRICT, Mode.GUARDED):
+        lowest = configured
+    if stricter(lowest, requested) is requested:
         return requested, None
     return configured, f"SHELLGUARD_MODE={value} cannot lower the configured mode, {configured}."

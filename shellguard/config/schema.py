@@ -31,6 +31,7 @@ class ConfigFile(RuleFile, frozen=True):
     judge: JudgeConfig = JudgeConfig()
     log_allowed: bool = False
     approve_allowlisted: bool = False
+    notify: str = ""
 
 
 def parse(data: bytes, *, in_project: bool) -> ConfigFile:

@@ -12,11 +12,12 @@ from shellguard.config.modes import stricter
 from shellguard.config.schema import ConfigFile
 from shellguard.judge.interface import JudgeConfig
 from shellguard.policy.catalogue import Catalogue, shipped_families
+from shellguard.policy.exceptions import RuleException
 from shellguard.policy.schema import RuleFile
 from shellguard.request import Mode
 from shellguard.verdict import STRICTNESS, Outcome
 
-USER_ONLY_KEYS = ("judge", "log_allowed", "approve_allowlisted")
+USER_ONLY_KEYS = ("judge", "log_allowed", "approve_allowlisted", "notify")
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +34,11 @@ class Settings:
     judge: JudgeConfig = field(default_factory=JudgeConfig)
     log_allowed: bool = False
     approve_allowlisted: bool = False
+    notify: tuple[str, ...] = ()  # shell commands
+    exceptions: frozenset[RuleException] = frozenset()  # of all projects
+    has_floor: bool = False  # the system's file is there, so every other can only tighten
+    lowest_mode: Mode = Mode.OFF  # that the environment may choose
+    fixed_rules: frozenset[str] = frozenset()  # the system's file names them, so they have no exceptions
     notices: tuple[str, ...] = ()  # the error is among them
     error: str | None = None  # a file is broken, and its last good version stands in
     broken_file: str = ""  # its path
@@ -44,9 +50,31 @@ class Settings:
 
 def from_user(user: ConfigFile, home: str) -> Settings:
     base = Settings(
-        judge=user.judge, log_allowed=user.log_allowed, approve_allowlisted=user.approve_allowlisted
+        judge=user.judge,
+        log_allowed=user.log_allowed,
+        approve_allowlisted=user.approve_allowlisted,
+        notify=(user.notify,) if user.notify else (),
     )
     return with_trusted(base, user, home, home)
+
+
+def from_system(system: ConfigFile, home: str) -> Settings:
+    named = frozenset((*system.verdicts, *(rule.id for rule in system.rule)))
+    return replace(
+        from_user(system, home), has_floor=True, lowest_mode=system.mode or Mode.ON, fixed_rules=named
+    )
+
+
+def above_floor(floor: Settings, user: ConfigFile, home: str) -> Settings:
+    """The system's settings, tightened by the user's."""
+    own = from_user(user, home)
+    keeps_own_judge = floor.judge == JudgeConfig() and user.judge.use
+    return replace(
+        with_untrusted(floor, user, home, home),
+        judge=user.judge if keeps_own_judge else floor.judge,
+        log_allowed=floor.log_allowed or own.log_allowed,
+        notify=floor.notify + own.notify,
+    )
 
 
 def with_trusted(base: Settings, file: ConfigFile, root: str, home: str) -> Settings:
@@ -74,11 +102,11 @@ def with_untrusted(base: Settings, file: ConfigFile, root: str, home: str) -> Se
         steering_variables=file.steering_variables,
         protected_paths=file.protected_paths,
     )
-    return replace(with_trusted(base, tightening, root, home), floors=file.verdicts)
+    floors = sorted([*base.floors.items(), *file.verdicts.items()], key=lambda pair: STRICTNESS[pair[1]])
+    return replace(with_trusted(base, tightening, root, home), floors=dict(floors))
 
 
-def keys_needing_trust(base: Settings, file: ConfigFile) -> list[str]:
-    """The keys of a project's file that would loosen the user's settings."""
+def loosening_keys(base: Settings, file: ConfigFile) -> list[str]:
     files = (*shipped_families().values(), base.rules, file)
     current = {rule.id: rule.verdict for source in files for rule in source.rule} | dict(base.verdicts)
     loosens = {

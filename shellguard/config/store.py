@@ -12,21 +12,24 @@ from typing import NamedTuple
 from msgspec import structs
 
 from shellguard import locations
-from shellguard.config import schema, settings, source, trust
+from shellguard.config import exceptions, schema, settings, source, trust
 from shellguard.config.schema import ConfigFile
 from shellguard.config.settings import Settings
 from shellguard.config.source import Source
 from shellguard.errors import UserError
 from shellguard.files import write_atomically
+from shellguard.policy.schema import Rule
 from shellguard.policy.validation import validate
 
 _MAX_REMEMBERED = 256
 
 
 class _Inputs(NamedTuple):
+    system: Source | None
     user: Source | None
     project: Source | None
     trusted: bool
+    exceptions: Source | None
 
 
 class ConfigStore:
@@ -42,7 +45,11 @@ class ConfigStore:
         user_path = str(source.user_config_path(environment))
         project = source.read(f"{project_root}/{locations.PROJECT_CONFIG_NAME}") if project_root else None
         inputs = _Inputs(
-            source.read(user_path), project, bool(project and trust.is_trusted(project, environment))
+            source.read(locations.SYSTEM_CONFIG),
+            source.read(user_path),
+            project,
+            bool(project and trust.is_trusted(project, environment)),
+            source.read(exceptions.path(environment)),
         )
         key = (locations.home(environment), user_path, project.path if project else None)
         with self._lock:
@@ -53,32 +60,34 @@ class ConfigStore:
             return self._latest[key][1]
 
     def _build(self, inputs: _Inputs, environment: Mapping[str, str]) -> Settings:
-        home, user_path = locations.home(environment), str(source.user_config_path(environment))
+        home, result = locations.home(environment), Settings()
+        if inputs.system:
+            system, error = self._usable(inputs.system, (), environment)
+            result = _reporting(settings.from_system(system, home), inputs.system.path, error)
         if inputs.user:
-            user, error = self._usable(inputs.user, None, environment)
+            user, error = self._usable(inputs.user, result.rules.rule, environment)
+            result = _reporting(_with_user(result, user, inputs.user, home), inputs.user.path, error)
         else:
-            user, error = ConfigFile(), None
-            self.forget(user_path, environment)
-        result = _reporting(settings.from_user(user, home), user_path, error)
-        if not inputs.project:
-            return result
-        project, error = self._usable(inputs.project, user, environment)
-        trusted = inputs.trusted and not error
-        notices = _ignored_keys(inputs.project, project, result, trusted)
-        add = settings.with_trusted if trusted else settings.with_untrusted
-        result = add(result, project, os.path.dirname(inputs.project.path), home)
-        return _reporting(replace(result, notices=result.notices + notices), inputs.project.path, error)
+            self.forget(str(source.user_config_path(environment)), environment)
+        if inputs.project:
+            project, error = self._usable(inputs.project, result.rules.rule, environment)
+            result = _with_project(result, project, inputs.project, inputs.trusted and not error, home)
+            result = _reporting(result, inputs.project.path, error)
+        try:
+            return replace(result, exceptions=frozenset(exceptions.parse(inputs.exceptions)))
+        except UserError as problem:
+            return _saying(result, str(problem))
 
     def _usable(
-        self, file: Source, user: ConfigFile | None, environment: Mapping[str, str]
+        self, file: Source, earlier_rules: tuple[Rule, ...], environment: Mapping[str, str]
     ) -> tuple[ConfigFile, str | None]:
         """The file's content, or else its last good content and what is wrong with it now."""
         try:
-            config = checked(file, user)
+            config = checked(file, earlier_rules)
         except UserError as error:
             with suppress(UserError):
                 if earlier := self._recall(file.path, environment):
-                    return checked(earlier, user), f"{error}. Its last good version stays in force."
+                    return checked(earlier, earlier_rules), f"{error}. Its last good version stays in force."
             return ConfigFile(), f"{error}. The file is not in force."
         self._remember(file, environment)
         return config, None
@@ -86,7 +95,8 @@ class ConfigStore:
     def _recall(self, path: str, environment: Mapping[str, str]) -> Source | None:
         if path in self._last_good and not os.access(_copy_of(path, environment), os.W_OK):
             return Source(path, self._last_good[path])
-        return source.read(str(_copy_of(path, environment)))
+        copy = source.read(str(_copy_of(path, environment)))
+        return copy and copy._replace(path=path)
 
     def _remember(self, file: Source, environment: Mapping[str, str]) -> None:
         self._last_good[file.path] = file.data
@@ -102,15 +112,16 @@ class ConfigStore:
             _copy_of(path, environment).unlink()
 
 
-def checked(file: Source, user: ConfigFile | None = None) -> ConfigFile:
-    """Reads the user's file or, given the user's config, a project's. Raises UserError."""
+def checked(file: Source, earlier_rules: tuple[Rule, ...] = ()) -> ConfigFile:
+    """`earlier_rules` are those of the files that it adds to. Raises UserError."""
+    in_project = os.path.basename(file.path) == locations.PROJECT_CONFIG_NAME
     try:
         # Whoever wrote a project's file, it may tighten; `trust` refuses one that others can write.
-        if problem := file.unreadable or (file.exposed if user is None else None):
+        if problem := file.unreadable or (None if in_project else file.exposed):
             raise UserError(problem)
-        config = schema.parse(file.data, in_project=user is not None)
-        # A project may set the verdict of one of the user's rules, but not take its id.
-        validate(structs.replace(config, rule=(user.rule if user else ()) + config.rule), config.verdicts)
+        config = schema.parse(file.data, in_project=in_project)
+        # It may set the verdict of an earlier rule, but not take its id.
+        validate(structs.replace(config, rule=earlier_rules + config.rule), config.verdicts)
         return config
     except UserError as error:
         raise UserError(f"{file.path}: {str(error).rstrip('.')}") from error
@@ -128,15 +139,33 @@ def _reporting(result: Settings, path: str, error: str | None) -> Settings:
     return replace(first, notices=(*result.notices, error))
 
 
-def _ignored_keys(file: Source, project: ConfigFile, base: Settings, trusted: bool) -> tuple[str, ...]:
-    notices = []
-    if keys := [
-        key for key in settings.USER_ONLY_KEYS if getattr(project, key) != getattr(ConfigFile(), key)
-    ]:
-        notices.append(f"{file.path}: only your own config can set {', '.join(keys)}.")
-    if not trusted and (keys := settings.keys_needing_trust(base, project)):
+def _saying(result: Settings, notice: str) -> Settings:
+    return replace(result, notices=(*result.notices, notice))
+
+
+def _with_user(base: Settings, user: ConfigFile, file: Source, home: str) -> Settings:
+    if base.has_floor:
+        return settings.above_floor(_saying_what_the_floor_ignores(base, user, file), user, home)
+    return settings.from_user(user, home)
+
+
+def _saying_what_the_floor_ignores(base: Settings, config: ConfigFile, file: Source) -> Settings:
+    if keys := ", ".join(settings.loosening_keys(base, config)):
+        return _saying(base, f"{file.path}: its {keys} cannot loosen {locations.SYSTEM_CONFIG}.")
+    return base
+
+
+def _with_project(base: Settings, project: ConfigFile, file: Source, trusted: bool, home: str) -> Settings:
+    root, defaults = os.path.dirname(file.path), ConfigFile()
+    if keys := [key for key in settings.USER_ONLY_KEYS if getattr(project, key) != getattr(defaults, key)]:
+        base = _saying(base, f"{file.path}: only your own config can set {', '.join(keys)}.")
+    if base.has_floor:
+        base = _saying_what_the_floor_ignores(base, project, file)
+    elif trusted:
+        return settings.with_trusted(base, project, root, home)
+    elif keys := settings.loosening_keys(base, project):
         remedy = f"It {file.exposed}." if file.exposed else "Read it, then run `shellguard trust`."
-        notices.append(
-            f"{file.path} is new or changed, so its {', '.join(keys)} cannot loosen anything. {remedy}"
+        base = _saying(
+            base, f"{file.path} is new or changed, so its {', '.join(keys)} cannot loosen anything. {remedy}"
         )
-    return tuple(notices)
+    return settings.with_untrusted(base, project, root, home)

@@ -12,6 +12,7 @@ from shellguard.config import source
 from shellguard.config.source import Source
 from shellguard.errors import UserError
 from shellguard.files import write_atomically
+from shellguard.workspace.worktrees import main_work_tree
 
 
 class _TrustList(msgspec.Struct):
@@ -20,26 +21,32 @@ class _TrustList(msgspec.Struct):
 
 
 def is_trusted(file: Source, environment: Mapping[str, str]) -> bool:
-    return not file.exposed and _load(environment).files.get(_key(file)) == _digest(file.data)
+    """The same content is trusted in the project's linked work trees too."""
+    trusted = _load(environment).files
+    return not file.exposed and any(trusted.get(key) == _digest(file.data) for key in _keys(file))
 
 
 def grant(file: Source, environment: Mapping[str, str]) -> None:
-    _save(_load(environment).files | {_key(file): _digest(file.data)}, environment)
+    (own, main), files = _keys(file), _load(environment).files
+    _save({main: _digest(file.data)} | files | {own: _digest(file.data)}, environment)
 
 
 def revoke(file: Source, environment: Mapping[str, str]) -> None:
     files = _load(environment).files
-    if files.pop(_key(file), None):
-        _save(files, environment)
+    kept = {key: digest for key, digest in files.items() if key not in _keys(file)}
+    if kept != files:
+        _save(kept, environment)
 
 
 def _digest(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()
 
 
-def _key(file: Source) -> str:
+def _keys(file: Source) -> list[str]:
+    """For its own folder, and for the main work tree."""
     # The file itself is not resolved: a link to a trusted file would borrow its trust for other paths.
-    return _digest(os.fsencode(os.path.realpath(os.path.dirname(file.path))))
+    folder = os.path.realpath(os.path.dirname(file.path))
+    return [_digest(os.fsencode(root)) for root in (folder, main_work_tree(folder))]
 
 
 def _path(environment: Mapping[str, str]) -> str:

@@ -19,8 +19,18 @@ if TYPE_CHECKING:
 _START_SECONDS = 20
 _STOP_SECONDS = 7  # the log may take five to close
 _POLL_SECONDS = 0.01
-# The daemon serves every shell, so it keeps only what programs and TLS need of its starter's variables.
-_KEPT_VARIABLES = ("HOME", "LANG", "LC_ALL", "LD_LIBRARY_PATH", "SSL_CERT_DIR", "SSL_CERT_FILE")
+# The daemon serves every shell, so it keeps only the variables that programs, TLS and `notify` need.
+_KEPT_VARIABLES = (
+    "HOME",
+    "LANG",
+    "LC_ALL",
+    "LD_LIBRARY_PATH",
+    "SSL_CERT_DIR",
+    "SSL_CERT_FILE",
+    "DBUS_SESSION_BUS_ADDRESS",
+    "DISPLAY",
+    "WAYLAND_DISPLAY",
+)
 
 
 class Status(NamedTuple):

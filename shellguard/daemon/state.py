@@ -1,7 +1,7 @@
 """All that the daemon holds between requests."""
 
 from shellguard.audit import Log
-from shellguard.audit.records import EventName
+from shellguard.audit.records import EventName, Record, record_of
 from shellguard.pipeline import Guard
 from shellguard.policy.decision import Decision
 from shellguard.sessions.approver import Approver
@@ -22,8 +22,10 @@ class DaemonState:
         self.approver = Approver()
         self.log = Log()
 
-    def record(self, event: EventName, decision: Decision, caller: str, refusal_id: str = "") -> None:
-        self.log.record(event, decision.request, caller, decision.verdict.rule, refusal_id)
+    def record(self, event: EventName, decision: Decision, caller: str, refusal_id: str = "") -> Record:
+        record = record_of(event, decision, caller, refusal_id)
+        self.log.add(record, decision.request.environment)
+        return record
 
     def close(self) -> None:
         self.log.close()

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from shellguard.analysis.calls import Call, Effect
 from shellguard.impact import Impact
 from shellguard.judge.interface import Estimate, Shown
+from shellguard.policy.exceptions import RuleException
 from shellguard.policy.schema import Rule
 from shellguard.request import Approval, Fingerprint, Mode, Request, Wanted
 from shellguard.verdict import Outcome, Stage, Verdict
@@ -35,6 +36,7 @@ class Finding(Struct, frozen=True):
     outcome: Outcome = Outcome.ALLOW  # the rule's, under the user's settings
     stake: str = ""  # what would be lost, in words
     effect: Effect | None = None  # the one that the rule is about
+    exceptions: frozenset[RuleException] = frozenset()  # together they would lift its ask
 
 
 class Decision(Struct, frozen=True):
@@ -47,6 +49,8 @@ class Decision(Struct, frozen=True):
     findings: list[Finding] = []  # one for each of the plan's calls
     part: str = ""  # the source text at fault
     commands: frozenset[Fingerprint] = frozenset()  # what an approval of this line covers
+    exceptions: frozenset[RuleException] = frozenset()  # together they would lift this ask
+    watched: Outcome | None = None  # what watch mode has turned into an allow
     judged: tuple[Shown, ...] = ()  # what the judge was shown
     estimate: Estimate | None = None
     notices: tuple[str, ...] = ()  # standing problems, such as a broken config; say each once

@@ -46,7 +46,7 @@ def judged(
         question = Question(tuple(commands), config, {**live, **request.environment})
         estimate = judge.estimate(question, waiting)
         call = commands[question.commands[estimate.index]].call
-        decision = review.decision(verdicts.judged(estimate, call, review.mode), call.source)
+        decision = review.decision(verdicts.judged(estimate, call, review.mode), call)
         return replace(decision, judged=question.commands, estimate=estimate, notices=estimate.notices)
 
     first = ask(in_scripts) if in_scripts else None

@@ -12,9 +12,10 @@ from shellguard.policy.allowlist import is_allowlisted
 from shellguard.policy.approvals import is_approved
 from shellguard.policy.catalogue import Catalogue
 from shellguard.policy.decision import Decision, Finding, Status
+from shellguard.policy.exceptions import Exceptions, RuleException, lifting
 from shellguard.policy.rules import apply_rules
 from shellguard.request import Mode, Request
-from shellguard.verdict import Verdict
+from shellguard.verdict import Outcome, Stage, Verdict
 
 MOST_SECONDS = 3.0
 _TOO_SLOW = f"Looking at what it touches took more than {MOST_SECONDS:g} seconds."
@@ -27,26 +28,47 @@ class Review(Struct, frozen=True):
     mode: Mode
     impact: Impact
     findings: list[Finding]
+    exceptions: Exceptions
     problem: str | None  # why some of the line was not read or not reviewed
 
     @property
     def uses_allowlist(self) -> bool:
         return self.request.environment.get("SHELLGUARD_ALLOWLIST", "").strip() != "0"
 
-    def decision(self, verdict: Verdict, part: str = "") -> Decision:
-        return Decision(self.request, verdict, self.mode, self.impact, self.findings, marks.shown(part))
+    def decision(self, verdict: Verdict, call: Call | None = None) -> Decision:
+        """`call` is the one at fault."""
+        part = marks.shown(call.source) if call else ""
+        offered = self._lifting(verdict, call) if call and verdict.verdict is Outcome.ASK else frozenset()
+        return Decision(
+            self.request, verdict, self.mode, self.impact, self.findings, part, exceptions=offered
+        )
+
+    def _lifting(self, verdict: Verdict, call: Call) -> frozenset[RuleException]:
+        if verdict.stage is Stage.RULE:
+            return lifting(found.exceptions for found in self.findings if found.status is Status.STOPPED)
+        return frozenset(filter(None, [self.exceptions.narrowest(call)]))
 
 
-def review(request: Request, mode: Mode, impact: Impact, catalogue: Catalogue) -> Review:
+def review(
+    request: Request, mode: Mode, impact: Impact, catalogue: Catalogue, exceptions: Exceptions
+) -> Review:
     deadline = time.monotonic() + MOST_SECONDS
-    findings = [_finding(index, catalogue, impact, request, deadline) for index in range(len(impact.calls))]
+    findings = [
+        _finding(index, catalogue, impact, request, exceptions, deadline)
+        for index in range(len(impact.calls))
+    ]
     for index, finding in reversed(list(enumerate(findings))):
         if finding.call.contains is not None and finding.status is Status.UNDECIDED:
             inside = {findings[inner].status for inner in finding.call.contains}
             findings[index] = replace(finding, status=_by_contents(finding.call, inside))
     is_cut_short = any(finding.status is Status.UNREVIEWED for finding in findings)
     return Review(
-        request, mode, impact, findings, impact.plan.problem or (_TOO_SLOW if is_cut_short else None)
+        request,
+        mode,
+        impact,
+        findings,
+        exceptions,
+        impact.plan.problem or (_TOO_SLOW if is_cut_short else None),
     )
 
 
@@ -58,12 +80,19 @@ def _by_contents(call: Call, inside: set[Status]) -> Status:
     return Status.ALLOWLISTED if only_reads else Status.CLEARED
 
 
-def _finding(index: int, catalogue: Catalogue, impact: Impact, request: Request, deadline: float) -> Finding:
+def _finding(
+    index: int,
+    catalogue: Catalogue,
+    impact: Impact,
+    request: Request,
+    exceptions: Exceptions,
+    deadline: float,
+) -> Finding:
     call = impact.calls[index]
     if time.monotonic() > deadline:
         return Finding(call, Status.UNREVIEWED)
     applicable = catalogue.applicable(call.invocation.program, call.invocation.typed_program)
-    by_rule = apply_rules(applicable, impact, index, request.caller, deadline)
+    by_rule = apply_rules(applicable, impact, index, request.caller, exceptions, deadline)
     if request.approval and is_approved(call, by_rule, request.approval):
         return Finding(call, Status.APPROVED)
     if by_rule and by_rule.status is Status.STOPPED:
@@ -72,5 +101,7 @@ def _finding(index: int, catalogue: Catalogue, impact: Impact, request: Request,
         return Finding(call, Status.UNREVIEWED)
     if is_allowlisted(catalogue, applicable, impact, index):
         return Finding(call, Status.ALLOWLISTED)
+    if exceptions.stored and exceptions.narrowest(call) in exceptions.stored:
+        return Finding(call, Status.APPROVED)
     does_nothing = call.inert or (call.transparent and not call.effects)
     return by_rule or Finding(call, Status.CLEARED if does_nothing else Status.UNDECIDED)

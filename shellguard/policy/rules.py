@@ -1,8 +1,11 @@
 """The first stage: what the rules say about one call."""
 
 import time
-from collections.abc import Iterable
+from collections.abc import Iterator
 from itertools import takewhile
+from typing import NamedTuple
+
+from msgspec.structs import replace
 
 from shellguard import marks
 from shellguard.analysis.calls import Call, Effect
@@ -10,6 +13,7 @@ from shellguard.impact import Impact
 from shellguard.policy.catalogue import Applicable
 from shellguard.policy.decision import Finding, Status
 from shellguard.policy.detectors import UNLESS_TYPED
+from shellguard.policy.exceptions import Exceptions, lifting
 from shellguard.policy.matching import holds
 from shellguard.policy.schema import Rule
 from shellguard.programs.help import asks_for_help_on
@@ -20,49 +24,71 @@ from shellguard.verdict import STRICTNESS, Outcome
 _HELP = Rule(id="command.help", verdict=Outcome.ALLOW, reason="Only asks for a command's help.", when=())
 
 
-def _found(
-    call: Call, rule: Rule, outcome: Outcome, stake: str = "", effect: Effect | None = None
-) -> Finding:
-    status = Status.CLEARED if outcome is Outcome.ALLOW else Status.STOPPED
-    return Finding(call, status, rule, outcome, stake, effect)
-
-
-def _strictest(findings: Iterable[Finding]) -> Finding | None:
-    return max(findings, key=lambda finding: STRICTNESS[finding.outcome], default=None)
+class _Match(NamedTuple):
+    rule: Rule
+    when: Condition
+    outcome: Outcome
+    stake: str = ""
+    effect: Effect | None = None
 
 
 def apply_rules(
-    applicable: Applicable, impact: Impact, index: int, caller: Caller, deadline: float
+    applicable: Applicable,
+    impact: Impact,
+    index: int,
+    caller: Caller,
+    exceptions: Exceptions,
+    deadline: float,
 ) -> Finding | None:
-    """An `allow` finding clears the call. Effects that are left at the deadline are not looked at."""
+    """None if no rule speaks for the whole call. Effects that are left at the deadline are not looked at."""
     call = impact.calls[index]
-    on_command = _on_command(applicable, impact, index, caller)
+    on_command = _first(_on_command(applicable, impact, index, caller), call, exceptions)
     if not call.effects:
         return on_command
     reading_counts = Action.READ in applicable.on_effect
     effects = [effect for effect in call.effects if reading_counts or effect.action is not Action.READ]
     on_effects = []
     for effect in takewhile(lambda _: time.monotonic() < deadline, effects):
-        on_effects.append(finding := _on_effect(applicable, impact, index, effect, caller))
+        on_effects.append(
+            finding := _first(_on_effect(applicable, impact, index, effect, caller), call, exceptions)
+        )
         if finding and finding.outcome is Outcome.BLOCK:
             return finding
-    finding = _strictest(filter(None, (on_command, *on_effects)))
-    if finding is None or finding.outcome is not Outcome.ALLOW or on_command:
-        return finding
-    return finding if all(on_effects) and _does_nothing_else(call) else None
+    found = list(filter(None, (on_command, *on_effects)))
+    if stops := [finding for finding in found if finding.status is Status.STOPPED]:
+        strictest = max(stops, key=lambda finding: STRICTNESS[finding.outcome])
+        return replace(strictest, exceptions=lifting(stop.exceptions for stop in stops))
+    return found[0] if found and (on_command or (all(on_effects) and _does_nothing_else(call))) else None
 
 
-def _on_command(applicable: Applicable, impact: Impact, index: int, caller: Caller) -> Finding | None:
+def _first(matches: Iterator[_Match], call: Call, exceptions: Exceptions) -> Finding | None:
+    """The first match decides, but an ask that has an exception gives way to the next ask."""
+    first = next(matches, None)
+    if first is None:
+        return None
+    if first.outcome is not Outcome.ASK:
+        status = Status.STOPPED if first.outcome is Outcome.BLOCK else Status.CLEARED
+        return Finding(call, status, first.rule, first.outcome, first.stake, first.effect)
+    asks = [first, *takewhile(lambda match: match.outcome is Outcome.ASK, matches)]
+    needed = [(ask, exceptions.narrowest(call, ask.rule.id, ask.when, ask.effect)) for ask in asks]
+    needed = [(ask, exception) for ask, exception in needed if exception not in exceptions.stored]
+    if not needed:
+        return Finding(call, Status.APPROVED)
+    ask = needed[0][0]
+    offered = lifting({exception} if exception else () for _, exception in needed)
+    return Finding(call, Status.STOPPED, ask.rule, ask.outcome, ask.stake, ask.effect, offered)
+
+
+def _on_command(applicable: Applicable, impact: Impact, index: int, caller: Caller) -> Iterator[_Match]:
     call = impact.calls[index]
     extras = bool(call.signs), bool(call.statements), bool(call.assignments)
     for rule, when, verdict in applicable.on_command[extras]:
         if (stake := holds(when, impact, index)) is None:
             continue
         if asks_for_help_on(call.invocation, when):
-            return _found(call, _HELP, Outcome.ALLOW)
-        if _counts(when, verdict, call, caller):
-            return _found(call, rule, verdict, stake)
-    return None
+            yield _Match(_HELP, when, Outcome.ALLOW)
+        elif _counts(when, verdict, call, caller):
+            yield _Match(rule, when, verdict, stake)
 
 
 def _counts(when: Condition, verdict: Outcome, call: Call, caller: Caller) -> bool:
@@ -81,20 +107,19 @@ def _resolves(value: str) -> bool:
 
 def _on_effect(
     applicable: Applicable, impact: Impact, index: int, effect: Effect, caller: Caller
-) -> Finding | None:
-    call = impact.calls[index]
-    if call.origin and not _resolves(effect.path):
-        return None
+) -> Iterator[_Match]:
+    if impact.calls[index].origin and not _resolves(effect.path):
+        return
+    # An agent's shell may have a value for a variable that its hook cannot see.
+    is_guess = caller is Caller.AGENT and marks.UNSET in effect.path
     for rule, when, verdict in applicable.on_effect.get(effect.action, ()):
         if (stake := holds(when, impact, index, effect)) is None:
             continue
         if verdict is Outcome.ALLOW:
-            return _found(call, rule, verdict, stake, effect)
-        # An agent's shell may have a value for a variable that its hook cannot see.
-        is_guess = caller is Caller.AGENT and marks.UNSET in effect.path
-        stake = stake or impact.facts(index, effect).stake
-        return _found(call, rule, Outcome.ASK if is_guess else verdict, stake, effect)
-    return None
+            yield _Match(rule, when, verdict, stake, effect)
+        else:
+            stake = stake or impact.facts(index, effect).stake
+            yield _Match(rule, when, Outcome.ASK if is_guess else verdict, stake, effect)
 
 
 def _does_nothing_else(call: Call) -> bool:

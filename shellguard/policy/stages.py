@@ -1,10 +1,14 @@
-"""The stages before the judge. Each gives a decision, or None to leave the line to the next."""
+"""The stages around the judge. Those before it give a decision, or None to leave the line to the next."""
 
+from msgspec.structs import replace
+
+from shellguard import marks
 from shellguard.policy import verdicts
 from shellguard.policy.decision import Decision, Status
 from shellguard.policy.injection import addresses_judge
 from shellguard.policy.judging import as_typed
 from shellguard.policy.review import Review
+from shellguard.request import Mode
 from shellguard.verdict import Outcome
 
 _LONGEST_SCREENED_WHOLE = 10_000
@@ -21,7 +25,7 @@ def asked_by_rule(review: Review) -> Decision | None:
 def _stopped(review: Review, outcome: Outcome) -> Decision | None:
     for finding in review.findings:
         if finding.outcome is outcome:
-            return review.decision(verdicts.stopped(finding, review.request.cwd), finding.call.source)
+            return review.decision(verdicts.stopped(finding, review.request.cwd), finding.call)
     return None
 
 
@@ -40,8 +44,15 @@ def injection_text(review: Review) -> Decision | None:
     if review.problem and len(review.request.line) <= _LONGEST_SCREENED_WHOLE:
         texts.add(review.request.line)  # nothing marks what in it is data
     found = min(filter(addresses_judge, texts), key=len, default=None)
-    return review.decision(verdicts.INJECTION, found) if found else None
+    return replace(review.decision(verdicts.INJECTION), part=marks.shown(found)) if found else None
 
 
 def unread(review: Review) -> Decision | None:
     return review.decision(verdicts.unread(review.problem)) if review.problem else None
+
+
+def in_watch_mode(decision: Decision) -> Decision:
+    """Comes after all the other stages."""
+    if decision.mode is not Mode.WATCH or decision.outcome is Outcome.ALLOW:
+        return decision
+    return replace(decision, verdict=verdicts.watched(decision.verdict), watched=decision.outcome)

@@ -47,28 +47,28 @@ def stopped(finding: Finding, line_folder: str) -> Verdict:
     return Verdict(finding.outcome, Stage.RULE, finding.rule.id, " ".join(sentences) + _place(origin), safer)
 
 
-def settled(findings: list[Finding], mode: Mode) -> tuple[Verdict, str]:
-    """For a line with nothing stopped and nothing to judge, with the part that Guarded mode asks about."""
+def settled(findings: list[Finding], mode: Mode) -> tuple[Verdict, Call | None]:
+    """For a line with nothing stopped and nothing to judge, with the call that Guarded mode asks about."""
     typed = [one for one in findings if one.call.origin is None and one.status is not Status.ALLOWLISTED]
     cleared = [finding for finding in typed if finding.status is not Status.APPROVED]
     if not typed:
-        return ALLOWLISTED, ""
+        return ALLOWLISTED, None
     if not cleared:
-        return APPROVED, ""
+        return APPROVED, None
     if mode is Mode.GUARDED:
-        return Verdict(Outcome.ASK, Stage.MODE, None, _GUARDED), cleared[0].call.source
+        return Verdict(Outcome.ASK, Stage.MODE, None, _GUARDED), cleared[0].call
     rule = next((finding.rule for finding in cleared if finding.rule), None)
     if rule:
-        return Verdict(Outcome.ALLOW, Stage.RULE, rule.id, rule.reason), ""
+        return Verdict(Outcome.ALLOW, Stage.RULE, rule.id, rule.reason), None
     reason = "A dry run changes nothing." if cleared[0].call.inert else "Nothing that it runs loses anything."
-    return Verdict(Outcome.ALLOW, Stage.RULE, None, reason), ""
+    return Verdict(Outcome.ALLOW, Stage.RULE, None, reason), None
 
 
 def judged(estimate: Estimate, call: Call, mode: Mode) -> Verdict:
     if estimate.score is None or (estimate.too_long and not estimate.risky):
         if estimate.too_long:
             return Verdict(Outcome.ASK, Stage.JUDGE, None, "A command in it is too long for the judge.")
-        outcome = Outcome.ALLOW if mode is Mode.ON else Outcome.ASK
+        outcome = Outcome.ALLOW if mode in (Mode.ON, Mode.WATCH) else Outcome.ASK
         return Verdict(outcome, Stage.MODE, None, "No rule knows this command, and no judge answered.")
     score = round(estimate.score, 4)
     chance = f"The {estimate.route} judge puts the risk of losing or leaking something at {score:.0%}."
@@ -77,3 +77,9 @@ def judged(estimate: Estimate, call: Call, mode: Mode) -> Verdict:
     if mode is Mode.GUARDED:
         return Verdict(Outcome.ASK, Stage.MODE, None, f"{_GUARDED} {chance}", score=score)
     return Verdict(Outcome.ALLOW, Stage.JUDGE, None, chance, score=score)
+
+
+def watched(verdict: Verdict) -> Verdict:
+    would = "blocked it" if verdict.verdict is Outcome.BLOCK else "asked"
+    reason = f"Watch mode stops nothing, but shellguard would have {would}: {verdict.reason}"
+    return Verdict(Outcome.ALLOW, Stage.MODE, verdict.rule, reason, score=verdict.score)

@@ -4,6 +4,8 @@ import os
 import shutil
 import sqlite3
 from contextlib import closing
+from datetime import UTC, datetime
+from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
@@ -11,9 +13,9 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
 
 from shellguard.audit import Log, database
 from shellguard.audit.database import Database
-from shellguard.audit.recorder import MAX_TEXT_CHARACTERS
+from shellguard.audit.records import MAX_TEXT_CHARACTERS, Record
 from shellguard.cli import main
-from shellguard.request import Request
+from tests.conftest import git
 
 HISTORY = [
     ("ask", "git.clean"),
@@ -25,10 +27,16 @@ HISTORY = [
 ]
 
 
-def write(history=HISTORY, line="tool run"):
+def record(event, line, rule, cwd="/app", **fields):
+    return Record(
+        datetime.now(UTC).isoformat(timespec="milliseconds"), event, line, cwd, "terminal", rule, "", **fields
+    )
+
+
+def write(history=HISTORY, line="tool run", **fields):
     with closing(Log()) as log:
         for event, rule in history:
-            log.record(event, Request(line, "/app", os.environ), "terminal", rule)
+            log.add(record(event, line, rule, **fields), os.environ)
 
 
 def run(*arguments, input=None):
@@ -83,14 +91,40 @@ def test_odd_and_long_lines_are_stored_and_shown_as_text():
     assert run("verify").exit_code == 0
 
 
-def test_stats_rank_the_rules_and_say_how_to_quiet_them():
-    write()
+def test_stats_rank_the_rules_and_offer_an_exception_for_asks():
+    write(HISTORY[:1], exceptions='[{"project": "/app", "rule": "git.clean", "command": "git clean"}]')
+    write(HISTORY[1:])
+    quiet = "shellguard allow 1  # `git clean` in /app"
     assert rows("stats") == [
-        {"rule": "git.clean", "asks": 2, "blocks": 0, "yes": 1, "no": 1, "quiet": '"git.clean" = "allow"'},
-        {"rule": "disk.wipe", "asks": 0, "blocks": 1, "yes": 0, "no": 0, "quiet": '"disk.wipe" = "ask"'},
+        {"rule": "git.clean", "asks": 2, "blocks": 0, "yes": 1, "no": 1, "quiet": quiet},
+        {"rule": "disk.wipe", "asks": 0, "blocks": 1, "yes": 0, "no": 0, "quiet": None},
         {"rule": None, "asks": 1, "blocks": 0, "yes": 0, "no": 0, "quiet": None},
     ]
-    assert '"git.clean" = "allow"' in run("stats").output
+    assert quiet in run("stats").output
+
+
+def test_filters_by_session_and_project(project, home):
+    git(project, "worktree", "add", "-q", "../linked")
+    write(HISTORY[:1], session="night-1", project=str(project))
+    write(HISTORY[:1], session="day-2", project=str(home / "linked"))
+    write(HISTORY[:1], cwd=str(project / "src"))
+    write(HISTORY[:1])
+    filters = [("--session", "night"), ("--session", "last"), ("--project", str(project / "src"))]
+    assert [[row["number"] for row in rows(*one)] for one in filters] == [[1], [2], [1, 2, 3]]
+
+
+def test_a_log_of_format_1_opens_whole_and_verifies_before_and_after_it_grows():
+    old, path = Path(__file__).with_name("format1"), Database(os.environ).path
+    path.parent.mkdir(parents=True)
+    tamper((old / "log.sql").read_text())
+    shutil.copy(old / "throwaway-signing-key.txt", path.with_name("log.key"))
+    assert "Entries: 2" in run("verify").stdout
+    assert "Entries: 2" in run("verify", str(old / "receipts.jsonl")).stdout
+    write(HISTORY[:1], session="new")
+    assert [row["line"] for row in rows()] == ["git clean -fd", 'echo "é"', "tool run"]
+    assert "Entries: 3" in run("verify", "-", input=run("export").stdout).stdout
+    tamper("UPDATE entries SET session = 'other'")
+    assert "entry 1 was changed" in run("verify").output
 
 
 @pytest.mark.parametrize(
@@ -150,7 +184,7 @@ def test_each_caller_has_its_own_log_and_a_broken_one_spoils_no_other(tmp_path):
     (tmp_path / "state0").write_text("not a folder")
     with closing(Log()) as log:
         for number, place in enumerate(places):
-            log.record("ask", Request(f"tool {number}", "/app", place), "agent", None)
+            log.add(record("ask", f"tool {number}", None), place)
     logged = [[entry.line for entry in Database(place).read()[1]] for place in places]
     assert logged == [[], *([f"tool {number}"] for number in range(1, 12))]
 
@@ -158,7 +192,7 @@ def test_each_caller_has_its_own_log_and_a_broken_one_spoils_no_other(tmp_path):
 def test_several_writers_make_one_chain():
     logs = [Log() for _ in range(4)]
     for log in logs * 10:
-        log.record("ask", Request("tool", "/app", os.environ), "agent", None)
+        log.add(record("ask", "tool", None), os.environ)
     for log in logs:
         log.close()
     assert "Entries: 40" in run("verify").stdout
@@ -168,7 +202,7 @@ def test_several_writers_make_one_chain():
     ("damage", "cause"),
     [
         (lambda path: path.write_text("no database" * 20), "not a database"),
-        (lambda path: tamper("PRAGMA user_version = 2"), "needs a later release"),
+        (lambda path: tamper("PRAGMA user_version = 3"), "needs a later release"),
     ],
     ids=["corrupt", "later-format"],
 )

@@ -13,6 +13,8 @@ from shellguard.request import Mode
         ("on", "1", "strict", False),
         ("on", "GUARDED", "guarded", False),
         ("on", "False", "off", False),
+        ("on", "Watch", "watch", False),
+        ("strict", "watch", "strict", True),
         ("on", "0", "off", False),
         ("on", "no", "off", False),
         ("on", "lenient", "strict", True),

@@ -9,6 +9,7 @@ from click.testing import CliRunner
 from shellguard.cli import main
 from shellguard.config import ConfigStore, source, trust
 from shellguard.person import AGENT_VARIABLES
+from tests.conftest import git, write_files
 
 MIXED = """\
 mode = "off"
@@ -137,3 +138,14 @@ def test_trust_needs_a_person_and_revoking_does_not(project_file, load, monkeypa
     grant(project_file)
     assert CliRunner().invoke(main, ["trust", "--revoke"]).exit_code == 0
     assert load().mode == "on"
+
+
+def test_trust_covers_linked_work_trees_but_no_folder_that_only_claims_to_be_one(project, home):
+    git(project, "worktree", "add", "-q", "../linked")
+    write_files(home, {"stranger/.git": (home / "linked/.git").read_text()})
+    write_files(
+        home, {f"{name}/.shellguard.toml": 'mode = "off"' for name in ("project", "linked", "stranger")}
+    )
+    trust.grant(source.read(str(project / ".shellguard.toml")), os.environ)
+    modes = [ConfigStore().load(str(home / name), os.environ).mode for name in ("linked", "stranger")]
+    assert modes == ["off", "on"]

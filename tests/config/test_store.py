@@ -81,7 +81,7 @@ def test_one_object_is_handed_out_until_an_edit(user_file, load):
 @pytest.mark.parametrize(
     ("content", "expected"),
     [
-        (b'mode = "of"', "mode: 'of' is not one of off, on, strict, guarded"),
+        (b'mode = "of"', "mode: 'of' is not one of off, watch, on, strict, guarded"),
         (b'mdoe = "off"', "unknown key `mdoe`"),
         (b"mode = off", "line 1"),
         ('mode = "off"'.encode("utf-16"), "save it as UTF-8"),

@@ -25,7 +25,7 @@ def answer_event(context: Context) -> None:
     decision = context.check(message.request(event.line, Caller.AGENT, cwd, event.cwd_is_certain))
     notices = context.say_notices(decision)
     if decision.outcome is Outcome.ASK and event.prompts:
-        context.state.record("ask", decision, context.caller)
+        context.notify("waiting", context.state.record("ask", decision, context.caller), decision)
         _let_run(context, decision)
         return _reply(context, Outcome.ASK, cards.agent_question(decision))
     if decision.outcome is not Outcome.ALLOW and (refusal := context.refusal(decision)):
@@ -44,7 +44,7 @@ def _answer_unread(context: Context, problem: str) -> None:
         problem = TOO_LARGE
     if decision.mode is Mode.OFF:
         return _reply(context, Outcome.ALLOW)
-    if decision.mode is Mode.ON and not context.message.too_large:
+    if decision.mode is Mode.WATCH or (decision.mode is Mode.ON and not context.message.too_large):
         warning = cards.unread_event(problem, "runs unchecked")
         context.send(Reply(Verb.WAIT, warning))
         return _reply(context, Outcome.ALLOW, warning)

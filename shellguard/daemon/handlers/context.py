@@ -7,13 +7,15 @@ import psutil
 from msgspec.structs import replace
 from propcache import cached_property
 
+from shellguard.audit.notify import Occasion, notify
+from shellguard.audit.records import PROBE_RULE, Record
 from shellguard.config import Settings
 from shellguard.daemon.state import DaemonState
 from shellguard.daemon.transport.live_values import items_for, room_for_values
 from shellguard.daemon.transport.message import Kind, Message
 from shellguard.daemon.transport.wire import Reply, Verb
 from shellguard.policy.decision import Decision
-from shellguard.request import Approval, Request
+from shellguard.request import Approval, Caller, Request
 from shellguard.ui import cards
 from shellguard.verdict import Outcome
 
@@ -73,7 +75,11 @@ class Context:
 
     def before_running(self, decision: Decision) -> None:
         """Each line that is allowed, approved or left to an agent's prompt comes here before the reply."""
-        if decision.outcome is Outcome.ALLOW and self.user_settings.log_allowed:
+        if decision.watched:
+            self.state.record(
+                "would-block" if decision.watched is Outcome.BLOCK else "would-ask", decision, self.caller
+            )
+        elif decision.outcome is Outcome.ALLOW and self.user_settings.log_allowed:
             self.state.record("allow", decision, self.caller)
 
     def say_notices(self, decision: Decision) -> str:
@@ -90,18 +96,28 @@ class Context:
         state, outcome = self.state, decision.outcome
         origin = self._origin()
         refusal_id = state.grants.refuse(decision, origin).id if state.is_lasting else ""
-        state.record("block" if outcome is Outcome.BLOCK else "ask", decision, self.caller, refusal_id)
+        record = state.record(
+            "block" if outcome is Outcome.BLOCK else "ask", decision, self.caller, refusal_id
+        )
         is_approved = None
         if outcome is Outcome.ASK and state.approver.is_present():
+            self.notify("waiting", record, decision)
             is_approved = state.approver.ask(decision, origin, lambda: self.send(Reply(Verb.WAIT)))
         if is_approved is not None:
             state.record("yes" if is_approved else "no", decision, self.caller, refusal_id)
         if is_approved:
             state.grants.forget(refusal_id)
             return None
+        if is_approved is None:
+            self.notify("refused", record, decision)
         return cards.refusal(
             decision, refusal_id, is_declined=is_approved is False, colour=not self.message.plain
         )
+
+    def notify(self, occasion: Occasion, record: Record, decision: Decision) -> None:
+        if decision.request.caller is not Caller.TERMINAL and record.rule != PROBE_RULE:
+            for command in self.user_settings.notify:
+                notify(command, occasion, record, decision.verdict.reason, self.message.environment)
 
     def _still_judging(self, progress: str) -> None:
         """A person hears once why the line is slow. If the caller has gone, sending ends the wait."""
