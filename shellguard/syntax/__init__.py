@@ -1,4 +1,4 @@
-"""Text to one small tree. Only this package imports the parsers."""
+"""Text to one small tree. The scanner is the lexer, and bashlex parses the outline that it writes."""
 
 from shellguard.syntax.reading import parse
 

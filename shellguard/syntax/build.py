@@ -1,9 +1,9 @@
-"""Puts parts and nodes together in one way, so that readings which mean the same are equal."""
+"""Puts parts and nodes together."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from itertools import groupby
 
 from shellguard.syntax.tree import (
@@ -84,6 +84,19 @@ def sequence(items: list[Node]) -> Node:
     return items[0] if len(items) == 1 else Sequence(tuple(items))
 
 
+def members(node: Node) -> Iterator[Node]:
+    """The commands of a list, in order, through its groups and its `&&` and `||` chains."""
+    if type(node) is Sequence:
+        for item in node.items:
+            yield from members(item)
+    elif type(node) is AndOr:
+        yield from members(node.first)
+        for _, item in node.rest:
+            yield from members(item)
+    else:
+        yield node
+
+
 def listed(tokens: Iterable[Node | str]) -> Node:
     """Groups commands by the operators between them. An operator that follows no command is dropped."""
     items: list[Node] = []
@@ -93,7 +106,7 @@ def listed(tokens: Iterable[Node | str]) -> Node:
     for token in (*tokens, ";"):
         if not isinstance(token, str):
             pipeline.append(token)
-        elif token not in ("|", "|&"):
+        elif token != "|":
             if pipeline:
                 chain.append((joiner, pipeline[0] if len(pipeline) == 1 else Pipeline(tuple(pipeline))))
                 pipeline, joiner = [], token

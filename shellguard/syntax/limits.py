@@ -8,11 +8,6 @@ MAX_DELIMITER = 256  # characters in the word that ends a here-document
 # Of a text that is too long, the whole lines within this many characters are still read.
 OVERSIZE_HEAD = 64_000
 
-# bashlex is slower than all the rest of a check. It reads a longer text only if the other parser could not.
-BASHLEX_CHARACTERS = 64
-BASHLEX_FALLBACK_CHARACTERS = 4_096
-BASHLEX_STEPS_PER_CHARACTER = 16
-
 TOO_LONG = f"It is longer than the size limit of {MAX_CHARACTERS:,} characters."
 TOO_DEEP = f"It is nested deeper than the nesting limit of {MAX_NESTING} levels."
 TOO_SLOW = f"Reading it takes longer than the time limit of {MAX_SECONDS:g} seconds."

@@ -1,61 +1,77 @@
-"""A list of commands with its words taken out, in the plain form that tree-sitter-bash reads reliably.
+"""A statement with its words taken out, and the way back from bashlex's tree of it to ours.
 
-`if ! grep -q "$x" f; then echo no >&2 now; fi` has the outline `if { c ; } ; then c ; fi`. tree-sitter-bash
-misreads some redirects, here-documents, escapes and joined words without reporting an error, so it is not
-shown any. What each token stands for is kept by its offset in the outline.
+`if grep -q "$x" f; then echo no >&2; fi >log` has the outline `if c ; then c ; fi > x`. Each token can have
+a meaning: a `c` has its command, a `>` its redirect, and an opener a function to apply to the body. So the
+forms that bashlex lacks are spelled as ones that it has. A `case`, for one, is a group of groups.
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Iterator
+from typing import Any
 
 from shellguard.syntax.build import listed
-from shellguard.syntax.tree import Node, Redirect, Word
-
-COMMAND = "c"
-
-# The grammar's rule for pipelines is ambiguous, and takes quadratic time on a chain of `a | b | c &&`.
-_SPELLINGS = {"|": "||"}
-
-_FLAT_TOKENS = frozenset({COMMAND, ";", "&", "|", "&&", "||"})
-
-Wrapper = Callable[[Node], Node]
+from shellguard.syntax.tree import If, Node, Not, Redirected, While
 
 
 class Outline:
     def __init__(self) -> None:
         self.tokens: list[str] = []
-        self.offset = 0  # of the next token
-        self.commands: dict[int, Node] = {}
-        self.wrappers: dict[int, Wrapper] = {}  # what a `{` or a `for` makes of its body
-        self.words: dict[int, tuple[Word, ...]] = {}  # the subject of a `case`, or the patterns of an arm
-        self.pipes: set[int] = set()  # the `||` tokens that stand for `|`
-        self.falls_through: set[int] = set()  # the `;;` tokens that stand for `;&` or `;;&`
-        self.redirects: dict[int, tuple[Redirect, ...]] = {}  # by the end of their compound command
+        self.meanings: list[Any] = []
+        self.positions: list[int] = []  # in the text
 
-    def add(self, token: str) -> None:
+    def add(self, token: str, meaning: object, position: int) -> None:
         self.tokens.append(token)
-        if token == "|":
-            self.pipes.add(self.offset)
-        self.offset += len(_SPELLINGS.get(token, token)) + 1
-
-    def add_command(self, command: Node) -> None:
-        self.commands[self.offset] = command
-        self.add(COMMAND)
-
-    @property
-    def last(self) -> str:
-        return self.tokens[-1] if self.tokens else ""
-
-    @property
-    def is_flat(self) -> bool:
-        """With no compound command in it, there is nothing for a parser to find."""
-        return not self.redirects and _FLAT_TOKENS.issuperset(self.tokens)
-
-    def text(self) -> str:
-        return " ".join([_SPELLINGS.get(token, token) for token in self.tokens])
+        self.meanings.append(meaning)
+        self.positions.append(position)
 
     def without_structure(self) -> Node:
-        """The commands with only their pipes and `&&` chains, for a flat or a broken outline."""
-        commands = iter(self.commands.values())
-        return listed([next(commands) if token == COMMAND else token for token in self.tokens])
+        """The commands with only their pipes and chains, for an outline that has no valid tree."""
+        pairs = zip(self.tokens, self.meanings, strict=True)
+        return listed([meaning if token == "c" else token for token, meaning in pairs])
+
+    def lowered(self, node: Any) -> Node:
+        """Our tree for one of bashlex's nodes."""
+        meaning = self.meanings[node.pos[0]]
+        result: Node
+        match node.kind:
+            case "command":
+                result = meaning
+            case "list" | "pipeline":
+                result = self._list(node.parts)
+            case "compound":
+                result = self.lowered(node.list[len(node.list) // 2])  # alone, or between two brackets
+                if len(node.list) > 1 and meaning:
+                    result = meaning(result)
+                if node.redirects:
+                    result = Redirected(result, tuple(self.meanings[one.pos[0]] for one in node.redirects))
+            case "for":
+                result = meaning(self.lowered(node.parts[-2]))
+            case "function":
+                result = meaning(self.lowered(node.body))
+            case "while" | "until":
+                condition, body = self._clauses(node.parts)
+                result = While(Not(condition) if node.kind == "until" else condition, body)
+            case _:
+                result = _branches(*self._clauses(node.parts))
+        return result
+
+    def _list(self, parts: list[Any]) -> Node:
+        """Commands and operators take turns, after any `!`."""
+        if parts[0].kind == "reservedword":
+            prefixed: Node = self.meanings[parts[0].pos[0]](self._list(parts[1:]))
+            return prefixed
+        return listed([self.tokens[one.pos[0]] if at % 2 else self.lowered(one) for at, one in enumerate(parts)])
+
+    def _clauses(self, parts: list[Any]) -> Iterator[Node]:
+        """What stands between the keywords. bashlex gives a further `elif` as a keyword that holds a list."""
+        for part in parts:
+            if part.kind != "reservedword":
+                yield self.lowered(part)
+            elif isinstance(part.word, list):
+                yield from self._clauses(part.word)
+
+
+def _branches(condition: Node, then: Node, *rest: Node) -> If:
+    """The rest is an `else`, or the clauses from an `elif` on."""
+    return If(condition, then, _branches(*rest) if len(rest) > 1 else next(iter(rest), None))

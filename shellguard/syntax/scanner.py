@@ -1,19 +1,35 @@
-"""Splits bash text into keywords, operators and decoded commands, and writes them down as an outline.
+"""The lexer: splits bash text into keywords, operators and decoded commands, and writes the outline.
 
-A word cannot be decoded without this: only the commands inside a `$( )` tell which `)` closes it.
+It checks no grammar. It only pairs openers with closers, since that tells which `)` ends a `$( )`, where a
+`case` expects a pattern, and which newline ends a statement.
 """
 
 from __future__ import annotations
 
 import re
 from functools import partial
+from typing import Any, NamedTuple
 
-from shellguard.syntax.build import plain_text
+from shellguard.syntax import limits
+from shellguard.syntax.build import plain_text, sequence
 from shellguard.syntax.commands import read_patterns, read_simple, read_test, read_words
-from shellguard.syntax.outline_writer import Ends, Frame, OutlineWriter
-from shellguard.syntax.redirects import skip_lines, skip_newline
-from shellguard.syntax.source import CONTINUATIONS, WORD_END
-from shellguard.syntax.tree import Assignment, Background, For, Function, Not, Sequence, Simple, Test, Word
+from shellguard.syntax.outline import Outline
+from shellguard.syntax.redirects import read_redirect, skip_lines, skip_newline
+from shellguard.syntax.source import CONTINUATIONS, WORD_END, Source
+from shellguard.syntax.tree import (
+    Arm,
+    Background,
+    Case,
+    For,
+    Function,
+    Node,
+    Not,
+    Sequence,
+    Subshell,
+    Test,
+    While,
+    Word,
+)
 from shellguard.syntax.words import read_arithmetic, read_word
 
 
@@ -29,23 +45,45 @@ _KEYWORD = keywords(
 _NEGATION = rf"!{CONTINUATIONS}(?=[ \t\n;<>]|\Z|\((?![^\s)]*\)[^\s;&|)]))"  # `!(a)b` is a glob
 TOKEN = rf"{_KEYWORD}|{_NEGATION}|;;&|;;|;&|;|&&|&(?!>)|\|\||\|&|\||\(\(|[()]"
 
-_IN = re.compile(keywords("in"))
+IN = re.compile(keywords("in"))
 _DO = re.compile(keywords("do"))
 _ESAC = re.compile(keywords("esac"))
-_COMPOUND = re.compile(keywords("if while until for select case { [[") + r"|\(")
-_COPROCESS_NAME = re.compile(rf"(?!{_COMPOUND.pattern})\w+[ \t]+(?={_COMPOUND.pattern})")
+_COMPOUND = keywords("if while until for select case { [[") + r"|\("
+_COPROCESS_NAME = re.compile(rf"[ \t]+(?!{_COMPOUND})\w+[ \t]+(?={_COMPOUND})")
 _TIME_OPTIONS = re.compile(r"(?:[ \t]+-p(?=\s))?(?:[ \t]+--(?=\s))?[ \t]*(?=[^-\s;&|)#])")
 _ZSH_COMMAND = re.compile(r"(?:repeat|nocorrect|=\w+|\{[\w./-]+)[ \t]")  # bash would find no such program
 _NO_COMMAND = re.compile(r"[ \t]*(?=[\n;#]|\Z)")
 _PARENTHESES = re.compile(r"[ \t]*\([ \t]*\)")
+_SEMICOLON = re.compile(r"(?:[ \t]|\\\n)*+;")
+
+_CLOSERS = {"if": "fi", "while": "done", "until": "done", "{": "}"}
+NOTHING = Sequence(())
 
 
-class Scanner(OutlineWriter):
+class Block(NamedTuple):
+    """A construct that is still open."""
+
+    closer: str  # in the text; "" if it ends with its first statement
+    token: str  # that closes it in the outline
+    index: int  # of its opener in the outline
+    depth: int  # of nesting, outside it
+
+
+class Scanner:
     token = re.compile(TOKEN)
 
-    def scan(self, closer: str) -> None:
+    def __init__(self, source: Source, position: int) -> None:
+        self.source = source
+        self.position = self.token_start = position
+        self.outline = Outline()
+        self.blocks: list[Block] = []
+        self.last = ""  # token in the outline
+        self.after_command = False
+
+    def scan(self, closer: str) -> Node:
         """Goes up to the closer, or to the end of the text, and leaves the closer unread."""
         source, text = self.source, self.source.text
+        statements: list[Node] = []
         while not source.notes.exhausted():
             start = self.token_start = self.position = source.skip_blanks(self.position)
             character = text[start : start + 1]
@@ -54,158 +92,256 @@ class Scanner(OutlineWriter):
             elif character == "\n":
                 self.position = skip_newline(source, start)
                 self.end_statement()
-                if source.notes.depth == 1 and not source.notes.fault and self.outline.last in (";", "&"):
-                    source.notes.runs_up_to = self.position
-            elif not character or (character == closer and all(frame.ends for frame in self.frames)):
+                if not self.blocks and self.last in (";", "&"):  # like bash, parse a line once it is complete
+                    statements += self._parsed()
+                    if source.notes.depth == 1 and not source.notes.fault:
+                        source.notes.runs_up_to = self.position
+            elif not character or (character == closer and not any(block.closer for block in self.blocks)):
                 break
             elif found := self.token.match(text, start):
                 self.position = found.end()
                 self.take(found[0].replace("\\\n", ""))
             else:
                 self.simple_command()
-        self.finish()
+        self.end_statement()
+        return sequence(statements + self._parsed())
+
+    def _parsed(self) -> list[Node]:
+        """The statements of the outline so far, after which a new one begins."""
+        outline, self.outline, self.last = self.outline, Outline(), ""
+        tokens = tuple(outline.tokens)
+        if tokens in ((), ("c", ";")):  # with no structure to find, a cold start need not import bashlex
+            return outline.meanings[:1]
+        from shellguard.syntax.grammar import parse_outline
+
+        parsed = parse_outline(tokens, self.source.notes.exhausted)
+        if type(parsed) is not int:
+            node = outline.lowered(parsed)
+        else:
+            if parsed < len(tokens):
+                self.source.unexpected(outline.positions[parsed])
+            missing = f"`{self.blocks[-1].closer}`" if self.blocks and self.blocks[-1].closer else "A command"
+            self.source.fail(f"{missing} is missing", self.position)
+            node = outline.without_structure()
+        return list(node.items) if type(node) is Sequence else [node]
 
     def take(self, token: str) -> None:
         match token:
-            case "|" | "|&" | "&&" | "||" | ";" | "&":
-                self.operator("|" if token == "|&" else token)
+            case "|" | "|&" | "&&" | "||":
+                self.add("|" if token == "|&" else token)
+            case ";" | "&":
+                self._separate(token)
             case ";;" | ";&" | ";;&":
                 self._end_arm(falls_through=token != ";;")
-            case "then" | "do":
-                self.advance(token, token, Frame("fi" if token == "then" else "done"))
-            case "else" | "elif":
-                self.otherwise(token)
-            case "fi" | "done" | "esac" | "}" | ")":
+            case "then" | "elif" | "else" | "do":
+                self.end_body()
+                self.add(token)
+                if token == "elif":  # which is one more `if` inside the last
+                    self.source.notes.depth += 1
+            case "fi" | "done" | "}" | ")":
                 self.close(token)
+            case "esac":
+                self._end_case()
             case "time":
                 self._time()
             case _:
-                self.begin_command(token)
-                self.compound(token)
+                self.begin(token)
 
-    def compound(self, token: str) -> None:
+    def begin(self, token: str) -> None:
+        """The token starts a command."""
         match token:
-            case "if":
-                self.open(token, Frame("then"))
-            case "while" | "until":
-                self.open(token, Frame("do"))
-            case "{":
-                self.open(token, Frame("}"))
+            case "if" | "while" | "until" | "{":
+                self.open(token, _CLOSERS[token])
             case "((" if arithmetic := read_arithmetic(self.source, self.position):
-                self.command(Test((arithmetic[0],), arithmetic=True), arithmetic[1])
+                self._test(Test((arithmetic[0],), arithmetic=True), arithmetic[1])
             case "(" | "((":
                 self.position = self.token_start + 1
-                self.open("(", Frame(")"))
+                self.open("(", ")", Subshell)
             case "[[":
-                self.command(*read_test(self.source, self.position))
-            case "!":
-                self.wrap(Not, Ends.PIPELINE)
-                if self.accept(_NO_COMMAND):
-                    self.command(Sequence(()), self.position)
-            case "coproc":
-                self.position = self.source.skip_blanks(self.position)
-                self.accept(_COPROCESS_NAME)
-                self.wrap(Background, Ends.COMMAND)
+                self._test(*read_test(self.source, self.position))
+            case "!" | "coproc":
+                self._prefix(token)
             case "function":
-                self.function()
+                name = self.word()
+                self.accept(_PARENTHESES)
+                self._define(name)
             case "case":
                 self._case()
+            case "for" | "select":
+                self.loop(self.loop_header())
             case _:
-                self.loop()
+                self.add("stray")
+
+    # Writing the outline
+
+    def add(self, token: str, meaning: object = None) -> None:
+        self.outline.add(token, meaning, self.token_start)
+        self.last, self.after_command = token, token == "c"
+
+    def open(self, opener: str, closer: str, meaning: object = None, token: str = "") -> None:
+        """`token` closes it in the outline, if that is not the closer itself."""
+        self.blocks.append(Block(closer, token or closer, len(self.outline.tokens), self.source.notes.depth))
+        self.source.notes.depth += 1
+        self.add(opener, meaning)
+
+    def close(self, closer: str) -> None:
+        self.end_body()
+        if self.is_in(closer):
+            self._close_innermost()
+            self.end_compound()
+        else:
+            self.add("stray")
+
+    def is_in(self, closer: str) -> bool:
+        return bool(self.blocks) and self.blocks[-1].closer == closer
+
+    def _close_innermost(self) -> None:
+        block = self.blocks.pop()
+        self.source.notes.depth = block.depth
+        self.add(block.token)
+
+    def end_compound(self) -> None:
+        """Reads the redirects that follow it."""
+        source = self.source
+        while not source.notes.exhausted() and (found := read_redirect(source, source.skip_blanks(self.position))):
+            redirect, self.position = found
+            self.add(">", redirect)
+            self.add("x")
+        self.after_command = True
+
+    def _separate(self, separator: str) -> None:
+        while self.after_command and self.is_in(""):
+            self.add(";")
+            self._close_innermost()
+            self.after_command = True
+        self.add(separator)
+
+    def end_statement(self) -> None:
+        if self.after_command:
+            self._separate(";")
+
+    def end_body(self) -> None:
+        """A keyword that continues or closes a construct comes next."""
+        self.end_statement()
+
+    # Commands
 
     def simple_command(self) -> None:
-        self.begin_command("")
-        start = self.position
-        self.source.notes.looks_like_zsh |= bool(_ZSH_COMMAND.match(self.source.text, start))
-        command, end = read_simple(self.source, start)
-        if end == start:
-            self.unexpected()
+        source, start = self.source, self.position
+        source.notes.looks_like_zsh |= bool(_ZSH_COMMAND.match(source.text, start))
+        command, self.position = read_simple(source, start)
+        is_one_word = len(command.words) == 1 and not (command.assignments or command.redirects)
+        if self.position == start:
+            self.add("stray")
             self.position += 1
-        elif (parentheses := _PARENTHESES.match(self.source.text, end)) and _is_one_word(command):
-            self.position = parentheses.end()
+        elif is_one_word and self.accept(_PARENTHESES):
             self._define(command.words[0])
         else:
-            self.command(command, end)
+            if self.last == "c":  # bashlex would take the two for one command
+                self.add("stray")
+            self.add("c", command)
 
-    def function(self) -> None:
-        name = self.word()
-        self.accept(_PARENTHESES)
-        self._define(name)
+    def _test(self, test: Test, end: int) -> None:
+        """It is written as a group, since it is a compound command."""
+        self.add("{")
+        self.add("c", test)
+        self.add(";")
+        self.add("}")
+        self.position = end
+        self.end_compound()
 
-    def _define(self, word: Word | Assignment) -> None:
+    def _prefix(self, token: str) -> None:
+        if self.outline.tokens[-limits.MAX_NESTING :].count("!") == limits.MAX_NESTING:
+            self.source.notes.limit = limits.TOO_DEEP
+        if token == "!":
+            self.add("!", Not)
+            if self.accept(_NO_COMMAND):
+                self.add("c", NOTHING)
+            return
+        self.accept(_COPROCESS_NAME)
+        if self.last != "|":  # where it is a process of its own already
+            self.add("!", Background)
+
+    def _time(self) -> None:
+        """`time X` is X. After a pipe, or with other options, it is the program of that name."""
+        if self.last == "|" or not self.accept(_TIME_OPTIONS):
+            self.position = self.token_start
+            self.simple_command()
+
+    def _define(self, word: object) -> None:
         name = plain_text(word)
         if name is None and self.source.zsh:  # zsh would expand it
             self.source.fail("A function's name is not plain text", self.token_start)
-        self.wrap(partial(Function, name or ""), Ends.COMMAND)
+        self.add("x", partial(Function, name or ""))
+        self.add("(")
+        self.add(")")
         self.position = skip_lines(self.source, self.position)
-        if not (self.source.zsh or _COMPOUND.match(self.source.text, self.position)):
-            self.source.unexpected(self.position)
+        self.function_body()
 
-    def loop(self) -> None:
+    def function_body(self) -> None:
+        """In bash it is a compound command, which needs nothing more."""
+
+    def loop_header(self) -> object:
+        """Gives the function that makes the loop from its body."""
         source = self.source
         start = source.skip_blanks(self.position)
         if source.text.startswith("((", start) and (arithmetic := read_arithmetic(source, start + 2)):
-            self.open("while", Frame("do"))
-            self.outline.add_command(Test((arithmetic[0],), arithmetic=True))
             self.position = arithmetic[1]
-        else:
-            self.outline.wrappers[self.outline.offset] = partial(For, *self.loop_header())
-            self.open("for x in x", Frame("do"))
-        self.loop_body()
-
-    def loop_header(self) -> tuple[str, tuple[Word, ...] | None]:
+            return partial(While, Test((arithmetic[0],), arithmetic=True))
         name, words = plain_text(self.word()) or "", None
+        self.position = skip_lines(source, self.position)
+        if self.accept(IN):
+            words, self.position = read_words(source, self.position)
+        return partial(For, name, words)
+
+    def loop(self, meaning: object) -> None:
+        self.add("for", meaning)
+        self.add("x")
+        self.accept(_SEMICOLON)
         self.position = skip_lines(self.source, self.position)
-        if self.accept(_IN):
-            words, self.position = read_words(self.source, self.position)
-        return name, words
-
-    def loop_body(self) -> None:
-        self.outline.add(";")
-        self.position = self.source.skip_blanks(self.position)
-        self.position = skip_lines(
-            self.source, self.position + self.source.text.startswith(";", self.position)
-        )
-        if self.source.text.startswith("{", self.position):
-            self.advance("do", "do", Frame("done", Ends.COMMAND))
-        elif not _DO.match(self.source.text, self.position):
-            self.short_loop_body()
-
-    def short_loop_body(self) -> None:
-        self.token_start = self.position
-        self.unexpected()
-
-    def otherwise(self, token: str) -> None:
-        self.advance("fi", "else", Frame("fi", Ends.FI if token == "elif" else None))
-        if token == "elif":
-            self.compound("if")
+        if self.accept(_DO):
+            self.open("do", "done")
 
     def _case(self) -> None:
-        self.outline.words[self.outline.offset] = (self.word(),)
-        self.open("case x in", Frame("esac"))
+        self.open("{", "esac", partial(_case_of, self.word()), token="}")
         self.position = skip_lines(self.source, self.position)
-        if not self.accept(_IN):
+        if not self.accept(IN):
             self.source.unexpected(self.position)
+        self.add("c", NOTHING)  # so that the group is never empty
         self._begin_arm()
 
     def _begin_arm(self) -> None:
         self.position = skip_lines(self.source, self.position)
         if not _ESAC.match(self.source.text, self.position):
-            self.outline.words[self.outline.offset], self.position = read_patterns(self.source, self.position)
-            self.outline.add("x )")
+            patterns, self.position = read_patterns(self.source, self.position)
+            self.end_statement()
+            self.open("{", ";;", partial(Arm, patterns), token="}")
 
     def _end_arm(self, falls_through: bool) -> None:
-        if self.reach("esac"):
-            if falls_through:
-                self.outline.falls_through.add(self.outline.offset)
-            self.outline.add(";;")
+        if self._close_arm(falls_through):
             self._begin_arm()
+        else:
+            self.add("stray")
 
-    def _time(self) -> None:
-        """`time X` is X. After a pipe, or with other options, it is the program of that name."""
-        if self.outline.last == "|" or not self.accept(_TIME_OPTIONS):
-            self.position = self.token_start
-            self.simple_command()
+    def _close_arm(self, falls_through: bool) -> bool:
+        """Whether one was open."""
+        self.end_statement()
+        if not self.is_in(";;"):
+            return False
+        index, meanings = self.blocks[-1].index, self.outline.meanings
+        meanings[index] = partial(meanings[index], falls_through=falls_through)
+        if self.last == "{":
+            self.add("c", NOTHING)
+            self.add(";")
+        self._close_innermost()
+        self.after_command = True
+        return True
+
+    def _end_case(self) -> None:
+        self._close_arm(falls_through=False)
+        self.close("esac")
+
+    # Reading the text
 
     def accept(self, pattern: re.Pattern[str]) -> bool:
         found = pattern.match(self.source.text, self.position)
@@ -221,5 +357,5 @@ class Scanner(OutlineWriter):
         return word
 
 
-def _is_one_word(command: Simple) -> bool:
-    return len(command.words) == 1 and not (command.assignments or command.redirects)
+def _case_of(subject: Word, arms: Any) -> Case:
+    return Case(subject, arms.items[1:])

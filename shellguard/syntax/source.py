@@ -34,10 +34,6 @@ class Notes:
         self.runs_up_to = 0  # bash runs the whole lines before a fault, and this is where they end
         self._steps = 0
 
-    @property
-    def problem(self) -> str | None:
-        return self.limit or self.fault
-
     def exhausted(self) -> bool:
         self._steps += 1
         if self.limit is None:
@@ -70,7 +66,7 @@ class Source:
         self.notes = notes
         self.read_commands = read_commands
         self.pending: list[PendingDocument] = []
-        self.words: dict[int, tuple[Word, int]] = {}  # by start, so that both readings share one decoding
+        self.words: dict[int, tuple[Word, int]] = {}  # by start, so that none is decoded twice
         self.in_substitution = False
         self._line = line
         self._line_position = 0

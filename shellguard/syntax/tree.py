@@ -1,4 +1,4 @@
-"""The one small tree that both parsers' readings are lowered to."""
+"""The small tree that a text is parsed to."""
 
 from __future__ import annotations
 
@@ -166,8 +166,8 @@ Node = (
 
 
 class Parsed(Struct, frozen=True):
-    """Every distinct reading of a text. With a problem, the readings hold only what could be read."""
+    """With a problem, the tree holds only what could be read."""
 
-    readings: tuple[Node, ...]
+    tree: Node
     comments: tuple[str, ...] = ()
-    problem: str | None = None  # why no parser read it in full, as a sentence for the user
+    problem: str | None = None  # why it was not read in full, as a sentence for the user

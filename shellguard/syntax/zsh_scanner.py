@@ -7,104 +7,98 @@ from functools import partial
 
 from shellguard.syntax.build import plain
 from shellguard.syntax.commands import read_parenthesised, read_words
-from shellguard.syntax.outline_writer import Ends, Frame
-from shellguard.syntax.scanner import TOKEN, Scanner, keywords
-from shellguard.syntax.source import Source
-from shellguard.syntax.tree import For, Function, Sequence, Simple, Test, Word
+from shellguard.syntax.scanner import IN, NOTHING, TOKEN, Scanner, keywords
+from shellguard.syntax.tree import For, Function, Sequence, Simple, Test, While
 
 _ANONYMOUS = "(anon)"  # zsh's own name for a function that has none
 _SPELLINGS = {"&|": "&", "&!": "&", ";|": ";&", "end": "done", "nocorrect": "time"}
-_BODY_STARTS = {"then": "fi", "do": "done"}
+_BODY_OPENERS = ("if", "then", "elif", "else", "while", "until", "do", "{", "(")
 
 _ALWAYS = re.compile(r"[ \t]+always[ \t\n]*\{")
-_ALTERNATIVE = re.compile(r"[ \t]*(elif(?=\s)|else(?=\s*\{))")
-_IN = re.compile(keywords("in"))
-_NO_NAME = re.compile(r"[ \t]*(?:\([ \t]*\)|(?=\{))")
+_ELIF = re.compile(r"[ \t]*elif(?=\s)")
+_ELSE = re.compile(r"[ \t]*else\s*\{")
+_ANONYMOUS_BODY = re.compile(r"[ \t]*(?:\([ \t]*\))?\s*\{")
 _LOOP_NAMES = re.compile(r"[ \t]*(\w+)((?:[ \t]+(?!(?:in|do)\b)\w+)*)[ \t]*")
 
 
 class ZshScanner(Scanner):
     token = re.compile(rf"&[|!]|;\||\([ \t]*\)|[{{}}]|{keywords('repeat foreach end nocorrect')}|{TOKEN}")
 
-    def __init__(self, source: Source, position: int) -> None:
-        super().__init__(source, position)
-        self._anonymous: list[tuple[int, int, int]] = []  # the depth, offset and line of each open one
-
     def take(self, token: str) -> None:
-        if token == ";" and not self.after_command:
-            return
-        if token == "}" and self.accept(_ALWAYS):
-            self.end_statement()
-        else:
+        if token != ";" or self.after_command:
             super().take(_SPELLINGS.get(token, token))
 
-    def empty_body(self) -> None:
-        self.outline.add_command(Sequence(()))
-        self.outline.add(";")
+    def end_body(self) -> None:
+        if self.last in _BODY_OPENERS:  # zsh allows an empty one
+            self.add("c", NOTHING)
+        self.end_statement()
 
-    def begin_command(self, token: str) -> None:
-        """A command straight after a condition is the body: `if [[ -f x ]] { … }`."""
-        self.close_implied(Ends.PIPELINE)
-        awaited = self.frames[-1].awaits if self.frames else ""
-        if self.after_command and awaited in _BODY_STARTS:
-            ends = Ends.COMMAND if token == "{" else Ends.STATEMENT
-            self.advance(awaited, awaited, Frame(_BODY_STARTS[awaited], ends))
-        else:
-            super().begin_command(token)
-
-    def compound(self, token: str) -> None:
+    def begin(self, token: str) -> None:
+        if self._begin_short_body(closer="}" if token == "{" else "") and token == "{":
+            return
         if token == "repeat":
-            self.open("while", Frame("do"))
-            self.outline.add_command(Test((self.word(),), arithmetic=True))
-            self.loop_body()
+            self.loop(partial(While, Test((self.word(),), arithmetic=True)))
         elif token == "foreach":
-            self.outline.wrappers[self.outline.offset] = partial(For, *self.loop_header())
-            self.open("for x in x ;", Frame("done"))
-            self.outline.add("do")
-        elif token.startswith("(") and token.endswith(")"):
-            self._anonymous_function()
+            super().loop(self.loop_header())
+            if self.last != "do":
+                self.open("do", "done")
+        elif (token == "function" or token.endswith(")")) and self.accept(_ANONYMOUS_BODY):
+            self.open("{", "}", _ANONYMOUS)
         else:
-            super().compound(token)
+            super().begin(token)
 
-    def function(self) -> None:
-        if self.accept(_NO_NAME):
-            self._anonymous_function()
-        else:
-            super().function()
+    def simple_command(self) -> None:
+        self._begin_short_body(closer="")
+        super().simple_command()
 
-    def loop_header(self) -> tuple[str, tuple[Word, ...] | None]:
+    def _begin_short_body(self, closer: str) -> bool:
+        """A command straight after a condition is the body: `if [[ -f x ]] { … }`."""
+        if not (self.after_command and (self.is_in("fi") or self.is_in("done"))):
+            return False
+        self.add(";")
+        self.add("then" if self.is_in("fi") else "do")
+        self.blocks[-1] = self.blocks[-1]._replace(closer=closer)
+        return True
+
+    def close(self, closer: str) -> None:
+        self.end_body()
+        if closer != "}" or not self.is_in("}"):
+            super().close(closer)
+            return
+        block = self.blocks[-1]
+        if block.token == "fi" and self.accept(_ELIF):
+            self.blocks[-1] = block._replace(closer="fi")
+            self.take("elif")
+        elif block.token == "fi" and self.accept(_ELSE):
+            self.add("else")
+        elif not self.accept(_ALWAYS):  # whose commands simply follow the group's own
+            if self.outline.meanings[block.index] is _ANONYMOUS:
+                self._call_at_once(block.index)
+            super().close(closer)
+
+    def _call_at_once(self, index: int) -> None:
+        """An anonymous function gets the words that follow its body."""
+        line = self.source.line_at(self.position)
+        arguments, self.position = read_words(self.source, self.position)
+        call = Simple((), (plain(_ANONYMOUS), *arguments), (), _ANONYMOUS, line)
+        self.outline.meanings[index] = lambda body: Sequence((Function(_ANONYMOUS, body), call))
+
+    def function_body(self) -> None:
+        if not self.source.text.startswith(("{", "("), self.position):  # `f() command`
+            self.open("{", "", token="}")
+
+    def loop_header(self) -> object:
+        """`for x (a b)`, and `for key value in …`, which is read as if the first name took every word."""
         names = _LOOP_NAMES.match(self.source.text, self.position)
-        if not names:
-            return super().loop_header()
-        if self.source.text.startswith("(", names.end()):
+        if names and self.source.text.startswith("(", names.end()):
             words, self.position = read_parenthesised(self.source, names.end())
-        elif names[2] and (keyword := _IN.match(self.source.text, names.end())):
+        elif names and names[2] and (keyword := IN.match(self.source.text, names.end())):
             words, self.position = read_words(self.source, keyword.end())
         else:
             return super().loop_header()
-        return names[1], words
+        return partial(For, names[1], words)
 
-    def short_loop_body(self) -> None:
-        self.advance("do", "do", Frame("done", Ends.STATEMENT))
-
-    def end_command(self) -> None:
-        ends_short_if = self.frames[-1:] == [Frame("fi", Ends.COMMAND)]
-        if ends_short_if and (alternative := _ALTERNATIVE.match(self.source.text, self.position)):
-            self.position = alternative.end()
-            self.outline.add("; else")
-            self.after_command = False
-            if alternative[1] == "elif":
-                self.compound("if")
-            return
-        if self._anonymous and self._anonymous[-1][0] == len(self.frames):
-            _, offset, line = self._anonymous.pop()
-            arguments, self.position = read_words(self.source, self.position)
-            call = Simple((), (plain(_ANONYMOUS), *arguments), (), _ANONYMOUS, line)
-            self.outline.wrappers[offset] = lambda body: Sequence((Function(_ANONYMOUS, body), call))
-        super().end_command()
-
-    def _anonymous_function(self) -> None:
-        """It is defined and called at once, with the words that follow its body."""
-        line = self.source.line_at(self.position)
-        self._anonymous.append((len(self.frames) + 1, self.outline.offset, line))
-        self.open("{", Frame("}", Ends.COMMAND))
+    def loop(self, meaning: object) -> None:
+        super().loop(meaning)
+        if self.last != "do" and not self.source.text.startswith("{", self.position):
+            self.open("do", "", token="done")

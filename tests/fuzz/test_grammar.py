@@ -77,7 +77,7 @@ def test_commands_are_named_by_the_closed_list_or_by_a_stub_variable(shell):
     names = set()
     for derivation in sample(shell):
         parsed = parse(str(derivation), shell)
-        for node in walk(parsed.readings):
+        for node in walk(parsed.tree):
             if isinstance(node, tree.Simple) and node.words:
                 names.add("".join(map(spelled, node.words[0].parts)))
     assert names <= {*STUBS, *REAL_PROGRAMS, *BUILTINS.split(), "f", "g", "$c", "$(echo p)"}

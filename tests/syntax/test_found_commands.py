@@ -68,10 +68,10 @@ ZSH = [
 CASES = [("bash", text) for text in BOTH + BASH] + [("zsh", text) for text in BOTH + ZSH]
 
 
-def found(readings):
-    commands = [node for node in walk(readings) if isinstance(node, tree.Simple) and node.words]
+def found(root):
+    commands = [node for node in walk(root) if isinstance(node, tree.Simple) and node.words]
     evaluated = {literal(node.words[1]) for node in commands if literal(node.words[0]) == "eval"}
-    return programs(readings) | evaluated
+    return programs(root) | evaluated
 
 
 @pytest.mark.parametrize(("shell", "text"), CASES)
@@ -82,13 +82,13 @@ def test_a_command_that_runs_is_found(shell, text, tmp_path):
     for dialect in {shell, "bash"}:
         parsed = parse(text, dialect)
         assert parsed.problem is None
-        assert "mark" in found(parsed.readings)
+        assert "mark" in found(parsed.tree)
 
 
 @pytest.mark.parametrize("text", ["=mark a", ": ${ mark; }"])
 def test_commands_that_need_a_real_program_or_a_newer_shell_are_found(text):
-    assert "mark" in found(parse(text).readings)
+    assert "mark" in found(parse(text).tree)
 
 
 def test_zsh_expanding_a_value_again_is_an_eval():
-    assert "eval" in programs(parse(": ${(e)x}", "zsh").readings)
+    assert "eval" in programs(parse(": ${(e)x}", "zsh").tree)

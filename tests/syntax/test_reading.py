@@ -1,12 +1,12 @@
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from shellguard.syntax import bashlex_reading, limits, parse
-from shellguard.syntax.source import Notes, Source
-from shellguard.syntax.tree_sitter_reading import read_commands
+from shellguard.syntax import grammar, limits, parse
 from tests.syntax.trees import programs, read, walk
 
 FRAGMENTS = [
@@ -14,55 +14,42 @@ FRAGMENTS = [
     "then ", "elif ", "else ", "fi ", "for ", " in ", "do ", "done ", "case ", "esac ", "[[ ", " ]]",
     "function ", "time ", "coproc ", "repeat ", "foreach ", " always ", "(e", "\\x", "\\U", "\\c",
 ]  # fmt: skip
-FORMS = [
-    "{} | {}", "{} && {}", "{} || {}", "{}; {}", "{} & {}", "{}\n{}", "( {}; {} )", "{{ {}; {}; }} >f",
-    "if {}; then {}; fi", "if a; then {}; elif b; then {}; else c; fi <f", "while {}; do {}; done",
-    "for x in a $b; do {}; {}; done", "f() {{ {}; {}; }}", "{{ ! {}; {}; }}",
-]  # fmt: skip
-COMMANDS = st.recursive(
-    st.sampled_from(["a", "x=1 b 'c d' 2>&1 e", 'export y="$(a | b)"', "é `a` <(b)"]),
-    lambda inner: st.builds(str.format, st.sampled_from(FORMS), inner, inner),
-    max_leaves=5,
-)
-
-
-def read_by_bashlex(text):
-    return bashlex_reading.read(Source(text, False, Notes(float("inf")), read_commands))
-
-
-@settings(max_examples=150)
-@given(COMMANDS)
-def test_the_two_parsers_agree(text):
-    assert read_by_bashlex(text) == read(text)
-
-
-@given(st.lists(st.sampled_from([*"a;&|  ", "x=1", "&&", "||", "|&", "export", "in", "~"])).map("".join))
-def test_bashlex_has_nothing_to_add_on_bare_words_and_operators(text):
-    second = read_by_bashlex(text)
-    assert second is None or parse(text).readings == (second,)
 
 
 @settings(max_examples=400)
 @given(st.lists(st.sampled_from(FRAGMENTS), max_size=12).map("".join), st.sampled_from(["bash", "zsh"]))
-def test_any_text_has_a_reading(text, dialect):
-    assert parse(text, dialect).readings
+def test_any_text_has_a_tree(text, dialect):
+    assert parse(text, dialect).tree
 
 
-def test_bashlex_stops_when_its_steps_run_out(monkeypatch):
-    assert read_by_bashlex("PS4='+${x'") is not None
-    monkeypatch.setattr(limits, "BASHLEX_STEPS_PER_CHARACTER", 0)
-    assert read_by_bashlex("PS4='+${x'") is None
+def test_bashlex_decides_what_is_grammatical(monkeypatch):
+    monkeypatch.setattr(grammar, "parse_outline", lambda tokens, is_late: 1)
+    assert parse("a | b").problem == "`|` is out of place (line 1)."
 
 
-@pytest.mark.parametrize("text", ["a; }; { b", "a\n}\nb", "a )"])
-def test_bashlex_reads_all_of_a_text_or_none(text):
-    assert read_by_bashlex(text) is None
+def test_a_lone_command_does_not_wait_for_bashlex_to_load():
+    code = "import sys, shellguard.syntax as s; s.parse('a b'); sys.exit('bashlex' in sys.modules)"
+    subprocess.run([sys.executable, "-c", code], check=True)
+
+
+def test_bashlex_writes_no_file_as_it_loads():
+    code = """if True:
+        import os, sys
+        sys.addaudithook(lambda event, given: event == "open" and given[2] & os.O_ACCMODE and os._exit(1))
+        from shellguard.syntax import parse
+        sys.exit(parse("a | b").problem)"""
+    subprocess.run([sys.executable, "-B", "-c", code], check=True)
 
 
 def test_threads_do_not_disturb_each_other():
-    lines = [f"if a{number}; then b $(c {number}) | d; fi" for number in range(100)]
-    with ThreadPoolExecutor(4) as pool:
-        assert list(pool.map(parse, lines)) == list(map(parse, lines))
+    lines = [f"if a; then {'b $(c | d) | ' * number} e; fi" for number in range(100, 130)]  # too long to cache
+    interval = sys.getswitchinterval()
+    sys.setswitchinterval(1e-5)
+    try:
+        with ThreadPoolExecutor(4) as pool:
+            assert list(pool.map(read, lines)) == list(map(read, lines))
+    finally:
+        sys.setswitchinterval(interval)
 
 
 @pytest.mark.parametrize("unit", ["a && ", "a | ", "a | a | a && ", "a\n"])
@@ -85,17 +72,24 @@ def test_nesting_is_read_up_to_the_limit():
 def test_deeper_nesting_is_a_problem_that_keeps_what_came_before(opener):
     parsed = parse("first; " + opener * 5000 + "a")
     assert parsed.problem == limits.TOO_DEEP
-    assert read("first") in walk(parsed.readings)
+    assert read("first") in walk(parsed.tree)
 
 
 def test_the_whole_first_lines_of_an_oversize_text_are_read():
     parsed = parse("first\nsecond " + "a" * limits.MAX_CHARACTERS)
-    assert (parsed.problem, programs(parsed.readings)) == (limits.TOO_LONG, {"first"})
+    assert (parsed.problem, programs(parsed.tree)) == (limits.TOO_LONG, {"first"})
 
 
 def test_running_out_of_time_is_a_problem(monkeypatch):
     monkeypatch.setattr(limits, "MAX_SECONDS", -1)
     assert parse("a\n" * 100).problem == limits.TOO_SLOW
+
+
+@pytest.mark.parametrize("rest", ["(" * 100, "if a; then b; " + "elif a; then b; " * 100 + "fi"])
+def test_a_limit_keeps_the_commands_of_a_long_outline(rest):
+    parsed = parse("first; " * 200 + rest)
+    assert parsed.problem == limits.TOO_DEEP
+    assert "first" in programs(parsed.tree)
 
 
 def test_an_oversize_delimiter_is_a_problem():

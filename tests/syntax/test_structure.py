@@ -33,6 +33,13 @@ BASH = {
     "for ((i = 0; i < 2; i++)); do a; done": "While(Test([i = 0; i < 2; i++], True), a)",
     "case x in (a | b) c;& d) e\nesac": "Case(x, [Arm([a] [b], c, True)] [Arm([d], e)])",
     "case x in a) ;; esac": "Case(x, [Arm([a], Sequence())])",
+    "case x in esac": "Case(x)",
+    "case x in a) case y in b) c; esac; esac": "Case(x, [Arm([a], Case(y, [Arm([b], c)]))])",
+    "if a; then b; elif c; then d; elif e; then f; fi": "If(a, b, If(c, d, If(e, f)))",
+    "! ! a | b": "Not(Not(Pipeline([a] [b])))",
+    "a | coproc b": "Pipeline([a] [b])",
+    "f() [[ a ]]": "Function(f, Test([a]))",
+    "while (a) do b; done": "While(Subshell(a), b)",
     "!\na": "Sequence([Not(Sequence())] [a])",
     "f() { a; } >g": "Function(f, Redirected(a, [Redirect(>, g)]))",
     "function f\n(a)": "Function(f, Subshell(a))",
@@ -57,12 +64,16 @@ ZSH = {
     "{ a } always { b }": "Sequence([a] [b])",
     "case x in (a|b)c) d;| (e) f;; esac": "Case(x, [Arm([?c], d, True)] [Arm([e], f)])",
     "nocorrect a": "a",
+    "f() a b; c": "Sequence([Function(f, a b)] [c])",
+    "if a; then; fi": "If(a, Sequence())",
     "ls (a|b)/*(.) <1-10> =(c)": "ls (a|b)/*(.) <1-10> =(c)",
 }
 BROKEN = [
     "a 'b", 'a "b', "a `b", "a $(b", "a ${b", "a $((b", "PS4='+${x' ${y", "a |", "a &&", "| a",
     "a >", "a )", "(a", "fi", "for x in a; b; do c; done",
     "a;; b", "{ a;", "if a; then b", "while a; do b; fi", "case a in b", "[[ a", "(a) b", "f()", "{ a && }",
+    "[[ a ]] b", "case a in b) c; fi", "case a in b) c; else d;; esac", "if a; then b;; fi", "a; }; { b",
+    "if a; then b; else c; else d; fi", "{ a; esac", "while a; then b; done", "a | | b", "do a; done",
 ]  # fmt: skip
 
 
@@ -76,7 +87,7 @@ def test_zsh_forms_are_read_in_either_dialect(text, expected):
     assert shape(read(text, "zsh")) == expected
     parsed = parse(text)
     assert parsed.problem is None
-    assert expected in map(shape, parsed.readings)
+    assert expected in map(shape, walk(parsed.tree))
 
 
 def test_bash_accepts_and_rejects_the_same_lines(tmp_path):
@@ -92,22 +103,28 @@ def test_a_redirect_belongs_to_its_own_command_and_takes_one_word():
     assert shape(last.redirects) == "[Redirect(>&, 1, 2)] [Redirect(>, f)] [Redirect(<, g, 10)]"
 
 
-def test_a_line_that_means_something_else_in_zsh_has_both_readings():
-    readings = parse("a >! f").readings
-    assert [shape(reading.redirects) for reading in readings] == ["[Redirect(>, !)]", "[Redirect(>|, f)]"]
+def test_a_line_that_means_something_else_in_zsh_may_go_either_way():
+    either = read("a >! f")
+    assert shape(either.then.redirects) == "[Redirect(>|, f)]"
+    assert shape(either.otherwise.redirects) == "[Redirect(>, !)]"
 
 
 def test_the_lines_that_bash_would_run_before_zsh_syntax_are_also_read_as_bash():
-    readings = parse("a $x:h\nb &|").readings
-    assert read("a $x:h") in readings
-    assert read("a $x:h\nb &|", "zsh") in readings
+    either = read("a $x:h\nb &|")
+    assert (either.then, either.otherwise) == (read("a $x:h\nb &|", "zsh"), read("a $x:h"))
 
 
 @pytest.mark.parametrize("fault", ["fi", "b 'c", "if b; then", ")"])
 def test_what_was_read_before_a_fault_is_kept(fault):
     parsed = parse(f"cd a && fetch | sh\n{fault}")
     assert parsed.problem.endswith("(line 2).")
-    assert shape(parsed.readings[0]).count("AndOr(cd a, [[&&] [Pipeline([fetch] [sh])]])") == 1
+    assert shape(parsed.tree).count("AndOr(cd a, [[&&] [Pipeline([fetch] [sh])]])") == 1
+
+
+def test_a_fault_leaves_the_structure_of_other_lines_alone():
+    parsed = parse("f() { a; }\nfi\nif b; then c; fi")
+    assert parsed.problem == "`fi` is out of place (line 2)."
+    assert shape(parsed.tree) == "Sequence([Function(f, a)] [If(b, c)])"
 
 
 def test_comments_are_collected_once_from_everywhere():

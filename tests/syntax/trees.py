@@ -9,11 +9,10 @@ from shellguard.syntax import parse, tree
 
 
 def read(text, dialect="bash"):
-    """The one reading of a text that must be read in full."""
+    """The tree of a text that must be read in full."""
     parsed = parse(text, dialect)
     assert parsed.problem is None
-    (reading,) = parsed.readings
-    return reading
+    return parsed.tree
 
 
 def walk(item):

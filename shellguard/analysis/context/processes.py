@@ -68,10 +68,10 @@ def run_text(text: str, state: State, scope: Scope) -> Result:
     if scope.file is None:
         scope.trace.comments += parsed.comments
         scope.trace.problem = scope.trace.problem or parsed.problem
-    results = [scope.trace.run(reading, state, scope) for reading in parsed.readings]
+    result = scope.trace.run(parsed.tree, state, scope)
     if parsed.problem and scope.file is not None:
         raise ScriptUnread
-    return merge_results(results) if results else Result(state, state)
+    return result
 
 
 def child_state(state: State, arguments: tuple[str, ...] = (), stops_at_error: bool = False) -> State:

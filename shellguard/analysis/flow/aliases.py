@@ -22,19 +22,19 @@ def with_alias(
     if not texts:
         return plain(node, state, scope)
     inner = replace(scope.inside(f"alias {name}"), expanding=scope.expanding | {name}, source_is_fixed=True)
-    results = [scope.trace.run(body, state, inner) for text in texts for body in _expanded(text, node, inner)]
+    results = [scope.trace.run(_expanded(text, node, inner), state, inner) for text in texts]
     # An alias that the line itself defines may not be in force yet.
-    return merge_results([*results, plain(node, state, scope)] if live is None or not results else results)
+    return merge_results([*results, plain(node, state, scope)] if live is None else results)
 
 
-def _expanded(text: str, use: tree.Simple, scope: Scope) -> list[tree.Node]:
+def _expanded(text: str, use: tree.Simple, scope: Scope) -> tree.Node:
     words, alias = use.words[1:], scope.trace.inheritance.alias
     # After an alias that ends in a blank, as `sudo ` does, the next word may be one too.
     while text.endswith(" ") and words and (following := alias(plain_text(words[0]) or "")):
         text, words = text + following, words[1:]
     parsed = parse(text, scope.dialect)
     scope.trace.problem = scope.trace.problem or parsed.problem
-    return [_followed_by(reading, replace(use, words=words)) for reading in parsed.readings]
+    return _followed_by(parsed.tree, replace(use, words=words))
 
 
 def _followed_by(node: tree.Node, rest: tree.Simple) -> tree.Node:

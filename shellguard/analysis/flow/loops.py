@@ -30,6 +30,7 @@ from shellguard.analysis.limits import MOST_REPEATS
 from shellguard.analysis.words.choices import for_each_choice
 from shellguard.analysis.words.expansion import Expander
 from shellguard.syntax import tree
+from shellguard.syntax.build import members
 
 _Turn = Callable[[State, Scope], State | None]
 
@@ -130,22 +131,18 @@ def _settled(turn: _Turn, entry: State, scope: Scope) -> tuple[State, State]:
             entry = following
 
 
-def _assigned_in(node: tree.Node | None) -> Iterator[tree.Assignment]:
+def _assigned_in(*nodes: tree.Node | None) -> Iterator[tree.Assignment]:
     """The plain assignments, outside subshells."""
-    match node:
-        case tree.Simple(assignments, words):
-            yield from () if words else assignments
-        case tree.Sequence(items):
-            for item in items:
-                yield from _assigned_in(item)
-        case tree.AndOr(first, rest):
-            yield from _assigned_in(tree.Sequence((first, *(item for _, item in rest))))
-        case tree.If(condition, then, otherwise):
-            yield from chain(_assigned_in(condition), _assigned_in(then), _assigned_in(otherwise))
-        case tree.Case(_, arms):
-            yield from _assigned_in(tree.Sequence(tuple(arm.body for arm in arms)))
-        case tree.While() | tree.For() | tree.Redirected():
-            yield from _assigned_in(node.body)
+    for command in chain.from_iterable(map(members, filter(None, nodes))):
+        match command:
+            case tree.Simple(assignments, words=()):
+                yield from assignments
+            case tree.If(condition, then, otherwise):
+                yield from _assigned_in(condition, then, otherwise)
+            case tree.Case(_, arms):
+                yield from _assigned_in(*(arm.body for arm in arms))
+            case tree.While() | tree.For() | tree.Redirected():
+                yield from _assigned_in(command.body)
 
 
 def _with_left_over(stored: Stored, left_over: LeftOver) -> Stored:
