@@ -4,6 +4,7 @@ import re
 
 from shellguard import syntax
 from shellguard.analysis.snapshots import find_snapshot
+from shellguard.syntax.build import members
 from shellguard.syntax.tree import AndOr, Literal, Simple, Word
 
 _QUOTED = r"""(?:'[^']*+'|"'"|\\')++"""
@@ -48,10 +49,9 @@ def own_line(line: str) -> str:
 
 def _evaluated(line: str) -> str | None:
     parsed = syntax.parse(line) if "eval" in line else None
-    wrapper = parsed.readings[0] if parsed and not parsed.problem else None
-    if not (isinstance(wrapper, AndOr) and find_snapshot(wrapper)):
+    if not parsed or parsed.problem or not (isinstance(parsed.tree, AndOr) and find_snapshot(parsed.tree)):
         return None
-    for _, command in wrapper.rest:
+    for command in members(parsed.tree):
         match command:
             case Simple(words=(Word((Literal("eval"),)), Word(parts))):
                 texts = [part.text for part in parts if isinstance(part, Literal)]

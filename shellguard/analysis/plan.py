@@ -42,20 +42,19 @@ def analyse(
         return Plan([file_tool_call(request, programs, workspace)], [], request.problem, inheritance)
     parsed = parse(marks.scrub(request.line), request.dialect)
     trace = Trace(programs, workspace, inheritance, LineFiles(workspace), trusted_installers, run, launch)
-    for reading in parsed.readings:
-        _evaluate(reading, request, trace)
+    _evaluate(parsed.tree, request, trace)
     problem = request.problem or parsed.problem or trace.problem
     return Plan(trace.calls, [*parsed.comments, *trace.comments], problem, inheritance)
 
 
-def _evaluate(reading: Node, request: Request, trace: Trace) -> None:
+def _evaluate(tree: Node, request: Request, trace: Trace) -> None:
     name, *arguments = map(marks.scrub, request.arguments or (request.dialect,))
     # Only a `-c` shell is known to have no positional parameters.
     positional = tuple(arguments) if request.arguments else (marks.UNSET,)
     state = State(Variables({CWD: marks.scrub(request.cwd), "0": name, ARGUMENTS: positional}))
-    trace.snapshot = find_snapshot(reading)
+    trace.snapshot = find_snapshot(tree)
     try:
-        in_subshell(reading, state, Scope(trace, request.dialect, Stream(is_screen=True), Process()))
+        in_subshell(tree, state, Scope(trace, request.dialect, Stream(is_screen=True), Process()))
     except BudgetSpent as limit:
         trace.problem = str(limit)
     except RecursionError:

@@ -4,29 +4,17 @@ The snapshot restores the user's own shell, so it is read for its aliases and fu
 sets up is not held against the command.
 """
 
-from collections.abc import Iterator
-
 from msgspec.structs import replace
 
 from shellguard.analysis.calls import ASSIGNMENT, Call
 from shellguard.analysis.context.scope import Scope
 from shellguard.analysis.context.state import Result, State
 from shellguard.syntax import tree
-from shellguard.syntax.build import plain_text
-
-
-def _commands(node: tree.Node) -> Iterator[tree.Simple]:
-    match node:
-        case tree.Simple() if node.words:
-            yield node
-        case tree.Sequence(items):
-            yield from (command for item in items for command in _commands(item))
-        case tree.AndOr(first, rest):
-            yield from _commands(tree.Sequence((first, *(item for _, item in rest))))
+from shellguard.syntax.build import members, plain_text
 
 
 def find_snapshot(line: tree.Node) -> tree.Simple | None:
-    found = _commands(line)
+    found = (node for node in members(line) if isinstance(node, tree.Simple) and node.words)
     first = next(found, None)
     if first is None or plain_text(first.words[0]) not in ("source", "."):
         return None

@@ -3,6 +3,7 @@
 `if grep -q "$x" f; then echo no >&2; fi >log` has the outline `if c ; then c ; fi > x`. Each token can have
 a meaning: a `c` has its command, a `>` its redirect, and an opener a function to apply to the body. So the
 forms that bashlex lacks are spelled as ones that it has. A `case`, for one, is a group of groups.
+The token `stray` stands for text that fits nowhere, which bashlex then rejects.
 """
 
 from __future__ import annotations
@@ -61,7 +62,9 @@ class Outline:
         if parts[0].kind == "reservedword":
             prefixed: Node = self.meanings[parts[0].pos[0]](self._list(parts[1:]))
             return prefixed
-        return listed([self.tokens[one.pos[0]] if at % 2 else self.lowered(one) for at, one in enumerate(parts)])
+        return listed(
+            [self.tokens[one.pos[0]] if at % 2 else self.lowered(one) for at, one in enumerate(parts)]
+        )
 
     def _clauses(self, parts: list[Any]) -> Iterator[Node]:
         """What stands between the keywords. bashlex gives a further `elif` as a keyword that holds a list."""

@@ -56,6 +56,7 @@ _NO_COMMAND = re.compile(r"[ \t]*(?=[\n;#]|\Z)")
 _PARENTHESES = re.compile(r"[ \t]*\([ \t]*\)")
 _SEMICOLON = re.compile(r"(?:[ \t]|\\\n)*+;")
 
+_LINE_ENDS = (";", "&", "stray")
 _CLOSERS = {"if": "fi", "while": "done", "until": "done", "{": "}"}
 NOTHING = Sequence(())
 
@@ -92,7 +93,7 @@ class Scanner:
             elif character == "\n":
                 self.position = skip_newline(source, start)
                 self.end_statement()
-                if not self.blocks and self.last in (";", "&"):  # like bash, parse a line once it is complete
+                if not self.blocks and self.last in _LINE_ENDS:  # like bash, parse a line once it is complete
                     statements += self._parsed()
                     if source.notes.depth == 1 and not source.notes.fault:
                         source.notes.runs_up_to = self.position
@@ -203,7 +204,9 @@ class Scanner:
     def end_compound(self) -> None:
         """Reads the redirects that follow it."""
         source = self.source
-        while not source.notes.exhausted() and (found := read_redirect(source, source.skip_blanks(self.position))):
+        while not source.notes.exhausted() and (
+            found := read_redirect(source, source.skip_blanks(self.position))
+        ):
             redirect, self.position = found
             self.add(">", redirect)
             self.add("x")

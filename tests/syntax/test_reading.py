@@ -42,7 +42,9 @@ def test_bashlex_writes_no_file_as_it_loads():
 
 
 def test_threads_do_not_disturb_each_other():
-    lines = [f"if a; then {'b $(c | d) | ' * number} e; fi" for number in range(100, 130)]  # too long to cache
+    lines = [
+        f"if a; then {'b $(c | d) | ' * number} e; fi" for number in range(100, 130)
+    ]  # too long to cache
     interval = sys.getswitchinterval()
     sys.setswitchinterval(1e-5)
     try:
