@@ -66,7 +66,7 @@ class Block(NamedTuple):
 
     closer: str  # in the text; "" if it ends with its first statement
     token: str  # that closes it in the outline
-    index: int  # of its opener in the outline
+    start: int  # the index of its opener in the outline
     depth: int  # of nesting, outside it
 
 
@@ -331,7 +331,7 @@ class Scanner:
         self.end_statement()
         if not self.is_in(";;"):
             return False
-        index, meanings = self.blocks[-1].index, self.outline.meanings
+        index, meanings = self.blocks[-1].start, self.outline.meanings
         meanings[index] = partial(meanings[index], falls_through=falls_through)
         if self.last == "{":
             self.add("c", NOTHING)

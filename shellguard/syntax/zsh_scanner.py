@@ -72,8 +72,8 @@ class ZshScanner(Scanner):
         elif block.token == "fi" and self.accept(_ELSE):
             self.add("else")
         elif not self.accept(_ALWAYS):  # whose commands simply follow the group's own
-            if self.outline.meanings[block.index] is _ANONYMOUS:
-                self._call_at_once(block.index)
+            if self.outline.meanings[block.start] is _ANONYMOUS:
+                self._call_at_once(block.start)
             super().close(closer)
 
     def _call_at_once(self, index: int) -> None:
