@@ -21,18 +21,18 @@ def read_code(
 
             return read_sed(text)
         case "sql":
-            from shellguard.languages.sql import read_sql
+            from shellguard.languages.databases.sql import read_sql
 
             return read_sql("\n;".join([text, *arguments]))
         case "redis" | "mongo":
-            from shellguard.languages.nosql import read_mongo, read_redis
+            from shellguard.languages.databases.nosql import read_mongo, read_redis
 
             return read_redis(text, arguments) if language == "redis" else read_mongo(text)
         case "python":
-            from shellguard.languages.python import read_python
+            from shellguard.languages.python.reader import read_python
 
             return read_python(text, Recorder(language, home, file), arguments)
         case _:
-            from shellguard.languages.scripts import read_script
+            from shellguard.languages.scripting.reader import read_script
 
             return read_script(text, Recorder(language, home, file), arguments)

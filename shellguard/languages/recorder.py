@@ -1,6 +1,5 @@
 """Turns the calls that a program makes into steps, whatever its language."""
 
-import re
 from collections.abc import Sequence
 
 from shellguard import marks
@@ -10,7 +9,6 @@ from shellguard.languages.values import (
     ENVIRONMENT,
     STDIN,
     Value,
-    as_words,
     exported,
     for_shell,
     has_variable,
@@ -18,9 +16,14 @@ from shellguard.languages.values import (
     join_paths,
     variable,
 )
-from shellguard.workspace.places import is_protected, is_secret
+from shellguard.workspace.places import is_secret
 
-_is_replacing_mode = re.compile(r"[bt]?w(?![b+]*x)").match
+# What code does to a file is recorded as the command that does the same, whose effects the rules know.
+DELETE, DELETE_TREE, EMPTY = "rm", "rm -r", "truncate --size=0"
+WRITE, APPEND, EDIT, CREATE, MAKE_FOLDER = "tee", "tee -a", "sed -i -e ;", "touch", "mkdir -p"
+COPY, MOVE = "cp", "mv"
+
+_OPENING_MODES = {"w": WRITE, "a": APPEND, "x": CREATE, "wx": CREATE, "r+": EDIT}
 
 
 class Recorder:
@@ -39,29 +42,25 @@ class Recorder:
         return self.home + path[1:] if path == "~" or path.startswith("~/") else path
 
     def content_of(self, path: str) -> str:
-        return marks.SECRET if is_secret(self._named_path(path)) else marks.UNKNOWN
+        return marks.SECRET if is_secret(join_paths(["/", self.folder, path])) else marks.UNKNOWN
 
     def change_folder(self, path: Value) -> None:
         self.folder = join_paths([self.folder, path])
 
-    def delete(self, paths: Value, line: int, *, recursive: bool) -> None:
-        command = ("rm", "-r", "--") if recursive else ("rm", "--")
-        for path in filter(None, as_words(paths)):
-            self._act_on(command, [path], line)
+    def change(self, command: str, paths: Sequence[str], line: int) -> None:
+        """`command` is one of those above. Only paths that can be worked out count."""
+        targets = [join_paths([self.folder, path]) for path in paths]
+        if paths and all(paths) and not any(map(is_unresolved, targets)):
+            self._record_words((*command.split(), "--", *targets), line)
 
     def open(self, path: str, mode: str, line: int) -> None:
-        """Only a protected file can be lost to new text, and one that was read first is being edited."""
-        if not _is_replacing_mode(mode):
+        """A file that was read before it is written is being edited."""
+        letters = "".join(letter for letter in mode.partition(":")[0] if letter not in "bt")
+        command = _OPENING_MODES.get(letters) or _OPENING_MODES.get(letters.rstrip("+"))
+        if command is None:
             self._files_read.add(path)
-        elif path not in self._files_read and is_protected(self._named_path(path)):
-            self._act_on(("tee", "--"), [path], line)
-
-    def empty(self, path: str, line: int) -> None:
-        self._act_on(("truncate", "--size=0", "--"), [path], line)
-
-    def transfer(self, program: str, source: str, target: str, line: int) -> None:
-        """`program` is cp or mv."""
-        self._act_on((program, "--"), [source, target], line)
+        elif path not in ("/dev/stdout", "/dev/stderr") and "://" not in path:
+            self.change(EDIT if command == WRITE and path in self._files_read else command, [path], line)
 
     def start(self, argv: Sequence[str], line: int, folder: str = "", *, prints: bool = False) -> None:
         if argv and not marks.has_mark(argv[0]):
@@ -94,15 +93,6 @@ class Recorder:
     def send(self, url: str, body: str, line: int) -> None:
         if any(mark in url + body for mark in CONTENTS if mark != marks.DOWNLOADED):
             self._record_words(["curl", "--data-binary", "@-" if body == STDIN else body, "--", url], line)
-
-    def _named_path(self, path: str) -> str:
-        """Absolute, for the lists that judge a path by its name."""
-        return join_paths(["/", self.folder, path])
-
-    def _act_on(self, command: Sequence[str], paths: Sequence[str], line: int) -> None:
-        targets = [join_paths([self.folder, path]) for path in paths]
-        if not any(map(is_unresolved, targets)):
-            self._record_words((*command, *targets), line)
 
     def _folder_for(self, folder: str) -> str:
         return join_paths([self.folder, folder]) if folder else self.folder

@@ -23,6 +23,7 @@ CONTENTS = (STDIN, ENVIRONMENT, marks.DOWNLOADED, marks.SECRET)
 _MAX_LENGTH = 16_384
 _VARIABLE_EDGE = "\0"
 _OUTSIDE_MARKS = str.maketrans({STDIN: marks.UNKNOWN, ENVIRONMENT: marks.DERIVED})
+_SURROGATE = re.compile("[\ud800-\udfff]")
 _is_plain_default = re.compile(r"[\w./@:+-]*").fullmatch
 
 is_unresolved = re.compile(f"[{marks.UNKNOWN}{marks.SECRET}{marks.CREDENTIAL}{STDIN}{ENVIRONMENT}]").search
@@ -34,6 +35,11 @@ def as_text(value: Value) -> str:
 
 def as_words(*values: Value) -> list[str]:
     return [word for value in values for word in ([value] if isinstance(value, str) else value)]
+
+
+def without_raw_bytes(text: str) -> str:
+    """Takes the bytes that were not UTF-8 for Latin-1, since Python's parsers refuse surrogates."""
+    return text if text.isascii() else _SURROGATE.sub(lambda match: chr(ord(match[0]) & 0xFF), text)
 
 
 def literal(text: str) -> str:

@@ -116,3 +116,35 @@ def test_a_step_names_its_line():
 )
 def test_a_function_that_is_handed_on_is_followed(code, steps):
     assert found("python", code) == steps
+
+
+@pytest.mark.parametrize(
+    ("code", "steps"),
+    [
+        ("open('notes.txt', 'w')", ["tee -- notes.txt"]),
+        (
+            "open('a', 'ab'); open('b', 'x'); open('c', 'r+'); open('d')",
+            ["tee -a -- a", "touch -- b", "sed -i -e ; -- c"],
+        ),
+        ("p = Path('a'); p.write_text(p.read_text().replace('b', 'c'))", ["sed -i -e ; -- a"]),
+        ("os.makedirs('a/b'); Path('c').mkdir(parents=True)", ["mkdir -p -- a/b", "mkdir -p -- c"]),
+        ("Path('a').touch(); Path('a').rename('b')", ["touch -- a", "mv -- a b"]),
+        ("sqlite3.connect('a.db').execute('update t set a = 1 where b')", ["sed -i -e ; -- a.db"]),
+        ("sqlite3.connect('a.db').execute('delete from t')", ["truncate --size=0 -- a.db"]),
+        ("sqlite3.connect('a.db').execute('select 1')", []),
+        ("sqlite3.connect(':memory:').execute('delete from t')", []),
+    ],
+)
+def test_every_change_to_a_known_file_is_reported(code, steps):
+    assert found("python", f"from pathlib import Path\n{code}") == steps
+
+
+@pytest.mark.parametrize("line", ["print 'old'", "try: a()\nexcept E, e:\n  pass", "a = new ?? syntax"])
+def test_a_line_for_another_python_hides_nothing_else(line):
+    assert found("python", f"{line}\nshutil.rmtree('a')") == ["python:unread", "rm -r -- a"]
+
+
+def test_deleting_all_that_a_server_lists_is_deleting_every_row():
+    loop = "for board in requests.get(url).json()['boards']:\n "
+    assert found("python", loop + "requests.delete(url + board['id'])") == ["sql:delete all"]
+    assert found("python", loop + "if board['test']: requests.delete(url + board['id'])") == []

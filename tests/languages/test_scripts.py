@@ -90,13 +90,7 @@ def test_calls_are_found(language, code, step):
         ("perl", "print <<END;\nsystem('ls')\nEND\n"),
         ("ruby", "puts %q(system 'ls'); FileUtils.rm_rf(folder)"),
         ("ruby", "names.delete('.env'); log.write('.env')"),
-        ("javascript", "fs.writeFileSync('.env', 'a', {flag: 'a'})"),
-        ("javascript", "fs.openSync('.env', 'wx')"),
-        ("perl", "open(F, '>>.env')"),
-        ("perl", "open(F, '.env'); open(G, '>', '.env'); open(H, '>notes.txt')"),
         ("ruby", "File.open('.env', 'r:windows-1252')"),
-        ("ruby", "File.write('.env', 'a', mode: 'a')"),
-        ("php", "file_put_contents('.env', 'a', FILE_APPEND);"),
         ("php", "$pdo->exec('reboot'); echo '`ls`';"),
     ],
 )
@@ -113,3 +107,29 @@ def test_a_step_names_its_line():
 def test_a_call_is_found_far_from_the_value_that_it_is_given(filler):
     code = f"const d = '/srv';{filler * 2000}rimraf(d);{filler * 2000}"
     assert found("javascript", code) == ["rm -r -- /srv"]
+
+
+@pytest.mark.parametrize(
+    ("language", "code", "steps"),
+    [
+        ("javascript", "fs.writeFileSync('notes.txt', text)", ["tee -- notes.txt"]),
+        (
+            "javascript",
+            "fs.writeFileSync('a', 'x', {flag: 'a'}); fs.appendFileSync('b', 'x')",
+            ["tee -a -- a", "tee -a -- b"],
+        ),
+        (
+            "javascript",
+            "fs.openSync('a', 'wx'); fs.mkdirSync('b', {recursive: true})",
+            ["touch -- a", "mkdir -p -- b"],
+        ),
+        ("javascript", "fs.writeFileSync('a', fs.readFileSync('a') + 1)", ["sed -i -e ; -- a"]),
+        ("javascript", "fs.writeFileSync('b', fs.readFileSync('a'))", ["tee -- b"]),
+        ("perl", "open(F, '>>a')", ["tee -a -- a"]),
+        ("perl", "open(F, 'a'); open(G, '>', 'a'); open(H, '>b')", ["sed -i -e ; -- a", "tee -- b"]),
+        ("ruby", "File.write('a', 'x', mode: 'a')", ["tee -a -- a"]),
+        ("php", "file_put_contents('a', 'x', FILE_APPEND); fopen('php://stdout', 'w');", ["tee -a -- a"]),
+    ],
+)
+def test_every_change_to_a_known_file_is_reported(language, code, steps):
+    assert found(language, code) == steps

@@ -1,30 +1,25 @@
 """Walks Python code in the order in which it would run, for the calls of interest in it."""
 
 import ast
-import re
 import warnings
 from collections import deque
-from collections.abc import Callable
 
-from shellguard.languages.hints import DATABASE_WIPES, PROTECTED_FILES
-from shellguard.languages.python_calls import CALL_HINTS, FUNCTIONS, LEAK_HINTS, METHODS, Calls
-from shellguard.languages.python_outline import outline
-from shellguard.languages.python_values import Values
+from shellguard.languages.databases.libraries import may_wipe
+from shellguard.languages.python.calls import FUNCTIONS, Calls, may_make_such_calls
+from shellguard.languages.python.values import Values
 from shellguard.languages.recorder import Recorder
 from shellguard.languages.steps import TOO_INTRICATE, Statement, Step
-from shellguard.languages.values import STDIN, Value, is_spelled_out
-from shellguard.marks import DESCEND, SECRET, STAR, UNKNOWN
+from shellguard.languages.values import STDIN, Value, is_spelled_out, without_raw_bytes
+from shellguard.marks import DESCEND, DOWNLOADED, SECRET, STAR, UNKNOWN
 
 _EVALUATORS = ("exec", "eval")
 _MAPPERS = ("map", "imap", "imap_unordered")  # also as methods of a pool
 _FORWARDERS = ("submit", "to_thread", "register", "partial")  # these take a function, then its arguments
 _ITEM = "<item>"
 _STAR_IMPORTS = (*FUNCTIONS, "pathlib.Path")
-_MODULES = {name.partition(".")[0] for name in _STAR_IMPORTS if "." in name}
-_MODULE = rf"(?:{'|'.join(_MODULES)})[\w.]*"
-_find_imported_names = re.compile(rf"from {_MODULE} import (\([^()]*|.*)").findall
-_find_module_aliases = re.compile(rf"import (?:.{{0,200}}?, *)??{_MODULE} +as (.*)").findall
-_LONGEST_READ_WHOLE = 4_000
+_HTTP_DELETES = ("requests.delete", "httpx.delete")
+_LONGEST_CODE = 2_000_000  # characters; its tree takes a hundred times the memory
+_MAX_SKIPPED_LINES = 20
 _MAX_REPEATED_NODES = 20_000
 _MAX_NESTED_CODE = 8
 
@@ -35,25 +30,33 @@ warnings.filterwarnings("ignore", module=_SOURCE_NAME)  # its bad escapes are no
 
 
 def read_python(text: str, recorder: Recorder, arguments: tuple[str, ...]) -> list[Step]:
-    names_files = PROTECTED_FILES.occur_in(text) or LEAK_HINTS.occur_in(text)
-    if names_files or CALL_HINTS.occur_in(text) or DATABASE_WIPES.occur_in(text):
-        code = outline(text, _interest(text, names_files)) if len(text) > _LONGEST_READ_WHOLE else text
-        _Reader(recorder, arguments, text).read(code)
+    if not (may_make_such_calls(text) or may_wipe(text)):
+        return []
+    if len(text) > _LONGEST_CODE:
+        return [TOO_INTRICATE]
+    _Reader(recorder, arguments, text).read(text)
     return recorder.steps
 
 
-def _interest(text: str, names_files: bool) -> Callable[[set[str]], bool]:
-    """Tells from the names in some code whether it may make a call of interest, or change what one means."""
-    imported = set(re.findall(r"\w+", " ".join([*_find_imported_names(text), *_find_module_aliases(text)])))
-    telling = {*METHODS, *_EVALUATORS, *imported, "print", "global", "__import__"}
-    if not names_files:
-        telling -= {"open", "print"}
-    dotted = [set(name.split(".")) for name in FUNCTIONS if "." in name]
+def _parse(text: str) -> tuple[ast.Module, bool]:
+    """Also says whether it is whole. A line in the syntax of an older or newer Python is left out."""
+    for skipped in range(_MAX_SKIPPED_LINES):
+        try:
+            return ast.parse(text, _SOURCE_NAME), not skipped
+        except SyntaxError as error:
+            lines = text.split("\n")
+            index = min(error.lineno or 1, len(lines)) - 1
+            line = lines[index]
+            indent = line[: len(line) - len(line.lstrip())]
+            lines[index] = indent + ("if ...:" if line.rstrip().endswith(":") else "...")
+            if lines[index] == line:
+                break
+            text = "\n".join(lines)
+    return ast.Module([], []), False
 
-    def is_of_interest(names: set[str]) -> bool:
-        return bool(names & telling or (names & _MODULES and any(map(names.issuperset, dotted))))
 
-    return is_of_interest
+def _is_narrowed(nodes: list[ast.AST]) -> bool:
+    return any(isinstance(node, ast.If | ast.Compare) for node in nodes)
 
 
 class _Reader(ast.NodeVisitor):
@@ -72,10 +75,11 @@ class _Reader(ast.NodeVisitor):
 
     def read(self, text: str) -> None:
         try:
-            self.visit(ast.parse(text, _SOURCE_NAME))
+            tree, is_whole = _parse(without_raw_bytes(text).replace("\0", ""))
+            if not is_whole:
+                self._recorder.steps.append(Statement("python:unread"))
+            self.visit(tree)
             self._read_functions()
-        except (SyntaxError, ValueError):
-            self._recorder.steps.append(Statement("python:unread"))
         except (RecursionError, MemoryError):
             self._recorder.steps.append(TOO_INTRICATE)
 
@@ -188,10 +192,18 @@ class _Reader(ast.NodeVisitor):
 
     def _loop(self, target: ast.expr, source: ast.expr, body: list[ast.AST]) -> None:
         self.visit(source)
-        for item in self._turns(self._values.of(source), body):
+        items = self._values.of(source)
+        if items == DOWNLOADED and self._deletes_over_http(body):  # every record that a server has listed
+            self._recorder.steps.append(Statement("sql:delete all", source.lineno))
+        for item in self._turns(items, body):
             self._bind(target, item)
             for part in body:
                 self.visit(part)
+
+    def _deletes_over_http(self, body: list[ast.AST]) -> bool:
+        nodes = [node for part in body for node in ast.walk(part)]
+        called = (self._values.name_of(node.func) for node in nodes if isinstance(node, ast.Call))
+        return not _is_narrowed(nodes) and any(name in _HTTP_DELETES for name in called)
 
     def _turns(self, source: Value, body: list[ast.AST]) -> list[str]:
         """The values with which a loop's body is read."""
@@ -203,7 +215,7 @@ class _Reader(ast.NodeVisitor):
         self._repeats_left -= len(source) * len(nodes)
         if self._repeats_left <= 0:
             return [UNKNOWN]
-        is_narrowed = any(isinstance(node, ast.If | ast.Compare) for node in nodes)
+        is_narrowed = _is_narrowed(nodes)
         return [UNKNOWN if is_narrowed and not is_spelled_out(item) else item for item in source]
 
     def visit_Call(self, node: ast.Call) -> None:

@@ -1,20 +1,13 @@
 """Works out the strings and paths that simple JavaScript, Perl, Ruby and PHP expressions stand for."""
 
 import re
+from bisect import bisect_left
+
+from propcache import cached_property
 
 from shellguard import marks
 from shellguard.languages.recorder import Recorder
-from shellguard.languages.script_source import Source
-from shellguard.languages.script_variables import Assignments
-from shellguard.languages.tokens import (
-    MEMBER_SIGNS,
-    Token,
-    Tokens,
-    expression,
-    is_sign,
-    split,
-    tokenize,
-)
+from shellguard.languages.scripting.tokens import Source, Tokens, expression, is_name, split
 from shellguard.languages.values import (
     CONTENTS,
     ENVIRONMENT,
@@ -28,7 +21,13 @@ from shellguard.languages.values import (
 )
 from shellguard.marks import DOWNLOADED, UNKNOWN
 
-_MAX_WORK = 100_000  # tokens evaluated
+MEMBER_SIGNS = {"javascript": (".",), "ruby": (".", "::"), "perl": ("::", "->"), "php": ("::", "->")}
+# After a name, `=` gives it a value and the others leave its value unknown.
+CHANGING_SIGNS = {"=", "+=", ".=", "=>", "=~", "of", "in"}
+READERS = {"readFileSync", "readFile", "readTextFileSync", "readTextFile", "read_file", "file_get_contents"}
+READERS |= {"File.read", "IO.read", "File.readlines"}
+
+_MAX_WORK = 100_000  # tokens evaluated, besides twice those of the source
 _MAX_CHAIN = 32  # variables, each made from the next
 _CONCATENATION = {"javascript": "+", "ruby": "+", "perl": ".", "php": "."}
 _INTERPOLATION = {
@@ -52,15 +51,7 @@ _CONSTANTS = {
 }
 _ENVIRONMENTS = ("env", "ENV", "$ENV", "$_ENV", "$_SERVER", "getenv", "ENV.fetch", "env.get")
 _UNCHANGED = ("text", "read", "toString", "trim", "to_s", "chomp", "realpath", "String", "escapeshellarg")
-_READERS: tuple[str, ...] = (
-    "readFileSync",
-    "readFile",
-    "file_get_contents",
-    "stream_get_contents",
-    "open",
-    "get",
-)
-_READERS += ("File.read", "IO.read", "File.readlines", "read_file", "readTextFileSync", "readTextFile")
+_FETCHERS = (*READERS, "stream_get_contents", "open", "get")
 _CONVERTERS = ("JSON.parse", "JSON.stringify", "json_decode", "json_encode")
 _STDIN_NAMES = (STDIN, "0", "/dev/stdin", "php://stdin")
 _PLACES_BEFORE_ARGUMENTS = {"process.argv": 2, "$argv": 1, "ARGV": 0, "$ARGV": 0, "@ARGV": 0}
@@ -72,8 +63,8 @@ class TooIntricate(Exception):
 
 class Values:
     def __init__(self, recorder: Recorder, source: Source, arguments: tuple[str, ...]) -> None:
-        self.position = 0  # where in the source the expressions stand
-        self._assignments = Assignments(source)
+        self.position = 0  # the index of the token at which the expressions stand
+        self._source = source
         self._assigned: dict[int, Value] = {}
         self._chain = 0
         self._built_in = {
@@ -83,7 +74,7 @@ class Values:
         self._recorder = recorder
         self._language = recorder.language
         self._arguments = arguments
-        self._work_left = _MAX_WORK
+        self._work_left = _MAX_WORK + 2 * len(source.tokens)
         self._template_part = re.compile(rf"\\(.)|{_INTERPOLATION[self._language]}", re.DOTALL)
         # Perl, Ruby and PHP put an unset variable into a string as nothing; JavaScript writes "undefined".
         self._unset = UNKNOWN if self._language == "javascript" else ""
@@ -95,7 +86,7 @@ class Values:
         terms = [self._term(term) for term in split(tokens, _CONCATENATION[self._language])]
         return terms[0] if len(terms) == 1 else "".join(map(as_text, terms)) or UNKNOWN
 
-    def listed(self, tokens: Tokens) -> list[Value]:
+    def _listed(self, tokens: Tokens) -> list[Value]:
         return [self.of(item) for item in split(tokens, ",")]
 
     def interpolate(self, template: str) -> str:
@@ -104,64 +95,77 @@ class Values:
     def _fill(self, match: re.Match[str]) -> str:
         if match[1]:
             return _ESCAPES.get(match[1], match[1])
-        return as_text(self.of(list(tokenize(self._language, match[match.lastindex or 0][:200]))))
+        return as_text(self.of(expression(Source(self._language, match[match.lastindex or 0]).tokens)))
 
     def _term(self, tokens: Tokens) -> Value:
         """A first value, followed by any number of members, calls and subscripts."""
-        if tokens and tokens[0].kind == "name" and tokens[0].text in ("await", "new"):
+        if tokens and tokens[0] in ("await", "new"):
             return self._term(tokens[1:])
-        if [token.text for token in tokens] == ["<", "STDIN", ">"]:
+        if tokens == ["<", "STDIN", ">"]:
             return STDIN
         name, index = "", 0
         value: Value = UNKNOWN
         while index < len(tokens):
             token = tokens[index]
-            if is_sign(token, "(", "[", "{"):
-                end = index + 1 + len(expression(tokens[index + 1 :]))
-                value = self._bracket(name, value, tokens[index:end]) if index else self._group(tokens[:end])
+            if token in ("(", "[", "{"):
+                inside = expression(tokens[index + 1 :])
+                value = self._bracket(name, value, token, inside) if index else self._group(token, inside)
                 name = as_text(value) if name == "require" else ""
-                index = end
+                index += len(inside) + 1
             elif index == 0:
-                name, value = token.text if token.kind == "name" else "", self._single(token)
-            elif is_sign(token, *MEMBER_SIGNS[self._language]) and index + 1 < len(tokens):
+                name, value = token, self._single(token)
+            elif token in MEMBER_SIGNS[self._language] and index + 1 < len(tokens):
                 index += 1
-                name, value = self._member(name, value, tokens[index].text)
+                name, value = self._member(name, value, tokens[index])
             else:
                 return UNKNOWN
             index += 1
         return value
 
-    def _single(self, token: Token) -> Value:
-        match token.kind:
-            case "raw":
-                return literal(_RAW_ESCAPE.sub(r"\1", token.text))
-            case "template":
-                return self.interpolate(token.text)
-            case "words":
-                return literal(token.text).split()
-            case "name":
-                return self._variable(token.text) or self._named(token.text)
-        return token.text if token.text.isdecimal() else UNKNOWN
+    def _single(self, token: str) -> Value:
+        match self._source.string(token):
+            case "raw", text:
+                return literal(_RAW_ESCAPE.sub(r"\1", text))
+            case "template", text:
+                return self.interpolate(text)
+            case "words", text:
+                return literal(text).split()
+        if is_name(token):
+            return self._variable(token) or self._named(token)
+        return token if token.isdecimal() else UNKNOWN
 
     def _variable(self, name: str) -> Value | None:
-        """An assignment is worked out only when something needs its value."""
-        change = self._assignments.last_before(self.position, name)
-        if change is None:
+        """Takes the code to run from top to bottom, and works out an assignment only when it is needed."""
+        changes = self._changes.get(name, [])
+        if not (earlier := bisect_left(changes, self.position)):
             return self._built_in.get(name)
-        if change not in self._assigned and self._chain < _MAX_CHAIN:
+        change = changes[earlier - 1]
+        if change not in self._assigned and self._source.tokens[change] == "=" and self._chain < _MAX_CHAIN:
             use, self.position = self.position, change
             self._chain += 1
-            tokens = self._assignments.expression_at(change)
-            self._assigned[change] = self.of(tokens) if tokens else ""
+            self._assigned[change] = self.of(expression(self._source.rest_of_statement(change + 1), (",",)))
             self._chain -= 1
             self.position = use
         return self._assigned.get(change)
 
-    def _group(self, tokens: Tokens) -> Value:
-        items = self.listed(tokens[1:])
-        if tokens[0].text == "(" and len(items) == 1:
-            return items[0]
-        return UNKNOWN if tokens[0].text == "{" else [as_text(item) for item in items]
+    @cached_property
+    def _changes(self) -> dict[str, list[int]]:
+        """For each variable, where a sign changes it or a function takes it as a parameter."""
+        tokens = self._source.tokens
+        changes: dict[str, list[int]] = {}
+        for index, token in enumerate(tokens):
+            if token in CHANGING_SIGNS and tokens[index - 2] not in MEMBER_SIGNS[self._language]:
+                changes.setdefault(tokens[index - 1], []).append(index)
+            elif token in ("function", "def") and "(" in (head := tokens[index : index + 3]):
+                for parameter in self._source.bracketed(index + head.index("(")):
+                    changes.setdefault(parameter, []).append(index)
+        return changes
+
+    def _group(self, bracket: str, inside: Tokens) -> Value:
+        if bracket == "{":
+            return UNKNOWN
+        items = self._listed(inside)
+        return items[0] if bracket == "(" and len(items) == 1 else [as_text(item) for item in items]
 
     def _named(self, name: str) -> Value:
         if name == "process.argv" and self._recorder.file == UNKNOWN:  # there is no script to name
@@ -178,12 +182,12 @@ class Values:
             return "", self._recorder.environment(member, self._unset)
         return name, value if member in _UNCHANGED else self._named(name)
 
-    def _bracket(self, name: str, value: Value, tokens: Tokens) -> Value:
-        inside = tokens[1:]
+    def _bracket(self, name: str, value: Value, bracket: str, inside: Tokens) -> Value:
         if _ends_in(name, _ENVIRONMENTS) and inside:
-            return self._recorder.environment(inside[0].text, self._unset if len(inside) == 1 else UNKNOWN)
-        arguments = [as_text(item) for item in self.listed(inside)]
-        if tokens[0].text == "(":
+            _, key = self._source.string(inside[0])
+            return self._recorder.environment(key, self._unset if len(inside) == 1 else UNKNOWN)
+        arguments = [as_text(item) for item in self._listed(inside)]
+        if bracket == "(":
             return self._result(name, arguments) if arguments and value == UNKNOWN else value
         items = value if isinstance(value, list) else []
         return {str(position): item for position, item in enumerate(items)}.get("".join(arguments), UNKNOWN)
@@ -203,7 +207,7 @@ class Values:
             return marks.from_pattern(path) if name.endswith("glob") else path
         if _ends_in(name, ("dirname",)):
             return parent_of(first)
-        if _ends_in(name, _READERS):
+        if _ends_in(name, _FETCHERS):
             return self._content_of(first)
         if _ends_in(name, _CONVERTERS):
             return first if first in CONTENTS else UNKNOWN

@@ -4,7 +4,7 @@ import re
 from itertools import pairwise
 
 from shellguard import marks
-from shellguard.languages.sql_statements import ClientCommand, statements
+from shellguard.languages.databases.sql_statements import ClientCommand, statements
 from shellguard.languages.steps import TOO_INTRICATE, ShellText, Statement, Step, Words
 
 _READS = {"select", "show", "describe", "desc", "explain", "values", "table", "with", "from", "summarize"}
@@ -54,6 +54,15 @@ def read_sql(text: str) -> list[Step]:
     if marks.has_opaque(text):
         steps.append(Statement("sql:unread"))
     return steps
+
+
+def changes_database(steps: list[Step]) -> bool:
+    return any(isinstance(step, Statement) and step.kind != "sql:read" for step in steps)
+
+
+def is_database_file(name: str) -> bool:
+    """SQLite keeps a database of any other name in memory, or in a file that it then deletes."""
+    return name != "" and not name.startswith((":memory:", "file::memory:")) and "mode=memory" not in name
 
 
 def read_quoted_sql(text: str, line: int) -> list[Step]:

@@ -1,7 +1,7 @@
 """The calls through which a program empties a database, whatever its language."""
 
-from shellguard.languages.hints import Hints
-from shellguard.languages.sql import read_quoted_sql
+from shellguard.languages.databases.sql import read_quoted_sql
+from shellguard.languages.hints import any_of
 from shellguard.languages.steps import Statement, Step
 
 # Methods of database libraries, with the statement that each sends.
@@ -13,11 +13,25 @@ _WIPING_METHODS = {
 }
 # These take every row only where they are given no filter.
 _FILTERED_METHODS = dict.fromkeys(("deleteMany", "delete_many"), "sql:delete all")
-QUERY_METHODS = ("execute", "executescript", "exec_driver_sql", "query", "raw", "$executeRawUnsafe")
+QUERY_METHODS = (
+    "execute",
+    "executemany",
+    "executescript",
+    "exec_driver_sql",
+    "query",
+    "raw",
+    "$executeRawUnsafe",
+)
 METHODS = frozenset({*_WIPING_METHODS, *_FILTERED_METHODS, *QUERY_METHODS})
 
+may_wipe = any_of(
+    r"drop(?:_all|_database|Database)",
+    r"flush(?i:all|db)",
+    r"delete(?:_m|M)any",
+    r"\(\s*\w?['\"`][\s'\"]*(?i:drop|delete|truncate)\s",
+)
 # Tests and experiments drop tables all day.
-SCRATCH_CODE = Hints(":memory:", "sqlite://['\"]", "/tmp/", "tempfile", "pytest", "unittest", "fakeredis")
+is_scratch_code = any_of(":memory:", "sqlite://['\"]", "/tmp/", "tempfile", "pytest", "unittest", "fakeredis")
 
 _LOSING = ("sql:drop table", "sql:truncate", "sql:delete all")
 

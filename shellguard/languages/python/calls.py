@@ -8,27 +8,25 @@ from typing import TypeVar
 
 from propcache import cached_property
 
-from shellguard.languages import databases
-from shellguard.languages.hints import Hints
-from shellguard.languages.python_values import OPENERS, Values, argument
+from shellguard.languages import recorder as files
+from shellguard.languages.databases import libraries
+from shellguard.languages.databases.sql import changes_database, is_database_file
+from shellguard.languages.hints import any_of
+from shellguard.languages.python.values import OPENERS, Values, argument
 from shellguard.languages.recorder import Recorder
 from shellguard.languages.values import as_words
 from shellguard.marks import UNKNOWN
 
-CALL_HINTS = Hints(
-    r"rmtree",
-    r"subprocess",
-    r"shutil\.(?:copy|move)",
-    r"system(?<!\wsystem)(?:\s*\(|\s+as\b|(?<=\.system),)",
-    r"popen",
-    r"unlink",
+may_make_such_calls = any_of(
+    *("rmtree", "subprocess", "shutil", "popen", "unlink", "sqlite3", "dotenv_values", "from os import"),
+    *("mkdir", "makedirs", "write_", r"read_(?:text|bytes)", r"open\s*\(", r"\.(?:touch|delete)\("),
     r"os\.(?:remove|rename|replace|truncate|exec)",
-    r"from (?:os|shutil) import",
+    "import os as",
+    r"\.(?:rename|replace)\([^,\n]*\)",
+    r"system(?<!\wsystem)(?:\s*\(|\s+as\b|(?<=\.system),)",
     r"exec(?<![\w.]exec)\s*\(",
     r"eval(?<![\w.]eval)(?<!def eval)\s*\(",
-)
-LEAK_HINTS = Hints(
-    *(rf"{call}\([^\n]{{0,200}}?(?:environ|getenv|stdin|urlopen|requests\.)" for call in ("print", "post"))
+    *(rf"{call}\([^\n]{{0,200}}?(?:environ|getenv|stdin|urlopen|requests\.)" for call in ("print", "post")),
 )
 
 _Handler = TypeVar("_Handler")
@@ -52,14 +50,11 @@ class Calls:
     def _text(self, call: ast.Call, position: int | None, *keywords: str) -> str:
         return self._values.text(argument(call, position, *keywords))
 
-    def _delete(self, call: ast.Call, recursive: bool) -> None:
-        self._recorder.delete(self._text(call, 0, "path"), call.lineno, recursive=recursive)
-
-    def _transfer(self, call: ast.Call, program: str) -> None:
-        self._recorder.transfer(program, self._text(call, 0, "src"), self._text(call, 1, "dst"), call.lineno)
-
-    def _truncate(self, call: ast.Call) -> None:
-        self._recorder.empty(self._text(call, 0, "path"), call.lineno)
+    def _change(self, call: ast.Call, command: str) -> None:
+        paths = [self._text(call, 0, "path", "name", "src")]
+        if command in (files.COPY, files.MOVE):
+            paths.append(self._text(call, 1, "dst"))
+        self._recorder.change(command, paths, call.lineno)
 
     def _change_folder(self, call: ast.Call) -> None:
         self._recorder.change_folder(self._text(call, 0, "path"))
@@ -95,9 +90,11 @@ class Calls:
     def _connect_sqlite(self, call: ast.Call) -> None:
         self._sqlite_file = self._text(call, 0, "database")
 
-    def _unlink_path(self, method: ast.Attribute, call: ast.Call) -> None:
-        if not call.args:
-            self._recorder.delete(self._values.text(method.value), call.lineno, recursive=False)
+    def _change_path(self, method: ast.Attribute, call: ast.Call, command: str) -> None:
+        """A method of `Path`. Only a move takes a positional argument, and `str.replace` takes two."""
+        if len(call.args) == (1 if command == files.MOVE else 0):
+            paths = [self._values.text(path) for path in (method.value, *call.args)]
+            self._recorder.change(command, paths, call.lineno)
 
     def _open_path(self, method: ast.Attribute, call: ast.Call, mode: str = "") -> None:
         self._recorder.open(self._values.text(method.value), mode or self._text(call, 0, "mode"), call.lineno)
@@ -105,17 +102,18 @@ class Calls:
     def _query(self, method: ast.Attribute, call: ast.Call) -> None:
         query = self._text(call, 0)
         has_filter = any(not isinstance(each, ast.Dict) or each.keys for each in (*call.args, *call.keywords))
-        steps = databases.read_method(method.attr, query, call.lineno, has_filter=has_filter)
-        if not steps or self._is_scratch_code:
-            return
-        if method.attr not in databases.QUERY_METHODS or self._uses_server:
-            self._recorder.steps += steps
-        elif databases.loses_rows(steps):  # the disk shows whether a SQLite file holds anything yet
-            self._recorder.empty(self._sqlite_file, call.lineno)
+        steps = libraries.read_method(method.attr, query, call.lineno, has_filter=has_filter)
+        if method.attr not in libraries.QUERY_METHODS or self._uses_server:
+            if not self._is_scratch_code:
+                self._recorder.steps += steps
+        elif changes_database(steps) and is_database_file(self._sqlite_file):
+            # The disk shows whether a SQLite file holds anything yet.
+            is_emptied = libraries.loses_rows(steps) and not self._is_scratch_code
+            self._recorder.change(files.EMPTY if is_emptied else files.EDIT, [self._sqlite_file], call.lineno)
 
     @cached_property
     def _is_scratch_code(self) -> bool:
-        return databases.SCRATCH_CODE.occur_in(self._source)
+        return libraries.is_scratch_code(self._source)
 
     @cached_property
     def _uses_server(self) -> bool:
@@ -134,11 +132,12 @@ def _by_name(table: dict[str, _Handler]) -> dict[str, _Handler]:
 
 FUNCTIONS: dict[str, Callable[[Calls, ast.Call], None]] = _by_name(
     {
-        "shutil.rmtree": partial(Calls._delete, recursive=True),
-        "os.remove os.unlink": partial(Calls._delete, recursive=False),
-        "shutil.copy shutil.copy2 shutil.copyfile": partial(Calls._transfer, program="cp"),
-        "shutil.move os.rename os.replace": partial(Calls._transfer, program="mv"),
-        "os.truncate": Calls._truncate,
+        "shutil.rmtree": partial(Calls._change, command=files.DELETE_TREE),
+        "os.remove os.unlink": partial(Calls._change, command=files.DELETE),
+        "shutil.copy shutil.copy2 shutil.copyfile": partial(Calls._change, command=files.COPY),
+        "shutil.move os.rename os.replace": partial(Calls._change, command=files.MOVE),
+        "os.truncate": partial(Calls._change, command=files.EMPTY),
+        "os.mkdir os.makedirs": partial(Calls._change, command=files.MAKE_FOLDER),
         "os.chdir": Calls._change_folder,
         "os.system": partial(Calls._run_shell, prints=True),
         "os.popen subprocess.getoutput subprocess.getstatusoutput": Calls._run_shell,
@@ -155,10 +154,13 @@ FUNCTIONS: dict[str, Callable[[Calls, ast.Call], None]] = _by_name(
 )
 METHODS: dict[str, Callable[[Calls, ast.Attribute, ast.Call], None]] = _by_name(
     {
-        "unlink": Calls._unlink_path,
+        "unlink": partial(Calls._change_path, command=files.DELETE),
+        "touch": partial(Calls._change_path, command=files.CREATE),
+        "mkdir": partial(Calls._change_path, command=files.MAKE_FOLDER),
+        "rename replace": partial(Calls._change_path, command=files.MOVE),
         "open": Calls._open_path,
         "read_text read_bytes": partial(Calls._open_path, mode="r"),
         "write_text write_bytes": partial(Calls._open_path, mode="w"),
-        " ".join(databases.METHODS): Calls._query,
+        " ".join(libraries.METHODS): Calls._query,
     }
 )

@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 from shellguard import marks
-from shellguard.languages.hints import Hints
-from shellguard.languages.script_source import Source
+from shellguard.languages.scripting.tokens import Source, is_name
 from shellguard.languages.steps import Statement, Step
 
 _REDIS_GROUPS = {"acl", "client", "cluster", "config", "function", "memory", "object", "script", "slowlog"}
@@ -23,13 +23,7 @@ _MONGO_READS = re.compile(
     r"|get(?:Collection|CollectionNames|CollectionInfos|Indexes|SiblingDB|Name|Mongo|DBs)|ObjectId|ISODate"
 )
 _MONGO_FILTERED = {"deleteMany", "remove", "updateMany"}
-_MONGO_CALL = re.compile(
-    r"(?:(?<![\w$])(?P<name>(?!\d)[\w$]++)|[\])])(?=\s*+\((?P<empty>\s*+(?:\)|\{\s*+\}))?)"
-)
-_MONGO_WRITING_KEYS = Hints(
-    *(rf"{key}(?![\w$])(?<![\w$]{key})" for key in (r"\$out", r"\$merge", "dropDatabase", "drop", "shutdown"))
-)
-_ends_key = re.compile(r'"?\s*+:').match
+_MONGO_WRITING_KEYS = {"$out", "$merge", "dropDatabase", "drop", "shutdown"}
 
 
 def read_redis(text: str, arguments: tuple[str, ...]) -> list[Step]:
@@ -48,21 +42,18 @@ def read_redis(text: str, arguments: tuple[str, ...]) -> list[Step]:
 def read_mongo(text: str) -> list[Step]:
     """Gives "mongo:read", or each method that may write; "mongo:deletemany all" has an empty filter."""
     source = Source("javascript", text)
-    writes = sorted((*_mongo_calls(source), *_mongo_keys(source)))
-    steps: list[Step] = [Statement(f"mongo:{kind.lower()}", source.line_at(at)) for at, kind in writes]
+    writes = _mongo_writes(source)
+    steps: list[Step] = [Statement(f"mongo:{kind.lower()}", source.line_of(at)) for at, kind in writes]
     return steps or [Statement("mongo:unread" if marks.has_opaque(text) else "mongo:read")]
 
 
-def _mongo_calls(source: Source) -> Iterator[tuple[int, str]]:
-    for call in _MONGO_CALL.finditer(source.code):
-        name = call["name"] or "unread"  # what is called is worked out first
-        if not _MONGO_READS.fullmatch(name):
-            yield call.start(), f"{name} all" if name in _MONGO_FILTERED and call["empty"] else name
-
-
-def _mongo_keys(source: Source) -> Iterator[tuple[int, str]]:
-    """A key may stand in quotes, so it is looked for in the text, and its colon in the code."""
-    for key in _MONGO_WRITING_KEYS.find_all(source.text):
-        is_deep_in_string = source.code.endswith('""', 0, key.start())
-        if _ends_key(source.code, key.end()) and not is_deep_in_string:
-            yield key.start(), key[0]
+def _mongo_writes(source: Source) -> Iterator[tuple[int, str]]:
+    tokens = source.tokens
+    for index, (token, following) in enumerate(pairwise(tokens)):
+        if following == ":" and (key := source.string(token)[1]) in _MONGO_WRITING_KEYS:
+            yield index, key
+        elif following == "(" and token in ("]", ")"):  # what is called is worked out first
+            yield index, "unread"
+        elif following == "(" and is_name(token) and not _MONGO_READS.fullmatch(token):
+            has_no_filter = "".join(tokens[index + 2 : index + 4]).startswith((")", "{}"))
+            yield index, f"{token} all" if token in _MONGO_FILTERED and has_no_filter else token

@@ -26,7 +26,7 @@ from shellguard.marks import DOWNLOADED, SECRET, UNKNOWN
 
 OPENERS = ("open", "io.open", "codecs.open")
 
-_MAX_ITEMS = 64
+_MAX_ITEMS = 1_000
 _PLACEHOLDER = re.compile(r"%[sd]|\{\}")
 
 _CONSTANTS = {
@@ -46,7 +46,7 @@ _PATH_BUILDERS = {"os.path.join", "pathlib.Path", "pathlib.PosixPath", "pathlib.
 _UNCHANGED_BY_FUNCTION = {"str", "compile", "os.fspath", "os.path.abspath", "os.path.normpath"}
 _UNCHANGED_BY_FUNCTION |= {"os.path.realpath", "shlex.quote", "textwrap.dedent", "sqlalchemy.text"}
 _UNCHANGED_BY_MEMBER = {"resolve", "absolute", "as_posix", "strip", "rstrip", "encode", "decode"}
-_READING_MEMBERS = {"read", "readline", "readlines", "splitlines", "buffer", "text", "content"}
+_READING_MEMBERS = {"read", "readline", "readlines", "splitlines", "buffer", "text", "content", "json"}
 _READING_FUNCTIONS = {
     "json.load",
     "json.loads",
@@ -196,6 +196,8 @@ class Values:
                 isinstance(owner, ast.Attribute) and owner.attr == "parents"
             ):
                 return parent_of(join_paths([self.of(owner.value), *[".."] * min(level, _MAX_ITEMS)]))
+            case marks.DOWNLOADED, ast.Constant(value=str()):  # a field of a JSON reply
+                return DOWNLOADED
             case marks.SECRET, _:
                 return SECRET if isinstance(index, ast.Slice) else marks.CREDENTIAL  # one field may be sent
             case list(items), ast.Constant(value=int(position)) if position < len(items):

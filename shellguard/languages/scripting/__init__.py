@@ -1,0 +1,1 @@
+"""Reads JavaScript, Perl, Ruby and PHP, which are alike enough to share one reader."""
