@@ -48,7 +48,8 @@ def _parse(text: str) -> tuple[ast.Module, bool]:
             index = min(error.lineno or 1, len(lines)) - 1
             line = lines[index]
             indent = line[: len(line) - len(line.lstrip())]
-            lines[index] = indent + ("if ...:" if line.rstrip().endswith(":") else "...")
+            header = "except ...:" if line.lstrip().startswith("except") else "if ...:"
+            lines[index] = indent + (header if line.rstrip().endswith(":") else "...")
             if lines[index] == line:
                 break
             text = "\n".join(lines)
