@@ -1,10 +1,10 @@
 """The labelled commands and the lexicon that the shipped model is made from."""
 
 import shlex
-import tomllib
 from collections.abc import Iterator
 from pathlib import Path
 
+import rtoml
 from msgspec import Struct
 
 from shellguard.judge.builtin.words import Lexicon
@@ -39,7 +39,7 @@ def shipped_examples() -> list[Example]:
 
 
 def shipped_lexicon() -> Lexicon:
-    tables = tomllib.loads((DATA / "lexicon.toml").read_text("utf-8"))
+    tables = rtoml.load(DATA / "lexicon.toml")
 
     def classes(table: str) -> dict[str, str]:
         return {word: kind for kind, words in tables[table].items() for word in words.split()}

@@ -7,9 +7,11 @@ from fnmatch import fnmatchcase
 from itertools import groupby
 
 import msgspec
+import rtoml
 
 from shellguard.languages.steps import ShellText
 from shellguard.languages.tasks.surroundings import Surroundings, Unreadable, is_shell_script, line_of
+from shellguard.languages.values import without_raw_bytes
 from shellguard.marks import UNKNOWN
 from shellguard.programs.invocation import Invocation
 
@@ -56,8 +58,8 @@ class _Project:
         name = max((name for name in _NAMES if self._path.endswith(f"/{name}")), key=len)
         self._root = posixpath.normpath(self._path.removesuffix(name))
         try:
-            self._config = msgspec.toml.decode(self._text, type=_Config)
-        except msgspec.DecodeError as error:
+            self._config = msgspec.convert(rtoml.loads(without_raw_bytes(self._text)), _Config)
+        except (rtoml.TomlParsingError, msgspec.ValidationError) as error:
             raise Unreadable from error
         tasks = self._config.tasks.items()
         self._tasks = {name: task if isinstance(task, _Task) else _Task(task) for name, task in tasks}

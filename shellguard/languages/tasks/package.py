@@ -10,6 +10,7 @@ import msgspec
 
 from shellguard.languages.steps import ShellText
 from shellguard.languages.tasks.surroundings import Surroundings, Unreadable, line_of
+from shellguard.languages.values import without_raw_bytes
 from shellguard.programs.invocation import Invocation
 
 _INSTALL_SCRIPTS = ("preinstall", "install", "postinstall", "prepare")
@@ -111,7 +112,7 @@ def _read_scripts(invocation: Invocation, surroundings: Surroundings) -> _Script
     else:
         path, text = surroundings.first_of(["package.json"], upwards=True)
     try:
-        scripts = msgspec.json.decode(text, type=_Package).scripts
-    except (msgspec.DecodeError, UnicodeError) as error:
+        scripts = msgspec.json.decode(without_raw_bytes(text), type=_Package).scripts
+    except msgspec.DecodeError as error:
         raise Unreadable from error
     return _Scripts(path, text, {name: script for name, script in scripts.items() if isinstance(script, str)})
