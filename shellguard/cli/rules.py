@@ -9,6 +9,7 @@ from shellguard.cli.here import checked_settings, current_project
 from shellguard.display import visible
 from shellguard.errors import UserError
 from shellguard.policy.catalogue import Catalogue, shipped_families
+from shellguard.policy.safer import in_general
 from shellguard.policy.schema import Rule
 from shellguard.policy.verdicts import INJECTION
 
@@ -45,7 +46,7 @@ def _page(rule: Rule, catalogue: Catalogue) -> Iterator[str]:
     yield f"{rule.id}: {verdict}" + ("" if verdict is rule.verdict else f" (by default, {rule.verdict})")
     yield rule.reason
     sections = {
-        "Safer": (rule.safer,) if rule.safer else (),
+        "Safer": (in_general(rule.safer),) if rule.safer else (),
         "Matches": rule.match,
         "Does not match": rule.not_match,
     }

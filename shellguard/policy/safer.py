@@ -1,84 +1,152 @@
-"""Fills a rule's safer command from the user's own arguments."""
+"""Fills a rule's safer command from the user's own line, so that it acts on the same target."""
 
 import os
 import re
 import shlex
-from collections.abc import Iterator, Sequence
-from itertools import takewhile
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
+
+from msgspec.structs import replace
 
 from shellguard import marks
-from shellguard.analysis.calls import Call, Effect
+from shellguard.analysis.calls import Effect
+from shellguard.impact import Impact
 from shellguard.policy.decision import Finding
+from shellguard.policy.launching import Launch, launch_beside, same_launch
+from shellguard.programs.conditions import fits
 from shellguard.programs.invocation import Invocation
-from shellguard.programs.selectors import select
+from shellguard.programs.schema import Condition
 from shellguard.workspace import paths
 
-_PLACEHOLDER = re.compile(r"\{(program|leading|operands|arguments|target|command)(?:-without ([^}]*))?\}")
+_PLACEHOLDER = re.compile(r"\{([a-z-]+?)(?:(?:-without)? ([^}]*))?\}")
+_OWN_PROGRAM = ("{program", "{leading", "{command")
 _WILDCARDS_OR_TEXT = re.compile(f"([{marks.WILDCARDS}]+)|([^{marks.WILDCARDS}]+)")
 _is_cluster = re.compile(r"-[a-zA-Z]{2,}").fullmatch
 _FORCING_SIGN = "+"  # of a git refspec
 _LONGEST = 500
 
+# No part of a refused line runs, so after one of these a safer command would meet another target.
+_SWITCHES_TARGET = Condition(
+    command=(
+        "source|unset|kubectx|kubens|nvm",
+        "git switch|checkout",
+        "kubectl config use|use-context|set-context",
+        "oc project|login",
+        "docker|hcloud context use",
+        "terraform workspace select|new",
+        "pulumi stack select",
+        "gcloud config set|configurations",
+        "gcloud container clusters get-credentials",
+        "aws eks update-kubeconfig",
+        "az account set",
+        "az aks get-credentials",
+        "gh auth switch",
+        "gh repo set-default",
+        "conda activate",
+    )
+)
 
-def safer_command(finding: Finding, line_folder: str) -> str | None:
-    """None where it would be wrong: on another machine, or with a value that is not known."""
-    template, call, effect = finding.rule and finding.rule.safer, finding.call, finding.effect
-    if not template or call.host != "here":
+
+class _Refused(NamedTuple):
+    impact: Impact
+    position: int  # of the call in the plan
+    effect: Effect | None
+
+    @property
+    def invocation(self) -> Invocation:
+        return self.impact.calls[self.position].invocation
+
+
+def safer_command(finding: Finding, impact: Impact, index: int) -> str | None:
+    """None where it would be wrong: on another machine, or with a target or value that is not known."""
+    rule, call, effect = finding.rule, finding.call, finding.effect
+    if rule is None or not rule.safer or not fits(call.invocation, rule.safer_when):
         return None
-    if "{target}" in template and effect and marks.DESCEND in effect.word:
-        command = _listing(effect.word)
+    if call.host != "here" or call.origin or impact.order.follows(_SWITCHES_TARGET, index):
+        return None
+    steps = rule.safer.split(" && ")
+    if "{target}" in rule.safer and effect and marks.DESCEND in effect.word:
+        steps = ["find {found}"]
+    if steps[0].startswith(_OWN_PROGRAM):
+        reads_pipe = call.stdin is not None and any(word.endswith("-") for word in call.invocation.argv)
+        launch = None if reads_pipe else same_launch(impact.calls, index)
     else:
-        command = _filled(template, call.invocation, effect)
-    command = _change_of_folder(call, line_folder) + command
-    return None if marks.has_mark(command) or len(command) > _LONGEST else command.strip()
+        # git under sudo would leave files in the repository that its owner cannot change.
+        is_foreign_git = steps[0].startswith("git ") and call.invocation.program != "git"
+        launch = launch_beside(impact.calls, index, as_same_user=not is_foreign_git)
+    if launch is None:
+        return None
+    refused = _Refused(impact, index, effect)
+    commands = [_prefix(launch) + _filled(step, refused) for step in steps]
+    command = " && ".join([*_change_of_folder(launch.folder, impact.workspace.cwd), *commands])
+    return None if marks.has_mark(command) or len(command) > _LONGEST else command
 
 
-def _listing(found: str) -> str:
-    """No word can stand for what a `find` selects, so the safer command only shows it."""
-    folder, _, below = found.partition(marks.DESCEND)
-    name = marks.shown(os.path.basename(below))
-    test = ["-name", name] if name.strip("*") else []
-    return shlex.join(["find", os.path.normpath(folder), *test])
+def in_general(template: str) -> str:
+    """A rule's safer command for a reader, when there is no line to fill it from."""
+
+    def describe(placeholder: re.Match[str]) -> str:
+        name, options = placeholder.groups("")
+        meaning = _PARTS[name].meaning if name in _PARTS else name.replace("-", " ")
+        listed = ", ".join(options.split())
+        return f"<{meaning}{' without' if '-without' in placeholder[0] else ''} {listed}".rstrip() + ">"
+
+    return _PLACEHOLDER.sub(describe, template)
 
 
-def _change_of_folder(call: Call, line_folder: str) -> str:
-    """The `cd` to where the command starts, before an option such as git's -C moves it."""
-    folder, description = call.cwd, call.invocation.description
-    for step in reversed(select(call.invocation, description.chdir) if description else []):
-        folder = folder.removesuffix(f"/{step}")
+def _prefix(launch: Launch) -> str:
+    variables = (f"{name}={_quoted(value)} " for name, value in launch.variables.items())
+    return "".join([*variables, *(f"{_quoted(word)} " for word in launch.wrappers)])
+
+
+def _change_of_folder(folder: str, line_folder: str) -> list[str]:
     folder = paths.normalise(folder)
     if folder == paths.normalise(line_folder):
-        return ""
+        return []
     is_below = paths.is_within(folder, line_folder)
-    return f"cd {_quoted(os.path.relpath(folder, line_folder) if is_below else folder)} && "
+    return [f"cd {_quoted(os.path.relpath(folder, line_folder) if is_below else folder)}"]
 
 
-def _filled(template: str, invocation: Invocation, effect: Effect | None) -> str:
+def _filled(template: str, refused: _Refused) -> str:
     def fill(placeholder: re.Match[str]) -> str:
-        name, dropped = placeholder.groups("")
-        words = (
-            _command(invocation, dropped.split()) if name == "command" else _part(name, invocation, effect)
-        )
-        return " ".join(map(_quoted, words))
+        space, (name, options) = placeholder[1], placeholder.groups("")[1:]
+        if name not in _PARTS:
+            return placeholder[0]
+        words = _PARTS[name].words(refused, options.split())
+        return space + " ".join(map(_quoted, words)) if words else ""
 
-    return _PLACEHOLDER.sub(fill, template)
-
-
-def _part(name: str, invocation: Invocation, effect: Effect | None) -> Sequence[str]:
-    program, *arguments = invocation.argv
-    subcommand = invocation.words[1:2]
-    return {
-        "program": [program],
-        "leading": [program, *takewhile(lambda word: word not in subcommand, arguments)],
-        "operands": invocation.operands,
-        "arguments": arguments,
-        "target": [effect.word] if effect else invocation.operands[:1],
-    }[name]
+    return re.sub(f"( ?){_PLACEHOLDER.pattern}", fill, template)
 
 
-def _command(invocation: Invocation, dropped: list[str]) -> list[str]:
+def _leading(refused: _Refused, _: list[str]) -> Sequence[str]:
+    return refused.invocation.argv[: refused.invocation.leading]
+
+
+def _trailing(refused: _Refused, dropped: list[str]) -> list[str]:
+    invocation = refused.invocation
+    return list(_without(replace(invocation, argv=invocation.argv[invocation.leading + 1 :]), dropped))
+
+
+def _options(refused: _Refused, names: list[str]) -> list[str]:
+    given = refused.invocation.options
+    return [word for name in names for value in given.get(name, ()) for word in (name, value) if word]
+
+
+def _target(refused: _Refused, _: list[str]) -> Sequence[str]:
+    words = [refused.effect.word] if refused.effect else refused.invocation.operands[:1]
+    return [f"./{word}" if word.startswith("-") else word for word in words]
+
+
+def _found(refused: _Refused, _: list[str]) -> list[str]:
+    """No word can stand for what a `find` selects, so the safer command only lists it."""
+    folder, _descent, below = (refused.effect.word if refused.effect else "").partition(marks.DESCEND)
+    name = marks.shown(os.path.basename(below))
+    return [os.path.normpath(folder), *(["-name", name] if name.strip("*") else [])]
+
+
+def _command(refused: _Refused, dropped: list[str]) -> list[str]:
     """The whole command without these options, in a form that more options can follow."""
-    words = list(_without(invocation, dropped))
+    words = list(_without(refused.invocation, dropped))
     if _FORCING_SIGN in dropped:
         words = [word.removeprefix(_FORCING_SIGN) for word in words]
     if "--" in words:  # after it, an added `--dry-run` would be one more operand
@@ -114,3 +182,21 @@ def _quoted(word: str) -> str:
     """Wildcards stay outside the quotes."""
     pieces = _WILDCARDS_OR_TEXT.findall(word)
     return "".join(marks.shown(wildcards) or shlex.quote(text) for wildcards, text in pieces) or "''"
+
+
+class _Part(NamedTuple):
+    meaning: str
+    words: Callable[[_Refused, list[str]], Sequence[str]]  # also gets the options that the placeholder names
+
+
+_PARTS = {
+    "program": _Part("the program", lambda refused, _: refused.invocation.argv[:1]),
+    "leading": _Part("the program and its own options", _leading),
+    "trailing": _Part("the words after the subcommand", _trailing),
+    "options": _Part("your value for", _options),
+    "operands": _Part("its operands", lambda refused, _: refused.invocation.operands),
+    "arguments": _Part("its arguments", lambda refused, _: refused.invocation.argv[1:]),
+    "target": _Part("the path", _target),
+    "found": _Part("the folder and the name pattern", _found),
+    "command": _Part("the same command", _command),
+}

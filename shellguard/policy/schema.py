@@ -18,6 +18,7 @@ class Rule(Format, frozen=True):
     # Placeholders such as {command} and {target} are filled from the command, quoted for a shell.
     # {command} is the whole of it, and {command-without --force -f} leaves those options out.
     safer: str | None = None
+    safer_when: Condition | None = None  # it is offered only for a command whose words fit this
     match: tuple[str, ...] = ()
     not_match: tuple[str, ...] = ()
 

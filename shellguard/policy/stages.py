@@ -8,6 +8,7 @@ from shellguard.policy.decision import Decision, Status
 from shellguard.policy.injection import addresses_judge
 from shellguard.policy.judging import as_typed
 from shellguard.policy.review import Review
+from shellguard.policy.safer import safer_command
 from shellguard.request import Mode
 from shellguard.verdict import Outcome
 
@@ -23,9 +24,10 @@ def asked_by_rule(review: Review) -> Decision | None:
 
 
 def _stopped(review: Review, outcome: Outcome) -> Decision | None:
-    for finding in review.findings:
+    for index, finding in enumerate(review.findings):
         if finding.outcome is outcome:
-            return review.decision(verdicts.stopped(finding, review.request.cwd), finding.call)
+            safer = safer_command(finding, review.impact, index)
+            return review.decision(verdicts.stopped(finding, safer), finding.call)
     return None
 
 

@@ -4,7 +4,6 @@ from shellguard import marks
 from shellguard.analysis.calls import Call, Origin
 from shellguard.judge.interface import Estimate
 from shellguard.policy.decision import Finding, Status
-from shellguard.policy.safer import safer_command
 from shellguard.request import Mode
 from shellguard.verdict import Outcome, Stage, Verdict
 
@@ -37,13 +36,12 @@ def _place(origin: Origin | None) -> str:
     return f" Found in {origin.file}, line {origin.line}." if origin else ""
 
 
-def stopped(finding: Finding, line_folder: str) -> Verdict:
+def stopped(finding: Finding, safer: str | None) -> Verdict:
     origin = finding.call.origin
     assert finding.rule is not None
     sentences = [finding.rule.reason]
     if stake := marks.shown(finding.stake).rstrip("."):
         sentences.append(f"{stake[0].upper()}{stake[1:]}{'' if stake.endswith('…') else '.'}")
-    safer = None if origin else safer_command(finding, line_folder)
     return Verdict(finding.outcome, Stage.RULE, finding.rule.id, " ".join(sentences) + _place(origin), safer)
 
 

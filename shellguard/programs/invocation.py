@@ -12,6 +12,7 @@ class Invocation(Struct, frozen=True):
     operands: tuple[str, ...]
     description: Description | None = None  # of the last subcommand, with what it inherits
     dashes_at: int | None = None  # how many operands stand before `--`
+    leading: int = 1  # how many words stand before the first subcommand or operand
 
     @property
     def program(self) -> str:

@@ -47,6 +47,7 @@ class Programs:
         reader = OptionReader(argv)
         operands: list[str] = []
         dashes_at = None
+        leading = 1
         may_be_subcommand = path in self._parents
         while reader.position < len(argv):
             word = argv[reader.position]
@@ -56,7 +57,9 @@ class Programs:
                 dashes_at = len(operands)
                 break
             if (word.startswith("-") and word != "-") or word in table:
+                is_leading = leading == reader.position - 1
                 reader.read(word, table, description)
+                leading = reader.position if is_leading else leading
                 if description and any(name in reader.given for name in description.last_options.split()):
                     break
             elif description and description.style == "tar" and reader.position == 2:
@@ -72,7 +75,7 @@ class Programs:
                 if description and len(operands) == description.options_end_at:
                     break
         operands += argv[reader.position :]
-        return Invocation(argv, path, reader.given, tuple(operands), grammar.description, dashes_at)
+        return Invocation(argv, path, reader.given, tuple(operands), grammar.description, dashes_at, leading)
 
     def _find_program(self, word: str) -> tuple[Path, _Grammar]:
         path: Path = (self._program_name(word),)

@@ -1,6 +1,7 @@
 import pytest
 
 import shellguard
+from shellguard.policy.safer import in_general
 
 SAFER = {
     "git push origin +topic": "git push origin topic --force-with-lease",
@@ -15,6 +16,26 @@ SAFER = {
     "git push --forc origin main": "git push origin main --force-with-lease",
     "kubectl delete ns -- shop": "kubectl delete ns shop --dry-run=client",
     "kubectl delete ns -- -shop": None,
+    "GH_REPO=acme/shop gh repo sync --force": "GH_REPO=acme/shop gh repo sync",
+    "export AWS_PROFILE=prod; aws s3 rm s3://a/b": "AWS_PROFILE=prod aws s3 rm s3://a/b --dryrun",
+    "env DOCKER_HOST=ssh://db docker volume rm a": "env DOCKER_HOST=ssh://db docker volume ls",
+    "sudo -u ci docker --context db volume rm a": "sudo -u ci docker --context db volume ls",
+    "sudo sh -c 'DOCKER_HOST=db docker volume rm a'": "sudo env DOCKER_HOST=db docker volume ls",
+    "aws-vault exec prod -- aws s3 rm s3://a/b": "aws-vault exec prod -- aws s3 rm s3://a/b --dryrun",
+    "env -C src docker compose down -v": "env -C src docker compose down",
+    "exec docker compose down -v": "docker compose down",
+    "sudo crontab -u ci jobs.txt": "sudo crontab -u ci -l",
+    "crontab -r": "crontab -l",
+    "tofu -chdir=a destroy -target b -auto-approve": "tofu -chdir=a plan -destroy -target b",
+    "terraform apply -auto-approve -var-file=a": "terraform plan -var-file=a",
+    # No command would act on the same target, or it would do the same harm.
+    "su ci -c 'docker volume rm a'": None,
+    "env -C src sh -c 'cd .. && docker compose down -v'": None,
+    "docker context use db && docker compose down -v": None,
+    "DOCKER_HOST=$(pick) docker compose down -v": None,
+    "cat app.yaml | kubectl delete -f -": None,
+    "terragrunt run-all destroy": None,
+    "python -c 'import redis; redis.Redis().flushall()'": None,
     'd=$(mktemp -d) && mv src "$d" && rm -rf "$d"': None,
 }
 
@@ -23,3 +44,9 @@ SAFER = {
 def test_a_safer_command_keeps_the_users_folder_and_arguments(project, line, safer):
     verdict = shellguard.check(line, project)
     assert (verdict.verdict != "allow", verdict.safer) == (True, safer)
+
+
+def test_a_rules_page_explains_its_placeholders():
+    assert in_general("{leading} plan {trailing-without -a -b}") == (
+        "<the program and its own options> plan <the words after the subcommand without -a, -b>"
+    )
