@@ -16,7 +16,7 @@ case $__sg_verb in
   copy) printf %s "$__sg_text" ;;
   *)
     SHELLGUARD_PYTHON=$1 __sg_fields=(kind=agent "agent=$3")
-    . "$__sg_hooks/follow-up.sh" && __sg_follow_up || exit 2 # a denial, to every agent
+    . "$__sg_hooks/common/follow-up.sh" && __sg_follow_up || exit 2 # a denial, to every agent
     [[ ${__sg_has_printed-} ]] || printf %s "$2"
     ;;
 esac

@@ -1,7 +1,7 @@
 # Loads the hook that suits this zsh.
 
 # The functions that a file defines keep these options, whatever the user sets.
-__sg_load() { builtin emulate zsh -o no_aliases -o no_xtrace -c "builtin . ${(q)__sg_hooks}/$1" }
+__sg_load() { builtin emulate zsh -o no_aliases -o no_xtrace -c "builtin . ${(q)__sg_hooks}/zsh/$1" }
 
 if [[ -z ${__sg_loaded+set}${ZSH_SCRIPT-} ]]; then
   typeset -g __sg_loaded= __sg_hooks="$SHELLGUARD_HOOKS"

@@ -10,9 +10,9 @@ if [[ -n ${__sg_event+set} ]]; then
   # shellcheck disable=SC2086
   builtin printf event=%s $__sg_event
 elif [[ -n ${ZSH_VERSION-} ]]; then
-  builtin . "$__sg_hooks/definitions.zsh"
+  builtin . "$__sg_hooks/zsh/definitions.zsh"
 else
-  builtin . "$__sg_hooks/definitions.bash"
+  builtin . "$__sg_hooks/bash/definitions.bash"
 fi
 [[ -z ${__sg_send_history-}${__sg_wanted-} ]] || __sg_write_extras
 builtin printf '\0end\0' || builtin :

@@ -1,15 +1,33 @@
 """Where shellguard's own files are."""
 
 import os
+import sys
 from collections.abc import Mapping
 from functools import lru_cache
 from pathlib import Path
 
 SHIPPED = Path(__file__).parent / "shipped"
 RULES = SHIPPED / "rules"
-HOOKS = SHIPPED / "shell"
 SYSTEM_CONFIG = "/etc/shellguard/config.toml"
 PROJECT_CONFIG_NAME = ".shellguard.toml"
+
+
+def _lasting_hooks() -> Path:
+    """A wheel puts the package in PREFIX/lib/python3.N/site-packages, and the hooks in PREFIX/share too."""
+    packages = SHIPPED.parent.parent
+    shared = packages.parent.parent.parent / "share/shellguard/shell"
+    return shared if packages.name.endswith("-packages") and shared.is_dir() else SHIPPED / "shell"
+
+
+def _lasting_python() -> str:
+    """In a virtual environment, `python` lasts where `python3.N` does not."""
+    plain = os.path.join(sys.prefix, "bin/python")
+    return plain if sys.prefix != sys.base_prefix and os.path.exists(plain) else sys.executable
+
+
+# Installed hooks name these two, so they stay the same when the environment is rebuilt on a newer Python.
+HOOKS = _lasting_hooks()
+PYTHON = _lasting_python()
 
 
 def home(environment: Mapping[str, str] = os.environ) -> str:

@@ -28,7 +28,7 @@ from shellguard.request import Mode
 
 _COLOURS = {"ok": "green", "note": "yellow", "FAIL": "red"}
 # What `install` writes, or a line of the user's own that runs `shellguard init`.
-_HOOK = re.compile(r"^[^#\n]*shellguard(/shipped/shell/|\S? init )", re.MULTILINE)
+_HOOK = re.compile(r"^[^#\n]*shellguard((/shipped)?/shell/|\S? init )", re.MULTILINE)
 
 
 class _Result(NamedTuple):

@@ -3,7 +3,6 @@
 import os
 import shlex
 import shutil
-import sys
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -17,7 +16,32 @@ AGENT_CLIENT = locations.HOOKS / "agent.bash"
 # `shellguard run` points ZDOTDIR here, and keeps the user's own in SHELLGUARD_ZDOTDIR.
 RUN_ZDOTDIR = locations.HOOKS / "run"
 # The hooks find their other files and the checker by these.
-HOOK_VARIABLES = {"SHELLGUARD_PYTHON": sys.executable, "SHELLGUARD_HOOKS": str(locations.HOOKS)}
+HOOK_VARIABLES = {"SHELLGUARD_PYTHON": locations.PYTHON, "SHELLGUARD_HOOKS": str(locations.HOOKS)}
+
+# A POSIX condition that needs none of our files: the mode lets nothing run unchecked.
+IS_STRICT = (
+    """{ ! echo "${SHELLGUARD_MODE:-on}" | grep -Eiqx 'on|watch|off|0|false|no' ||\n"""
+    """    grep -Eiqs '^[^#]*mode *=.*(strict|guarded)' /etc/shellguard/config.toml"""
+    """ "${XDG_CONFIG_HOME:-${HOME-}/.config}/shellguard/config.toml" .shellguard.toml; }"""
+)
+_IS_NO_SCRIPT = {
+    "bash": "case $-:${0##*[/-]} in *[cis]*:* | *:bash) ;; *) false ;; esac",
+    "zsh": '[ -z "${ZSH_SCRIPT-}" ]',
+}
+# Plain POSIX, since other shells read .profile too. The semicolons survive an unquoted `eval`.
+_LOAD = """\
+if {condition}[ -r {hook} ]; then
+  export {variables};
+  . {hook};
+elif {condition}[ -z "${{__sg_is_gone-}}" ] && {is_no_script}; then
+  __sg_is_gone=yes;
+  echo 'shellguard: its files are gone, so this shell is not guarded. Install it again.' >&2;
+  if {is_strict}; then
+    case $-:${{SHELLGUARD_PROMPT-}} in *c*:* | *:?*) false ;; esac && [ -t 0 ] &&
+      printf 'Go on unguarded? [y/N] ' >&2 && read -r __sg_answer && [ "$__sg_answer" = y ] || exit 126;
+  fi;
+fi
+"""
 
 
 class StartupEdit(NamedTuple):
@@ -29,7 +53,7 @@ class StartupEdit(NamedTuple):
 
 
 def init_lines(shell: str) -> str:
-    """Safe to run twice, in any kind of shell, and after shellguard has been removed."""
+    """Safe to run twice, and in any kind of shell. If shellguard has been removed, the mode decides."""
     return _load_if(shell, "")
 
 
@@ -57,7 +81,7 @@ def agent_command(agent: str) -> list[str]:
     if bash is None:
         raise UserError("The agent hook needs bash, which is not installed.")
     # With -p, bash reads no BASH_ENV and takes no functions or options from the environment.
-    return [bash, "-p", str(AGENT_CLIENT), sys.executable, AGENTS[agent].reply.no_opinion, agent]
+    return [bash, "-p", str(AGENT_CLIENT), locations.PYTHON, AGENTS[agent].reply.no_opinion, agent]
 
 
 def own_zdotdir(environment: Mapping[str, str]) -> str:
@@ -67,7 +91,10 @@ def own_zdotdir(environment: Mapping[str, str]) -> str:
 
 
 def _load_if(shell: str, condition: str) -> str:
-    """Plain POSIX, since other shells read .profile too; the semicolons survive an unquoted `eval`."""
-    hook = shlex.quote(str(locations.HOOKS / f"hook.{shell}"))
-    variables = " ".join(f"{name}={shlex.quote(value)}" for name, value in HOOK_VARIABLES.items())
-    return f"if {condition}[ -r {hook} ]; then\n  export {variables};\n  . {hook};\nfi\n"
+    return _LOAD.format(
+        condition=condition,
+        hook=shlex.quote(str(locations.HOOKS / f"hook.{shell}")),
+        variables=" ".join(f"{name}={shlex.quote(value)}" for name, value in HOOK_VARIABLES.items()),
+        is_no_script=_IS_NO_SCRIPT[shell],
+        is_strict=IS_STRICT,
+    )

@@ -9,11 +9,10 @@ from typing import Any
 from shellguard.errors import UserError
 from shellguard.integrations.agents import COMMAND, JsonHook
 from shellguard.integrations.events import value_at
-from shellguard.integrations.hook_lines import AGENT_CLIENT
 
 _BOM = "\ufeff"
 # The same in every installation, so that an entry is still ours after shellguard has moved.
-_CLIENT = "/".join(AGENT_CLIENT.parts[-4:])
+_CLIENT = re.compile(r"shellguard/(shipped/)?shell/agent\.bash")
 
 
 def parse(text: str | None) -> dict[str, Any]:
@@ -65,7 +64,7 @@ def installed_command(text: str | None, hook: JsonHook) -> str | None:
     key = next(key for key, value in hook.entry.items() if value == COMMAND)
     items = [item for item in _items(document, hook) if isinstance(item, dict)]
     entries = [entry for item in items for entry in _group(item) or [item] if isinstance(entry, dict)]
-    return next((str(entry[key]) for entry in entries if _CLIENT in str(entry.get(key))), None)
+    return next((str(entry[key]) for entry in entries if _CLIENT.search(str(entry.get(key)))), None)
 
 
 def _group(item: Any) -> list[Any]:
@@ -91,7 +90,7 @@ def _without_ours(items: list[Any]) -> list[Any]:
         if group := _group(item):
             if entries := _without_ours(group):
                 kept.append(item | {"hooks": entries})
-        elif _CLIENT not in json.dumps(item):
+        elif not _CLIENT.search(json.dumps(item)):
             kept.append(item)
     return kept
 

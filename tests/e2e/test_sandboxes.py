@@ -190,6 +190,6 @@ def test_an_image_whose_home_cannot_be_written(world, shell):
 
 @pytest.mark.parametrize("runtime", ["", "relative", "/some where"])
 def test_the_hooks_and_the_daemon_agree_on_the_runtime_folder(unhooked, shell, runtime):
-    line = f'. "{locations.HOOKS}/find.sh"; echo "$__sg_folder"'
+    line = f'. "{locations.HOOKS}/common/find.sh"; echo "$__sg_folder"'
     found = unhooked.run([shell, "-c", line], XDG_RUNTIME_DIR=runtime).stdout.strip()
     assert found == str(locations.runtime_folder({"XDG_RUNTIME_DIR": runtime}))

@@ -214,7 +214,7 @@ def test_bash_without_line_editing_is_checked_from_history(world):
 
 
 def test_the_hook_for_old_bash(world):
-    loader = (locations.HOOKS / "lines.bash").read_text().replace(">= 404", ">= 9999")
+    loader = (locations.HOOKS / "bash/lines.bash").read_text().replace(">= 404", ">= 9999")
     hook = f"SHELLGUARD_HOOKS='{locations.HOOKS}'\n{loader}"
     terminal = world.terminal("bash", before="HISTCONTROL=ignorespace PROMPT_COMMAND=true", hook=hook)
     assert terminal.greeting.count("too old") == 1

@@ -27,7 +27,11 @@ from shellguard.analysis.words.arithmetic import run_subscripts, targets_in
 Builtin = Callable[[Call, State, Scope], Result | None]
 
 _TAKING_NAMES = frozenset({"declare", "typeset", "local", "export", "readonly", "unset", "read"})
-_OWN_HOOKS = (str(locations.HOOKS / "hook.bash"), str(locations.HOOKS / "hook.zsh"))
+_OWN_HOOKS = frozenset(
+    f"{folder}/hook.{shell}"
+    for folder in (locations.HOOKS, locations.SHIPPED / "shell")
+    for shell in ("bash", "zsh")
+)
 
 
 def _run_value(text: str, name: str, state: State, scope: Scope) -> Result:

@@ -1,5 +1,5 @@
 # Guards a zsh that reads its commands from a pipe.
-builtin . "$__sg_hooks/lines.zsh"
+builtin . "$__sg_hooks/zsh/lines.zsh"
 
 __sg_before_line() {
   typeset -g __sg_refused=

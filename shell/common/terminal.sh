@@ -69,4 +69,4 @@ if [[ ${BASH_ENV-} != "$__sg_hooks/child.bash" ]]; then
 fi
 
 # With no request, the rescue only starts the daemon, while the person types the first line.
-builtin . "$__sg_hooks/find.sh" 2>/dev/null || (__sg_run_rescue </dev/null >/dev/null 2>&1 &)
+builtin . "$__sg_hooks/common/find.sh" 2>/dev/null || (__sg_run_rescue </dev/null >/dev/null 2>&1 &)

@@ -88,7 +88,7 @@ __sg_unreachable() {
   if ! __sg_config_is_strict; then
     case ${SHELLGUARD_MODE-} in
       [Oo][Ff][Ff] | 0 | [Ff][Aa][Ll][Ss][Ee] | [Nn][Oo]) return 0 ;;
-      '' | [Oo][Nn])
+      '' | [Oo][Nn] | [Ww][Aa][Tt][Cc][Hh])
         builtin printf '%s\n' "$__sg_problem, so this line runs unchecked. Try: shellguard doctor" >&2
         return 0
         ;;
@@ -106,6 +106,7 @@ __sg_config_is_strict() {
   builtin local __sg_place="${XDG_CONFIG_HOME-}"
   [[ $__sg_place == /* ]] || __sg_place=${HOME-}/.config
   __sg_sets_strict_mode "$__sg_place/shellguard/config.toml" && return 0
+  __sg_sets_strict_mode /etc/shellguard/config.toml && return 0
   __sg_place=${PWD-}/
   while [[ $__sg_place == */* ]]; do
     __sg_place=${__sg_place%/*}

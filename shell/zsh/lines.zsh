@@ -1,5 +1,5 @@
 # Checks each line that a long-lived zsh reads. The file that loads this one defines __sg_before_line.
-builtin . "$__sg_hooks/follow-up.sh"
+builtin . "$__sg_hooks/common/follow-up.sh"
 typeset -g __sg_shell=$$.$RANDOM __sg_turn=0
 
 # Takes the line as preexec has it, with its aliases expanded, and then more fields for the request.

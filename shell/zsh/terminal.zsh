@@ -1,6 +1,6 @@
 # Guards an interactive zsh.
-builtin . "$__sg_hooks/lines.zsh"
-builtin . "$__sg_hooks/terminal.sh"
+builtin . "$__sg_hooks/zsh/lines.zsh"
+builtin . "$__sg_hooks/common/terminal.sh"
 
 __sg_before_line() {
   builtin setopt local_options local_traps

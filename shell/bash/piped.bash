@@ -1,6 +1,6 @@
 # shellcheck disable=SC2016,SC2064
 # Guards a bash that reads its commands from a pipe.
-builtin . "$__sg_hooks/stepwise.bash"
+builtin . "$__sg_hooks/bash/stepwise.bash"
 __sg_kind=sandbox __sg_has_dropped='' __sg_is_reading='' __sg_command_number='' __sg_escape='\#'
 
 __sg_before_command() {
