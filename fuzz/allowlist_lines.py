@@ -136,4 +136,4 @@ class Generator:
         if chance() > (0.9 if shows_value else 0.15 if is_long else 0.4):
             return [option]
         value = choice(_VALUES)
-        return [option, value] if chance() < 0.6 else [option + "=" * is_long + value]
+        return [option, value] if chance() < 0.6 else [f"{option}={value}" if is_long else option + value]

@@ -39,6 +39,7 @@ COMMANDS: Grammar = {
         "x=a y=b; trap «quoted probe» «condition»; «plain list»; «plain list»",
         "x=a y=b; «plain define»; p $( «plain list»; echo $x; «plain list»; echo $y )",
         "x=«value»; trap «quoted list» EXIT; «list»",
+        "x=a y=b; trap «quoted trapping» ERR; «plain list»; «plain list»",
         '«print» >note; echo «values» >>note; p $(cat note) "$(<note)"',
         "«script»; «look»",
     ],
@@ -56,6 +57,7 @@ COMMANDS: Grammar = {
         "read x <note; «look»",
         "cat a1 >note",
     ],
+    "trapping": ["trap «quoted look» EXIT", "x=«value»; trap «quoted look» EXIT"],
     "condition": ["EXIT", "ERR"],
     "look": ['p "$x"', 'p "$x" $y', 'p "$x" "$y" "$@"', 'p $x "${v[@]}"'],
     "script": [

@@ -1,7 +1,7 @@
 """Parentheses inside a word: bash's extended globs, and zsh's groups and glob qualifiers.
 
-The tree has only `*`, `?` and `[…]`, so a group is text that is not modelled. Qualifiers that only choose
-among the matches are dropped, which leaves a pattern that matches no less.
+The tree has only `*`, `?` and `[…]`, so a group is text that is not modelled, apart from a whole `!(…)`.
+Qualifiers that only choose among the matches are dropped, which leaves a pattern that matches no less.
 """
 
 from __future__ import annotations
@@ -11,7 +11,7 @@ import re
 from shellguard.marks import UNKNOWN
 from shellguard.syntax.build import evaluated, unmodelled
 from shellguard.syntax.source import CONTINUATIONS, WORD_END, Source
-from shellguard.syntax.tree import Literal, Part, Word
+from shellguard.syntax.tree import Literal, Parameter, Part, Word
 
 NUMBER_RANGE = re.compile(r"<[0-9]*-[0-9]*>")
 ANY_NUMBER = Literal("[0-9]*")
@@ -40,9 +40,11 @@ def add_group(parts: list[Part], group: Word, source: Source, start: int, end: i
     qualifiers = _qualifiers(text.removeprefix("#q"), source) if parts and may_qualify and is_last else None
     if qualifiers is None:
         last = parts[-1] if parts else None
+        is_whole_name = parts == [Literal("!")] or (type(last) is Literal and last.text.endswith("/!"))
+        is_exclusion = is_whole_name and not source.zsh and (is_last or source.text.startswith("/", end))
         if not source.zsh and type(last) is Literal:  # its last character belongs to the group
             parts[-1:] = [Literal(last.text[:-1])] if len(last.text) > 1 else []
-        parts.append(unmodelled(group))
+        parts.append(Parameter("", False, "except", (group,)) if is_exclusion else unmodelled(group))
         return
     running = (found for found in qualifiers if found["function"] or found["code"])
     scripts = [found["function"] or found["code"][1:-1] for found in running]

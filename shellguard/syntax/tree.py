@@ -21,7 +21,7 @@ class Parameter(Struct, frozen=True):
 
     The operator is "", one of `- :- = := ? :? + :+ # ## % %% / // /# /% : ^ ^^ , ,,`, "length", "indirect",
     zsh's modifiers ":h" ":t" ":r" ":e" ":a", or "other" for any form that is not modelled; the operands of
-    "other" hold whatever it would still expand.
+    "other" hold whatever it would still expand. With no name, "except" is the glob `!(operand)`.
     """
 
     name: str

@@ -12,7 +12,7 @@ def probed(project, home):
 
     def arguments(line):
         explanation = shellguard.explain(line, project)
-        assert explanation.problem is None
+        assert explanation.impact.plan.problem is None
         argvs = [finding.call.invocation.argv for finding in explanation.findings]
         shown = [[marks.shown(word).replace(str(home), "~") for word in argv] for argv in argvs]
         return sorted({"|".join(argv[1:]) for argv in shown if argv[0] == "probe"})
@@ -113,6 +113,9 @@ WRAPPERS = [
     "docker run --rm -e A=1 image {}",
     "kubectl exec -n prod web -- {}",
     "uv run {}",
+    "trap \"trap '{}' EXIT\" INT",
+    "f() {{ trap f INT; trap '{}' EXIT; }}; trap f TERM",
+    'x=\'trap "$x" INT; {}\'; trap "$x" INT',
     "heroku run {}",
     "python3 -c 'import os; os.system(\"{}\")'",
     "echo '{}' > /tmp/x.sh; sh /tmp/x.sh",
@@ -142,12 +145,19 @@ def test_wrapped_command_is_found(probed, wrapper):
         "echo '$(probe)' \\`probe\\`",
         "echo probe # ; probe",
         "command -v probe",
+        "trap -p probe EXIT",
         "tmux send-keys probe",
         "python3 -c 'print(\"os.system(probe)\")'",
     ],
 )
 def test_data_is_not_a_command(probed, line):
     assert probed(line) == []
+
+
+@pytest.mark.parametrize("line", ["declare -i 'v[$(probe)]=1'", "declare -i 'x=v[$(probe)]'"])
+def test_a_subscript_is_read_once(project, line):
+    programs = [finding.call.invocation.program for finding in shellguard.explain(line, project).findings]
+    assert programs.count("probe") == 1
 
 
 ABSENT = {

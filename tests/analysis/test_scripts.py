@@ -20,6 +20,10 @@ FOUND = {
         "ci/inner.sh, line 3",
     ),
     "sh run.sh": ({"run.sh": "cd gone\nrm -rf *\n"}, "run.sh, line 2"),
+    "sh piped.sh": ({"piped.sh": "cd gone\nls | grep -v x | xargs rm -rf\n"}, "piped.sh, line 2"),
+    "sh each.sh": ({"each.sh": "cd gone\nls | while read f; do rm -rf $f; done\n"}, "each.sh, line 2"),
+    "bash others.sh": ({"others.sh": "cd gone\nrm -rf !(x)\n"}, "others.sh, line 2"),
+    "sh either.sh": ({"either.sh": "d=/tmp/a\ntool && d=~\necho $d | xargs rm -r\n"}, "either.sh, line 3"),
     "sh task.sh wipe": ({"task.sh": "case $1 in\nwipe) rm -rf ~;;\nesac\n"}, "task.sh, line 2"),
     "source lib.sh; wipe": ({"lib.sh": "wipe() {\n  rm -rf ~\n}\n"}, "lib.sh, line 2"),
     "./tidy.py": (
@@ -37,6 +41,7 @@ QUIET = {
     "sh usage.sh": {"usage.sh": '[ $# -lt 1 ] && exit 1\nrm -rf "$1"/*\n'},
     "sh strict.sh": {"strict.sh": "set -u\nrm -rf $OUT/*\n"},
     "sh stops.sh": {"stops.sh": "set -e\ncd /tmp/gone\nrm -rf *\n"},
+    "zsh stops.zsh": {"stops.zsh": "set -e\nif tool; then ls; fi\ncd /tmp/gone\nrm -rf *\n"},
     "sh unknown.sh": {"unknown.sh": 'rm -rf "$(tool where)"\n'},
     "sh loop.sh": {"loop.sh": "sh loop.sh\n. ./loop.sh\n"},
     "sh broken.sh": {"broken.sh": "if then (\n"},

@@ -55,6 +55,7 @@ BOTH = [
     "find sub -name a1 -print0 | xargs -0 p",
     "x=a; trap 'p $x' ERR; no; x=b",
     "x=a; trap 'x=b' ERR; no; p $x",
+    """trap 'x=b; trap "p \\$x" EXIT' ERR; no""",
 ]
 ONLY = {
     "bash": [

@@ -31,7 +31,8 @@ def _may_fail(call: Call, done: State, untouched: State) -> Result:
 def declare(call: Call, state: State, scope: Scope) -> Result:
     program, options, operands = call.invocation.argv[0], call.invocation.options, call.invocation.operands
     names = [operand.partition("=")[0] for operand in operands]
-    run_subscripts(operands if "-i" in options or "-n" in options else (), state, scope)
+    if "-i" in options or "-n" in options:  # the values are then read as arithmetic, or as names
+        run_subscripts([operand.partition("=")[2] for operand in operands], state, scope)
     exports = (program == "export" and "-n" not in options) or "-x" in options
     if "-f" in options or "-F" in options:
         functions = [EXPORTED_FUNCTION + name for name in names if exports]

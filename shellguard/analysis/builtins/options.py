@@ -40,7 +40,8 @@ def set_options(call: Call, state: State, scope: Scope) -> Result:
     while words and words[-1].startswith(("-", "+")) and words[-1] not in ("-", "--"):
         letters = words.pop()
         names = [name for letter, name in _BY_LETTER[scope.dialect].items() if letter in letters]
-        names += [words.pop()] if "o" in letters and words else []
+        if "o" in letters and words:
+            names.append(words.pop())
         state = _switched(names, letters.startswith("-"), state)
     if words:
         arguments = tuple(reversed(words[:-1] if words[-1] in ("-", "--") else words))

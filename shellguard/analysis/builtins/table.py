@@ -1,5 +1,6 @@
 """Every builtin that is modelled, and those among them that run code or leave."""
 
+import re
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
@@ -26,6 +27,8 @@ from shellguard.analysis.words.arithmetic import run_subscripts, targets_in
 # None: there is nothing to add to what the builtin's description says.
 Builtin = Callable[[Call, State, Scope], Result | None]
 
+_PRINTS_TRAPS = re.compile(r"-[lpP]+").fullmatch
+_INDEXED = re.compile(r"[^=[]*\[").match
 _TAKING_NAMES = frozenset({"declare", "typeset", "local", "export", "readonly", "unset", "read"})
 _OWN_HOOKS = frozenset(
     f"{folder}/hook.{shell}"
@@ -45,7 +48,7 @@ def _run_value(text: str, name: str, state: State, scope: Scope) -> Result:
 def _eval(call: Call, state: State, scope: Scope) -> Result:
     call.transparent = True
     words = call.invocation.argv[1:]
-    return _run_value(" ".join(words[words[:1] == ("--",) :]), "eval", state, scope)
+    return _run_value(" ".join(words[1:] if words[:1] == ("--",) else words), "eval", state, scope)
 
 
 def _source(call: Call, state: State, scope: Scope) -> Result:
@@ -85,15 +88,19 @@ def _source_text(text: Text, call: Call, state: State, scope: Scope) -> Result:
 
 def _trap(call: Call, state: State, scope: Scope) -> Result:
     call.transparent = True
-    handler, *signals = call.invocation.operands or ("",)
+    if not call.invocation.operands or _PRINTS_TRAPS(call.invocation.argv[1]):
+        scope.write(marks.UNKNOWN, call)
+        return Result(state, state)
+    handler, *signals = call.invocation.operands
 
-    def handle(final: State, out: Stream) -> None:
+    def handle(final: State, out: Stream) -> State | None:
         """A handler sees the variables as they are when the shell ends."""
         with suppress(ScriptUnread):  # the sourced file that set it has been left by then
-            _run_value(handler, "trap", final, replace(scope.doubtful(), out=out))
+            return _run_value(handler, "trap", final, replace(scope.doubtful(), out=out)).either
+        return None
 
     if signals and handler != "-":
-        scope.process.traps.append(handle)
+        scope.process.traps.setdefault((handler, scope.source, scope.file), handle)
         scope.process.traps_failures |= any(signal.upper().endswith("ERR") for signal in signals)
         if set(signals) - {"EXIT", "0"}:  # it may run at any time, and the shell goes on
             names = targets_in(handler)
@@ -175,5 +182,7 @@ BUILTINS = {name: builtin for names, builtin in _NAMES for name in names.split()
 def run_builtin(call: Call, state: State, scope: Scope) -> Result | None:
     name, *words = call.invocation.argv
     if name in _TAKING_NAMES or "-v" in words:
-        run_subscripts([word for word in words if "[" in word.partition("=")[0]], state, scope)
+        run_subscripts(
+            [word[: word.rfind("]=") + 1] or word for word in words if _INDEXED(word)], state, scope
+        )
     return BUILTINS[name](call, state, scope)

@@ -36,10 +36,12 @@ def in_process(evaluate: Evaluation, state: State, scope: Scope, process: Proces
     """The result only says whether the process can succeed, and whether it can fail."""
     jumps = scope.trace.jumps
     result = evaluate(state, replace(scope, process=process, returns=None, caught=None, loops=()))
-    if process.traps:
+    handled = 0
+    while handled < len(process.traps):  # a handler may set further traps
         final = (merge_all((*result, *process.trapped)) or state).doubting("errexit")
-        for handle in process.traps[:]:
-            handle(final, scope.out)
+        handlers = list(process.traps.values())[handled:]
+        handled += len(handlers)
+        process.trapped += filter(None, [handle(final, scope.out) for handle in handlers])
     scope.trace.jumps = jumps
     return Result(process.exit, process.exit) if process.exit else result
 
@@ -57,8 +59,8 @@ def run_branch(node: Node, state: State | None, last: State, scope: Scope) -> Re
     if state is not None:
         return scope.trace.run(node, state, scope)
     if scope.file is None:
-        unheard = Stream(is_screen=scope.out.is_screen)
-        in_subshell(node, last, replace(scope.doubtful(), out=unheard))
+        discarded = Stream(is_screen=scope.out.is_screen)
+        in_subshell(node, last, replace(scope.doubtful(), out=discarded))
     return ENDED
 
 
@@ -85,7 +87,7 @@ def child_state(state: State, arguments: tuple[str, ...] = (), stops_at_error: b
         for name, definitions in state.functions.items()
         if EXPORTED_FUNCTION + name in state.exported
     }
-    options = frozenset(["errexit"] * stops_at_error)
+    options = frozenset(["errexit"] if stops_at_error else [])
     return replace(
         state, variables=variables, functions=functions, aliases={}, options=options, converted=frozenset()
     )

@@ -39,7 +39,8 @@ _QUICKLY_COPIED = 100  # characters
 class Process(Struct):
     """One shell process."""
 
-    traps: list[Callable[[State, Stream], object]] = []
+    # By the handler's text, and the command and file that set it, so that one that sets itself is read once.
+    traps: dict[tuple[str, str, str | None], Callable[[State, Stream], State | None]] = {}
     exit: State | None = None  # one of the states in which it may end early
     trapped: list[State] = []  # the states in which a trap may run, other than the last
     traps_failures: bool = False
@@ -235,7 +236,7 @@ class Scope(Struct):
         for name in () if invocation.program in _ONLY_ASSIGNING else (*state.exported, "PATH"):
             if name in state.variables:
                 value = state.variables[name]
-                call.assignments[name] = value if isinstance(value, str) else marks.UNKNOWN * bool(value)
+                call.assignments[name] = value if isinstance(value, str) else marks.UNKNOWN if value else ""
         self.trace.calls.append(call)
         return call
 

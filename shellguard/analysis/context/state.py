@@ -125,7 +125,8 @@ def blurred(values: Iterable[Stored]) -> str:
     """One unknown value that stands for all of these."""
     texts: list[str] = []
     for value in _all_alternatives(values):
-        texts += [value] if isinstance(value, str) else value if isinstance(value, tuple) else []
+        if isinstance(value, str | tuple):
+            texts += items(value)
     return made_from(*texts)
 
 

@@ -1,4 +1,4 @@
-"""A table of variables that knows how it came about, so that two large ones are quickly compared."""
+"""A table of variables that records its changes, so that two large ones are quickly compared."""
 
 from __future__ import annotations
 
@@ -36,12 +36,12 @@ class Variables(dict[str, T]):
     def differing(self, other: Variables[T]) -> set[str]:
         if self is other:
             return set()
-        changed = self._changed_since_parting(other)
+        changed = self._changed_since_common_ancestor(other)
         if changed is None:
             return {name for name, _ in self.items() ^ other.items()}
         return {name for name in changed if self.get(name, ...) != other.get(name, ...)}
 
-    def _changed_since_parting(self, other: Variables[T]) -> set[str] | None:
+    def _changed_since_common_ancestor(self, other: Variables[T]) -> set[str] | None:
         """None: they have no recent ancestor in common."""
         names: set[str] = set()
         ours, theirs = self._change, other._change

@@ -1,6 +1,7 @@
 """Control flow: walks the tree, carrying the shell's state along every way that it can go."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from msgspec.structs import replace
@@ -9,11 +10,12 @@ from shellguard import marks
 from shellguard.analysis.calls import Branch
 from shellguard.analysis.context.processes import EXPORTED_FUNCTION, in_subshell, run_branch
 from shellguard.analysis.context.scope import Scope
-from shellguard.analysis.context.state import Defined, Result, State, merge, merge_all, merge_results
+from shellguard.analysis.context.state import Defined, Result, State, merge, merge_results
+from shellguard.analysis.flow import zsh_corners
 from shellguard.analysis.flow.loops import run_for, run_while
 from shellguard.analysis.flow.redirects import with_redirects
 from shellguard.analysis.flow.simple import run_simple
-from shellguard.analysis.flow.truth import TAKING_SUMS, after_testing, run_test
+from shellguard.analysis.flow.truth import ARITHMETIC_TESTS, after_testing, run_test
 from shellguard.analysis.limits import LimitReached
 from shellguard.analysis.words import parameters
 from shellguard.analysis.words.arithmetic import run_subscripts
@@ -29,9 +31,11 @@ _STOPPED_BY_ERREXIT = frozenset({tree.Simple, tree.Pipeline, tree.Subshell, tree
 def run(node: tree.Node, state: State, scope: Scope) -> Result:
     try:
         result = _HANDLERS[type(node)](node, state, scope)
-    except LimitReached as limit:  # go on, or padding could hide a blocked command behind an ask
+    except LimitReached as limit:  # go on, since a later command may be one to block
         scope.trace.problem = str(limit)
         return Result(state, state)
+    if scope.dialect == "zsh":
+        result = zsh_corners.without_sure_errexit(node, result, scope)
     failed = result.failed
     if failed is None:
         return result
@@ -44,6 +48,7 @@ def run(node: tree.Node, state: State, scope: Scope) -> Result:
 
 
 def _having_succeeded(node: tree.Node, first_call: int, scope: Scope) -> Scope:
+    """The scope of commands that only run if the node's calls have succeeded."""
     calls = scope.trace.calls
     if type(node) is not tree.Simple or len(calls) == first_call:
         return scope
@@ -68,15 +73,12 @@ def _sequence(node: tree.Sequence, state: State, scope: Scope) -> Result:
 def _and_or(node: tree.AndOr, state: State, scope: Scope) -> Result:
     previous, first_call = node.first, len(scope.trace.calls)
     current = replace(scope, tested=True)
-    jumps = [(states, len(states)) for states in _jump_targets(scope)] if scope.dialect == "zsh" else []
+    if scope.dialect == "zsh" and (scope.loops or scope.returns is not None):
+        state = zsh_corners.before_chain(node, state)
     result = run(previous, state, current)
     for position, (operator, item) in enumerate(node.rest, 1):
-        if type(item) is tree.Simple and not item.words:
-            _assign_despite_jumps(item, jumps, scope)
         state = result.either or state
         taken, skipped = result if operator == "&&" else result[::-1]
-        if taken and scope.dialect == "zsh" and type(previous) is not tree.Simple:
-            taken = taken.doubting("errexit")  # zsh can overlook a failure that follows a group
         if operator == "||":
             current = replace(current, branch=Branch(len(scope.trace.calls)), after=scope.after)
         else:
@@ -93,20 +95,13 @@ def _and_or(node: tree.AndOr, state: State, scope: Scope) -> Result:
     return result
 
 
-def _jump_targets(scope: Scope) -> list[list[State]]:
-    in_loops = [states for loop in scope.loops for states in (loop.breaks, loop.continues)]
-    return in_loops if scope.returns is None else [*in_loops, scope.returns]
-
-
-def _assign_despite_jumps(item: tree.Simple, jumps: list[tuple[list[State], int]], scope: Scope) -> None:
-    """In `{ break; } && x=1`, zsh still assigns before it leaves."""
-    for states, earlier in jumps:
-        if jumped := merge_all(states[earlier:]):
-            states[earlier:] = [merge(jumped, run(item, jumped, scope.doubtful()).either) or jumped]
-
-
 def _pipeline(node: tree.Pipeline, state: State, scope: Scope) -> Result:
-    scope = replace(scope, forks=scope.forks + 1)
+    """Its commands share one folder and one value of each variable, so it is read whole for each choice."""
+    words = (word for command in node.commands if type(command) is tree.Simple for word in command.words)
+    return for_each_choice(words, partial(_stages, node), state, replace(scope, forks=scope.forks + 1))
+
+
+def _stages(node: tree.Pipeline, state: State, scope: Scope) -> Result:
     stdin = scope.stdin
     for command in node.commands[:-1]:
         stage = replace(scope, stdin=stdin, out=replace(scope.stream(), is_pipe=True))
@@ -182,7 +177,7 @@ def _test(node: tree.Test, state: State, scope: Scope) -> Result:
         words = [expander.arithmetic(word) for word in node.words]
     else:
         words = [expander.text(word, as_pattern=True) for word in node.words]
-        if not TAKING_SUMS.isdisjoint(words):
+        if not ARITHMETIC_TESTS.isdisjoint(words):
             run_subscripts(map(marks.shown, words), expander.state, scope)
     return after_testing(node.words, run_test(words, expander.state, scope), scope)
 

@@ -38,7 +38,8 @@ _Turn = Callable[[State, Scope], State | None]
 def run_while(node: tree.While, state: State, scope: Scope) -> Result:
     def turn(state: State, scope: Scope) -> State | None:
         ok, failed = scope.trace.run(node.condition, state, replace(scope, tested=True))
-        scope.loops[-1].breaks += [failed] if failed else []
+        if failed:
+            scope.loops[-1].breaks.append(failed)
         return run_branch(node.body, ok, state, scope.doubtful()).either
 
     return _repeat(node, turn, state, scope)
@@ -97,7 +98,7 @@ def _turn_by_turn(node: tree.For, words: tuple[str, ...], state: State, scope: S
 
 
 def _repeat(node: tree.Node, turn: _Turn, state: State, scope: Scope) -> Result:
-    """Any number of turns. Most loops are read once, since what they plainly assign is doubted at once.
+    """Any number of turns. Most loops are read once, with what they assign unknown from the start.
 
     Whatever else one turn changes and the next one reads is unknown from then on.
     """
@@ -146,7 +147,7 @@ def _assigned_in(*nodes: tree.Node | None) -> Iterator[tree.Assignment]:
 
 
 def _with_left_over(stored: Stored, left_over: LeftOver) -> Stored:
-    """It takes the place of an outer loop's, or commands that use the variable would be read once more."""
+    """It replaces an outer loop's LeftOver. With both, each use of the variable would be read twice."""
     known = [value for value in alternatives(stored) if not isinstance(value, LeftOver)]
     return stored if marks.UNKNOWN in known else one_of((*known, left_over))
 
@@ -156,7 +157,7 @@ def _without(stored: Stored, left_over: LeftOver) -> Stored:
 
 
 def _widened(entry: State, end: State, reads: list[tuple[str, Stored]]) -> dict[str, Stored]:
-    """The variables that the turn both read and changed, unless it was ready for that."""
+    """Unknown values for the variables that the turn both read and changed, unless they had one already."""
     changed = differing(entry, end)
     read = {CWD, "IFS"} | {
         name

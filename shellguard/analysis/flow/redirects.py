@@ -71,7 +71,7 @@ class _Opened:
         operator = redirect.operator
         descriptor = int(not operator.startswith("<")) if redirect.descriptor is None else redirect.descriptor
         if operator in ("<<", "<<<"):
-            text = self._expander.text(redirect.target) + "\n" * (operator == "<<<")
+            text = self._expander.text(redirect.target) + ("\n" if operator == "<<<" else "")
             if descriptor:
                 self.scope.trace.files.pipe(self.scope.host, text, descriptor)
             else:
@@ -116,7 +116,9 @@ class _Opened:
             return Stream(is_screen=True)
         # zsh writes to each of several files.
         is_shared = scope.dialect == "zsh" and descriptor == 1 and self.moves_output and self.outputs
-        stream = scope.out if is_shared else scope.stream(*[marks.UNKNOWN] * (descriptor != 1))
+        stream = scope.out if is_shared else scope.stream()
+        if descriptor != 1:  # error messages are not followed
+            stream.add_unknown()
         if word not in ("", "/dev/null"):
             call = scope.record(Invocation((REDIRECT, word), (REDIRECT,), {}, (word,)), self._expander.state)
             self.outputs.append(_Output(word, _ACTIONS.get(operator, Action.WRITE), stream, call))
@@ -146,7 +148,8 @@ def _finish(output: _Output, scope: Scope, first_call: int) -> None:
     """What a redirect does to its file depends on what was written, which is known only now."""
     call, text = output.call, output.stream.text
     if output.word.startswith(SOCKETS):
-        call.signs.update(["sends-secret"] * is_sensitive(text))
+        if is_sensitive(text):
+            call.signs.add("sends-secret")
         return
     effect = make_effect(output.action, output.word, call, scope)
     if output.action is Action.WRITE:

@@ -25,6 +25,7 @@ from shellguard.analysis.flow.aliases import with_alias
 from shellguard.analysis.flow.functions import call_function
 from shellguard.analysis.flow.redirects import with_redirects
 from shellguard.analysis.flow.truth import after_testing
+from shellguard.analysis.flow.zsh_corners import RUNNING_TEXT
 from shellguard.analysis.limits import MOST_ALTERNATIVES
 from shellguard.analysis.snapshots import load_snapshot
 from shellguard.analysis.words.arithmetic import run_subscripts
@@ -33,8 +34,6 @@ from shellguard.analysis.words.choices import for_each_choice
 from shellguard.analysis.words.expansion import Expander
 from shellguard.programs.invocation import Invocation
 from shellguard.syntax import tree
-
-_RUNNING_TEXT = ("eval", "source", ".")
 
 
 def run_simple(node: tree.Simple, state: State, scope: Scope) -> Result:
@@ -69,7 +68,7 @@ def _run(node: tree.Simple, state: State, scope: Scope) -> Result:
     def run(scope: Scope) -> Result:
         if node is scope.trace.snapshot:
             return load_snapshot(tuple(argv), expander.state, scope)
-        start = _start_in_zsh if scope.dialect == "zsh" else _start
+        start = _eval_in_zsh if scope.dialect == "zsh" and argv[0] in RUNNING_TEXT else _start
         result = start(node.assignments, tuple(argv), expander, scope)
         if declared_arrays and result.ok:
             return Result(result.ok.assign(declared_arrays), None)
@@ -78,18 +77,13 @@ def _run(node: tree.Simple, state: State, scope: Scope) -> Result:
     return with_redirects(node.redirects, expander, run)
 
 
-def _start_in_zsh(
+def _eval_in_zsh(
     assignments: tuple[tree.Assignment, ...], argv: tuple[str, ...], expander: Expander, scope: Scope
 ) -> Result:
-    """An error inside `eval` only ends that. `set -e` may spare a failed `eval` or function."""
+    """An error inside `eval` or `source` ends only that command, and not the shell."""
     caught: list[State] = []
-    if argv[0] in _RUNNING_TEXT:
-        scope = replace(scope, caught=caught)
-    elif argv[0] not in expander.state.functions:
-        return _start(assignments, argv, expander, scope)
-    ok, failed = _start(assignments, argv, expander, scope)
-    failed = merge_all((failed, *caught, expander.state if caught else None))
-    return Result(ok, failed and failed.doubting("errexit"))
+    ok, failed = _start(assignments, argv, expander, replace(scope, caught=caught))
+    return Result(ok, merge_all((failed, *caught, expander.state)) if caught else failed)
 
 
 def _start(
@@ -105,7 +99,7 @@ def _start(
             before, expander.state = before.assign(unknown), expander.state.assign(unknown)
         expander.state = with_environment(expander.state, {assignment.name: value})
     state = expander.state
-    if scope.dialect == "zsh" and argv[0] in _RUNNING_TEXT:  # for which zsh exports nothing
+    if scope.dialect == "zsh" and argv[0] in RUNNING_TEXT:  # for which zsh exports nothing
         state = replace(state, doubted=state.doubted | names)
     result = restored(call_function(argv, state, scope), before, names)
     if argv[0] not in state.functions or scope.dialect == "zsh":

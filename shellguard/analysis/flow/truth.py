@@ -17,12 +17,12 @@ from shellguard.analysis.words.choices import Expandable, names_in
 _FILE_TESTS = frozenset({"-d", "-e", "-f", "-r", "-s", "-w", "-x", "-L"})
 _EXISTENCE_TESTS = frozenset({"-e", "-f", "-s"})
 _AND, _OR = ("&&", "-a"), ("||", "-o")
-_MOST_ABSENT = 64  # each call is told of them all
+_MOST_ABSENT = 64  # paths; every later call carries the whole set
 _NUMBER = re.compile(r"0|-?[1-9][0-9]{0,17}").fullmatch
 _COMPARISONS: dict[str, Callable[[int, int], bool]] = {
     "-eq": eq, "-ne": ne, "-lt": lt, "-le": le, "-gt": gt, "-ge": ge,
 }  # fmt: skip
-TAKING_SUMS = frozenset({*_COMPARISONS, "-v"})  # in `[[ ]]`, their operands are arithmetic
+ARITHMETIC_TESTS = frozenset({*_COMPARISONS, "-v"})  # in `[[ ]]`, their operands are arithmetic
 
 
 def _holds(words: Sequence[str]) -> bool | None:
@@ -49,8 +49,10 @@ def run_test(words: Sequence[str], state: State, scope: Scope) -> Result:
     ok = failed = state
     if paths := [joined(scope.cwd(state), path) for test, path in pairwise(words) if test in _FILE_TESTS]:
         scope.trace.tested_paths.update(paths)
-        ok = _lacking([term[1:] for term in _terms(words, _AND, _OR) if term[0] == "!"], state, scope)
-        failed = _lacking(_terms(words, _OR, _AND), state, scope)
+        ok = _with_absent_files(
+            [term[1:] for term in _terms(words, _AND, _OR) if term[0] == "!"], state, scope
+        )
+        failed = _with_absent_files(_terms(words, _OR, _AND), state, scope)
     # On the line itself every branch is judged, so only a script needs the answer.
     holds = None if scope.file is None else _holds(words)
     return Result(ok if holds is not False else None, failed if holds is not True else None)
@@ -63,7 +65,7 @@ def _terms(words: Sequence[str], joiners: tuple[str, ...], others: tuple[str, ..
     return [list(term) for is_joiner, term in groupby(words, joiners.__contains__) if not is_joiner]
 
 
-def _lacking(false_terms: list[list[str]], state: State, scope: Scope) -> State:
+def _with_absent_files(false_terms: list[list[str]], state: State, scope: Scope) -> State:
     """The state once these parts of a test have turned out false."""
     if scope.host != "here" or len(state.absent) >= _MOST_ABSENT:
         return state

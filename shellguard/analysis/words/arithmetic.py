@@ -30,7 +30,7 @@ def computed(names: Sequence[str], state: State, scope: Scope) -> State:
 
 
 def run_subscripts(texts: Iterable[str], state: State, scope: Scope) -> None:
-    """Taken as a sum or a name, `a[$(cmd)]` runs the command, even from quotes or a variable."""
+    """Read as arithmetic or as a name, `a[$(cmd)]` runs the command, even from quotes or a variable."""
     pending, seen = list(texts), set[str]()
     while pending:
         text = pending.pop()[:_LONGEST_READ]

@@ -82,7 +82,8 @@ def _sequence(token: Part) -> list[str]:
     if not first:
         return [chr(number) for number in numbers]
     is_padded = any(re.match(r"-?0\d", end) for end in (first, last))
-    return [str(number).zfill(max(len(first), len(last)) * is_padded) for number in numbers]
+    width = max(len(first), len(last)) if is_padded else 0
+    return [str(number).zfill(width) for number in numbers]
 
 
 def _with_tilde(word: Parts) -> Parts:

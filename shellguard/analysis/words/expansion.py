@@ -82,7 +82,9 @@ class Expander(TextExpander):
             quoted = getattr(part, "quoted", True)
             if type(part) is not tree.Literal:
                 value = self._parameter(part) if type(part) is tree.Parameter else self._value(part)
-                if isinstance(value, tree.Word):
+                if type(part) is tree.Parameter and part.operator == "except":
+                    fields.add(marks.SOME)
+                elif isinstance(value, tree.Word):
                     self._add_operand(value, quoted, fields)
                 elif quoted and not isinstance(value, tuple):
                     fields.add(value or "")
