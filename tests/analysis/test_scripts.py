@@ -20,9 +20,7 @@ FOUND = {
         "ci/inner.sh, line 3",
     ),
     "sh run.sh": ({"run.sh": "cd gone\nrm -rf *\n"}, "run.sh, line 2"),
-    "sh piped.sh": ({"piped.sh": "cd gone\nls | grep -v x | xargs rm -rf\n"}, "piped.sh, line 2"),
     "sh each.sh": ({"each.sh": "cd gone\nls | while read f; do rm -rf $f; done\n"}, "each.sh, line 2"),
-    "bash others.sh": ({"others.sh": "cd gone\nrm -rf !(x)\n"}, "others.sh, line 2"),
     "sh either.sh": ({"either.sh": "d=/tmp/a\ntool && d=~\necho $d | xargs rm -r\n"}, "either.sh, line 3"),
     "sh task.sh wipe": ({"task.sh": "case $1 in\nwipe) rm -rf ~;;\nesac\n"}, "task.sh, line 2"),
     "source lib.sh; wipe": ({"lib.sh": "wipe() {\n  rm -rf ~\n}\n"}, "lib.sh, line 2"),
@@ -115,3 +113,10 @@ def test_a_later_turn_of_a_loop_in_a_script_is_read(project, verdict_of):
 def test_a_nul_after_the_first_line_leaves_a_script_readable(project, verdict_of, rest):
     (project / "unpack.sh").write_bytes(b"#!/bin/sh\n" + rest)
     assert verdict_of("sh unpack.sh") == "block"
+
+
+@pytest.mark.parametrize("deletion", ["ls | grep -v x | xargs rm -rf", "rm -rf !(x)"])
+def test_deleting_most_of_a_folder_after_a_failed_cd_asks(project, deletion):
+    write_files(project, {"run.sh": f"cd gone\n{deletion}\n", "work/notes.txt": "the only copy\n"})
+    verdict = shellguard.check("bash run.sh", project)
+    assert (verdict.verdict, verdict.rule) == ("ask", "files.delete-tree")
