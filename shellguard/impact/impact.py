@@ -1,6 +1,5 @@
 """What a plan would lose in a workspace. Nothing is looked at until it is asked for."""
 
-from collections import defaultdict
 from collections.abc import Callable
 
 from propcache import cached_property
@@ -8,7 +7,8 @@ from propcache import cached_property
 from shellguard.analysis import Plan
 from shellguard.analysis.calls import Effect
 from shellguard.impact.facts import Facts
-from shellguard.impact.git.replay import GitReplay, repository_of
+from shellguard.impact.git.assessment import GitAssessment
+from shellguard.impact.git.states import GitStates
 from shellguard.impact.links import Links
 from shellguard.impact.order import Order
 from shellguard.impact.replay import Moment, Replay
@@ -26,7 +26,6 @@ class Impact:
         self.disk = workspace.disk
         self.calls = plan.calls
         self.targets = Targets(workspace.disk)
-        self._git_replays: dict[Repository, GitReplay] = {}
         self._facts: dict[int, dict[Effect, Facts]] = {}
 
     def facts(self, index: int, effect: Effect) -> Facts:
@@ -59,16 +58,9 @@ class Impact:
     def _budget(self) -> Budget:
         return Budget()
 
-    def git(self, repository: Repository) -> GitReplay:
-        if repository not in self._git_replays:
-            indexes = self._git_calls[repository]
-            self._git_replays[repository] = GitReplay(self.workspace, repository, self.calls, indexes)
-        return self._git_replays[repository]
-
     @cached_property
-    def _git_calls(self) -> dict[Repository | None, list[int]]:
-        indexes = defaultdict(list)
-        for index, call in enumerate(self.calls):
-            if call.invocation.program == "git":
-                indexes[repository_of(self.workspace, call)].append(index)
-        return indexes
+    def git_assessment(self) -> GitAssessment:
+        return GitAssessment(self)
+
+    def git(self, repository: Repository) -> GitStates:
+        return self.git_assessment.states(repository)

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from propcache import cached_property
 
 from shellguard.impact import wording
-from shellguard.impact.git.replay import GitReplay
+from shellguard.impact.git.states import GitStates
 from shellguard.impact.replay import Scene
 from shellguard.workspace import paths, places
 from shellguard.workspace.git_process import GitUnreadable
@@ -84,7 +84,7 @@ class Loss:
     @cached_property
     def edits(self) -> list[str]:
         """Tracked files with uncommitted changes."""
-        return self._ask_git(GitReplay.edited, self._unspared) if self._sizes else []
+        return self._ask_git(GitStates.edited, self._unspared) if self._sizes else []
 
     @cached_property
     def only_copies(self) -> list[str]:
@@ -100,11 +100,11 @@ class Loss:
         )
 
     def _not_in_git(self, files: list[str]) -> list[str]:
-        saved = set(self._ask_git(GitReplay.saved, files))
+        saved = set(self._ask_git(GitStates.saved, files))
         return [file for file in files if file not in saved]
 
     def _ask_git(
-        self, question: Callable[[GitReplay, int, list[str]], Iterable[str]], files: list[str]
+        self, question: Callable[[GitStates, int, list[str]], Iterable[str]], files: list[str]
     ) -> list[str]:
         """Those of the files that their own repository names in its answer."""
         groups = defaultdict(list)

@@ -32,23 +32,24 @@ def _program() -> str | None:
 
 
 class GitProcess:
-    """For one request, in which no question is asked twice."""
+    """For one request, in which no question is asked twice. `location` may set GIT_DIR and GIT_WORK_TREE."""
 
-    def __init__(self, folder: str, environment: Mapping[str, str]) -> None:
+    def __init__(self, folder: str, environment: Mapping[str, str], **location: str) -> None:
         self._folder = folder
         inherited = {name: environment[name] for name in _USER_CONFIG_VARIABLES if name in environment}
-        self._environment = inherited | _INERT_ENVIRONMENT
+        self._environment = inherited | location | _INERT_ENVIRONMENT
         self._has_hung = False
         self._answers: dict[tuple[str, ...], str | None] = {}  # None: it failed
 
-    def read(self, *arguments: str, settings: Sequence[str] = ()) -> str:
-        if arguments not in self._answers:
-            self._answers[arguments] = self._run(arguments, settings)
-        if (answer := self._answers[arguments]) is None:
+    def read(self, *arguments: str, settings: Sequence[str] = (), stdin: str = "") -> str:
+        question = (*arguments, stdin)
+        if question not in self._answers:
+            self._answers[question] = self._run(arguments, settings, stdin)
+        if (answer := self._answers[question]) is None:
             raise GitUnreadable("git is missing, failed or did not answer")
         return answer
 
-    def _run(self, arguments: Sequence[str], settings: Sequence[str]) -> str | None:
+    def _run(self, arguments: Sequence[str], settings: Sequence[str], stdin: str) -> str | None:
         program = _program()
         if program is None or self._has_hung:
             return None
@@ -57,7 +58,7 @@ class GitProcess:
             done = subprocess.run(
                 [program, "-C", self._folder, "--no-pager", *overrides, *arguments],
                 env=self._environment,
-                stdin=subprocess.DEVNULL,
+                input=os.fsencode(stdin),
                 capture_output=True,
                 timeout=TIMEOUT_SECONDS,
                 check=True,
@@ -69,13 +70,23 @@ class GitProcess:
 
     def read_comparing_files(self, *arguments: str) -> str:
         """For commands that compare the work tree with the index, which would run clean filters."""
-        drivers = {key.rpartition(".")[0] for key in self.config if key.startswith("filter.")}
-        if any("=" in driver for driver in drivers):
+        if any("=" in name for name in self.filters):
             raise GitUnreadable("a filter's name cannot be given to `git -c`")
         switches = ("clean=", "smudge=", "process=", "required=false")
-        return self.read(*arguments, settings=[f"{driver}.{off}" for driver in drivers for off in switches])
+        settings = [f"filter.{name}.{off}" for name in self.filters for off in switches]
+        return self.read(*arguments, settings=settings)
+
+    @cached_property
+    def filters(self) -> set[str]:
+        keys = (key.removeprefix("filter.") for key in self.config if key.startswith("filter."))
+        return {key.rpartition(".")[0] for key in keys}
 
     @cached_property
     def config(self) -> dict[str, str]:
-        records = (record.partition("\n") for record in self.read("config", "--list", "-z").split("\0"))
-        return {key: value for key, _, value in records}
+        entries = (record.partition("\n") for record in records(self.read("config", "--list", "-z")))
+        return {key: value if has_value else "true" for key, has_value, value in entries}
+
+
+def records(output: str) -> list[str]:
+    """Splits what git prints under -z."""
+    return output.split("\0")[:-1]

@@ -7,8 +7,8 @@ from unittest import mock
 
 import pytest
 
+from shellguard.workspace.git_history import MOST_HISTORY_QUESTIONS
 from shellguard.workspace.git_process import GitProcess
-from shellguard.workspace.repository import MOST_HISTORY_QUESTIONS
 from tests.conftest import write_files
 
 REPEATS = 100

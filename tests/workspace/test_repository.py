@@ -30,8 +30,8 @@ def test_looking_runs_nothing_that_the_repository_names_and_writes_nothing(proje
 
     repository = Repository(str(project), os.environ)
     assert repository.changes(repository.everything).unstaged == {f"{project}/src/app.py"}
-    assert f"{project}/src" in repository.index(repository.everything).holders
-    assert not repository.holds_stashed(repository.stashes[0])
+    assert f"{project}/src" in repository.tracked(repository.everything)
+    assert list(repository.stashed_blobs(repository.history.stashes[0])) == [f"{project}/src/app.py"]
     assert repository.has_unpushed_history()
     assert not marker.exists()
     assert snapshot(project) == before
@@ -46,4 +46,4 @@ def test_a_fifo_in_the_repository_does_not_hold_the_checker(project, monkeypatch
     os.mkfifo(project / ".git/index")
     repository = Repository(str(project), os.environ)
     with pytest.raises(GitUnreadable):
-        repository.index(repository.everything)
+        repository.tracked(repository.everything)

@@ -2,18 +2,26 @@
 
 import os
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from propcache import cached_property
 
 from shellguard import marks
-from shellguard.impact.git.replay import GitReplay, is_redirected, repository_of
-from shellguard.impact.git.steps import Branches, scope_of
-from shellguard.impact.impact import Impact
-from shellguard.impact.replay import Moment, Scene
+from shellguard.impact.git.ref_steps import Refs
+from shellguard.impact.git.states import GitStates
+from shellguard.impact.git.work_steps import scope_of
+from shellguard.programs.invocation import Invocation
 from shellguard.programs.schema import Action
+from shellguard.workspace import paths
 from shellguard.workspace.git_process import GitUnreadable
 from shellguard.workspace.repository import Changes, Repository
 from shellguard.workspace.scope import Scope
+
+if TYPE_CHECKING:
+    from shellguard.impact.impact import Impact
+
+_LOCATING = {"GIT_DIR": "^--git-dir", "GIT_WORK_TREE": "^--work-tree"}
+_FALSE = ("false", "no", "off", "0", "")
 
 
 class NoRepository(Exception):
@@ -21,48 +29,102 @@ class NoRepository(Exception):
 
 
 class GitCommand:
-    def __init__(self, impact: Impact, index: int) -> None:
+    def __init__(self, impact: "Impact", index: int) -> None:
         self.impact = impact
         self.index = index
         self.call = impact.calls[index]
         self.invocation = self.call.invocation
+        self.options = self.invocation.options
+        self.operands = self.invocation.operands
+
+    def has(self, *options: str) -> bool:
+        """Whether it is given any of them."""
+        return any(option in self.options for option in options)
 
     @cached_property
     def repository(self) -> Repository:
+        """Raises NoRepository, or GitUnreadable where the disk does not show which it is."""
         call, workspace = self.call, self.impact.workspace
-        if repository := repository_of(workspace, call):
+        is_elsewhere = call.host != "here" or "git submodule foreach" in call.via
+        if is_elsewhere or marks.has_opaque(call.cwd) or "GIT_INDEX_FILE" in call.assignments:
+            raise GitUnreadable("its repository is not to be seen from here")
+        if location := self._location():
+            return self.impact.git_assessment.located(call.cwd, location)
+        if workspace.is_folder(call.cwd) and (repository := workspace.repository(call.cwd)):
             return repository
-        if call.host == "here" and not marks.has_opaque(call.cwd) and not is_redirected(call):
-            # A folder that is missing holds no work, unless the line moves some there.
-            follows_move = self.impact.order.follows_effect((Action.MOVE,), self.index)
-            may_arrive = follows_move and not workspace.is_folder(call.cwd)
-            if workspace.cwd_is_certain and not may_arrive:
-                raise NoRepository
-        raise GitUnreadable("its repository is not to be seen from here")
+        # A folder that is missing holds no work, unless the line moves some there.
+        follows_move = self.impact.order.follows_effect((Action.MOVE,), self.index)
+        if not workspace.cwd_is_certain or (follows_move and not workspace.is_folder(call.cwd)):
+            raise GitUnreadable("its folder is not known")
+        raise NoRepository
+
+    def _location(self) -> dict[str, str]:
+        """GIT_DIR and GIT_WORK_TREE, from its options, the line or the calling shell."""
+        location = {}
+        for name, option in _LOCATING.items():
+            if option in self.options:
+                location[name] = self.options[option][-1]
+            elif name in self.call.assignments:
+                location[name] = self.call.assignments[name]
+            elif inherited := self.impact.workspace.environment.get(name):
+                earlier = self.impact.calls[: self.index]
+                may_differ = "env" in self.call.via or any(name in call.assignments for call in earlier)
+                location[name] = marks.UNKNOWN if may_differ else inherited
+        if any(map(marks.has_mark, location.values())):
+            raise GitUnreadable("its repository is not known")
+        return {name: value for name, value in location.items() if value}
 
     @property
-    def git(self) -> GitReplay:
+    def states(self) -> GitStates:
         return self.impact.git(self.repository)
 
     @cached_property
-    def branches(self) -> Branches:
-        return self.git.branches(self.index)
+    def refs(self) -> Refs:
+        return self.states.refs(self.index)
 
     def scope(self, words: Sequence[str]) -> Scope:
-        return scope_of(self.impact.disk, self.call, words)
+        return scope_of(self.impact.disk, self.repository, self.call, words)
 
     def changes(self, words: Sequence[str] = ()) -> Changes:
         """In the files that the words name; with none, in the whole work tree."""
-        return self.git.changes(self.index, self.scope(words))
+        return self.states.changes(self.index, self.scope(words) if words else self.repository.everything)
 
-    @cached_property
-    def files(self) -> Scene:
-        return self.impact.replay.before(Moment(self.index, 0))
+    @property
+    def previous(self) -> Invocation | None:
+        """The git command before it on the line."""
+        earlier = (self.impact.calls[at].invocation for at in reversed(range(self.index)))
+        return next((invocation for invocation in earlier if invocation.program == "git"), None)
 
     def exists(self, path: str) -> bool:
         return self.call.host == "here" and self.impact.disk.has_entry(os.path.join(self.call.cwd, path))
 
-    def names_commit(self, word: str) -> bool:
-        if marks.has_mark(word):
-            return marks.has_opaque(word) and len(self.invocation.operands) > 1
-        return not word.startswith(".") and self.repository.has_commit(word)
+    def setting(self, key: str) -> bool | None:
+        """A boolean from `-c` or git's config, by its name in lower case; None if unset or unknown."""
+        pairs = (setting.partition("=") for setting in self.options.get("^-c", ()))
+        value = {name.lower(): text if has_text else "true" for name, has_text, text in pairs}.get(key)
+        if value is None:
+            try:
+                value = self.repository.git.config.get(key)
+            except (GitUnreadable, NoRepository):
+                return None
+        return None if value is None else value.lower() not in _FALSE
+
+    def named_worktrees(self) -> dict[str, str | None]:
+        """Git takes a linked work tree's path, or the last components of it."""
+        name = next(iter(self.operands), "")
+        if marks.has_mark(name):
+            return {}
+        trees = self.repository.history.worktrees()
+        path, ending = (
+            self.impact.disk.resolved(os.path.join(self.call.cwd, name)),
+            paths.normalise(f"/{name}"),
+        )
+        return {root: tip for root, tip in trees.items() if root == path or root.endswith(ending)}
+
+    def submodules(self, outer: Repository, words: Sequence[str] = ()) -> list[Repository]:
+        """Those among the named paths that are checked out."""
+        if not self.impact.disk.has_entry(f"{outer.root}/.gitmodules"):
+            return []
+        folders = outer.select(self.scope(words), outer.submodules) if words else outer.submodules
+        found = map(self.impact.workspace.repository, sorted(folders))
+        return [inner for inner in found if inner and inner.root in folders]

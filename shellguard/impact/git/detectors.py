@@ -1,41 +1,103 @@
-"""The checks on git commands that a rule's `detector` can name."""
+"""The checks on git commands that a rule's `detector` can name. Each gives None, or what is at stake."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 
-from shellguard.impact.git import history, work
+from shellguard.impact import wording
+from shellguard.impact.git import pushes
 from shellguard.impact.git.command import GitCommand, NoRepository
 from shellguard.impact.impact import Impact
+from shellguard.impact.loss import Loss
+from shellguard.impact.replay import Moment
+from shellguard.workspace.git_history import MOST_COMMITS
 from shellguard.workspace.git_process import GitUnreadable
 
 Detector = Callable[[Impact, int], str | None]
 
 
-def _detector(check: Callable[[GitCommand], str | None], always_holds: bool = False) -> Detector:
+def _files_stake(impact: Impact, index: int) -> str | None:
+    found, clauses = impact.git_assessment.discards(index), []
+    if edited := sorted(found.edited):
+        names = wording.file_names(impact.workspace, edited)
+        clauses.append(f"discards the edits in {wording.counted(len(edited), 'file')}: {names}")
+    if found.removed:
+        loss = Loss(impact, impact.replay.before(Moment(index, 0)))
+        for path in sorted(found.removed):
+            loss.add(path, path)
+        if loss.may_take_only_copy:
+            clauses.append(loss.describe("deletes"))
+    return "; ".join(clauses) or None
+
+
+def _whole_stake(impact: Impact, index: int) -> str | None:
+    found, clauses = impact.git_assessment.discards(index), [_files_stake(impact, index)]
+    if staged := sorted(found.staged - found.edited):
+        clauses.append(f"discards what is staged for {wording.file_names(impact.workspace, staged)}")
+    if found.stashes:
+        number = wording.counted(len(found.stashes), "stash", "stashes")
+        clauses.append(f"drops {number}: {wording.first_few(found.stashes)}")
+    if found.commits:
+        clauses.append(_dropping(found.commits))
+    if found.drops_new_commits:
+        clauses.append("drops the commits that this line makes")
+    return "; ".join(filter(None, clauses)) or None
+
+
+def _dropping(titles: Sequence[str], place: str = "") -> str:
+    at_least = "at least " if len(titles) >= MOST_COMMITS else ""
+    return f"drops {at_least}{wording.counted(len(titles), 'commit')}{place}: {wording.first_few(titles)}"
+
+
+def _or_unknown(stake: Detector) -> Detector:
     """What git cannot be asked about is not taken as safe."""
 
     def detect(impact: Impact, index: int) -> str | None:
-        try:
-            return check(GitCommand(impact, index))
-        except NoRepository:
-            return "" if always_holds else None
-        except GitUnreadable:
-            return ""
+        return stake(impact, index) or ("" if impact.git_assessment.discards(index).is_partial else None)
 
     return detect
 
 
+def _unless_shown_lossless(impact: Impact, index: int) -> str | None:
+    try:
+        _ = GitCommand(impact, index).repository
+    except (GitUnreadable, NoRepository):
+        return ""
+    return _or_unknown(_whole_stake)(impact, index)
+
+
+def _push_stake(impact: Impact, index: int, only_others: bool = False) -> str:
+    dropped = {}
+    with suppress(GitUnreadable, NoRepository):
+        dropped = pushes.dropped(GitCommand(impact, index), only_others)
+    return "; ".join(
+        _dropping([commit.title for commit in commits], f" from {branch}")
+        for branch, commits in dropped.items()
+    )
+
+
+def _pushes_default_branch(impact: Impact, index: int) -> str | None:
+    try:
+        return (
+            _push_stake(impact, index) if pushes.goes_to_default_branch(GitCommand(impact, index)) else None
+        )
+    except NoRepository:
+        return None
+    except GitUnreadable:
+        return ""
+
+
+def _pushes_over_others(impact: Impact, index: int) -> str | None:
+    if stake := _push_stake(impact, index, only_others=True):
+        return stake
+    return "the line fetches just before" if pushes.follows_fetch(GitCommand(impact, index)) else None
+
+
 DETECTORS: dict[str, Detector] = {
-    "git-discards-named-edits": _detector(work.discards_named_edits),
-    "git-discards-all-edits": _detector(work.discards_all_edits),
-    "git-reverses-own-diff": _detector(work.reverses_own_diff),
-    "git-unpacks-own-archive": _detector(work.unpacks_own_archive),
-    "git-discards-staged-edits": _detector(work.discards_staged_edits),
-    "git-discards-submodule-edits": _detector(work.discards_submodule_edits),
-    "git-cleans-only-copies": _detector(work.cleans_only_copies),
-    "git-removes-worktree-with-work": _detector(work.removes_worktree_with_work),
-    "git-drops-stashed-work": _detector(work.drops_stashed_work),
-    "git-deletes-unmerged-branch": _detector(history.deletes_unmerged_branch),
-    "git-pushes-default-branch": _detector(history.pushes_default_branch),
-    "git-hard-reset-stake": _detector(history.hard_reset_stake, always_holds=True),
-    "git-force-push-stake": _detector(history.force_push_stake, always_holds=True),
+    "git-is-shown-to-discard-files": _files_stake,
+    "git-may-discard-files": _or_unknown(_files_stake),
+    "git-may-discard-anything": _or_unknown(_whole_stake),
+    "git-hard-reset-stake": _unless_shown_lossless,
+    "git-force-push-stake": _push_stake,
+    "git-pushes-default-branch": _pushes_default_branch,
+    "git-pushes-over-others": _pushes_over_others,
 }

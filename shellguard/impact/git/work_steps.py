@@ -1,4 +1,4 @@
-"""What each git command does to uncommitted work, stashes and branches.
+"""What each git command does to uncommitted work and stashes.
 
 A step that is not sure to have worked saves nothing, but still puts work at risk.
 """
@@ -11,14 +11,15 @@ from msgspec.structs import replace
 
 from shellguard import marks
 from shellguard.analysis.calls import Call
-from shellguard.impact.git.playback import Step, subcommand
+from shellguard.impact.git.sequence import Step, subcommand
 from shellguard.programs.invocation import Invocation
+from shellguard.workspace import paths
 from shellguard.workspace.disk import Disk
-from shellguard.workspace.repository import Changes, Repository, Stash
+from shellguard.workspace.git_history import Stash
+from shellguard.workspace.repository import Changes, Repository
 from shellguard.workspace.scope import Scope
 
 _PARTIAL = ("--patch", "--interactive", "--intent-to-add", "--dry-run", "--pathspec-from-file")
-_CREATING = ("-b", "-B", "-c", "-C")
 
 
 class StashEntry(Struct, frozen=True):
@@ -30,20 +31,14 @@ class StashEntry(Struct, frozen=True):
 class Work(Struct, frozen=True):
     changes: Changes
     stashes: tuple[StashEntry, ...]
-    stowed: frozenset[str] = frozenset()  # the line has committed or stashed all that these hold
+    saved: frozenset[str] = frozenset()  # the line has committed or stashed all that these hold
 
 
-class Branches(Struct, frozen=True):
-    current: str
-    previous: str = ""
-    ahead: frozenset[str] = frozenset()  # they hold commits that the line has made and not passed on
-    passed_on: frozenset[str] = frozenset()  # the line has merged or pushed them
-    deleted: frozenset[str] = frozenset()
-
-
-def scope_of(disk: Disk, call: Call, words: Sequence[str]) -> Scope:
+def scope_of(disk: Disk, repository: Repository, call: Call, words: Sequence[str]) -> Scope:
     """An unknown name may be any, so it widens the scope to all."""
     folder = disk.resolved(call.cwd)
+    if not paths.is_within(folder, repository.root):  # as under --work-tree
+        folder = repository.root
     if any(map(marks.has_opaque, words)) or "--pathspec-from-file" in call.invocation.options:
         return Scope(folder)
     relative = (word.removeprefix(f"{call.cwd}/") for word in words)
@@ -57,23 +52,17 @@ def stash_position(invocation: Invocation) -> int | None:
     return int(number) if number.isdecimal() else None
 
 
-class Steps:
+class WorkSteps:
     def __init__(self, disk: Disk, repository: Repository) -> None:
         self._disk = disk
         self._repository = repository
-        self.on_work: dict[str, Callable[[Work, Step], Work]] = {
+        self.by_subcommand: dict[str, Callable[[Work, Step], Work]] = {
             "add": self._add,
             "commit": self._commit,
             **dict.fromkeys(("reset", "restore"), _unstage),
             **dict.fromkeys(("stash", "stash push", "stash save"), self._stash),
             **dict.fromkeys(("stash pop", "stash apply"), self._unstash),
             "stash drop": _drop,
-        }
-        self.on_branches: dict[str, Callable[[Branches, Step], Branches]] = {
-            **dict.fromkeys(("checkout", "switch"), self._switch),
-            **dict.fromkeys(("merge", "push"), _pass_on),
-            "commit": _advance,
-            "branch": _delete,
         }
 
     def _add(self, work: Work, step: Step) -> Work:
@@ -91,16 +80,16 @@ class Steps:
         if not step.has_succeeded:
             return work
         if step.call.invocation.operands or "--all" in step.call.invocation.options:
-            return _stowing(work, self._covered(work, step.call))
-        return _stowing(work, work.changes.staged - work.changes.unstaged)
+            return _saving(work, self._covered(work, step.call))
+        return _saving(work, work.changes.staged - work.changes.unstaged)
 
     def _stash(self, work: Work, step: Step) -> Work:
         invocation = step.call.invocation
         options = invocation.options
         files = self._covered(work, step.call, "--include-untracked" in options or "--all" in options)
         if files or "--patch" in options or any(map(marks.has_opaque, invocation.operands)):
-            work = replace(work, stashes=(StashEntry(files=files or work.changes.files), *work.stashes))
-        return _stowing(work, files) if step.has_run and "--staged" not in options else work
+            work = replace(work, stashes=(StashEntry(files=files or work.changes.shown), *work.stashes))
+        return _saving(work, files) if step.has_run and "--staged" not in options else work
 
     def _unstash(self, work: Work, step: Step) -> Work:
         position = stash_position(step.call.invocation)
@@ -110,7 +99,7 @@ class Steps:
         entry = stashes[position] = replace(stashes[position], is_applied=step.has_run)
         files = frozenset(self._repository.stashed_blobs(entry.existing)) if entry.existing else entry.files
         changes = replace(work.changes, unstaged=work.changes.unstaged | files)
-        work = Work(changes, tuple(stashes), work.stowed - files)
+        work = Work(changes, tuple(stashes), work.saved - files)
         return _drop(work, step) if subcommand(step.call) == "stash pop" else work
 
     def _covered(self, work: Work, call: Call, untracked_too: bool = False) -> frozenset[str]:
@@ -118,28 +107,18 @@ class Steps:
         words = () if subcommand(call) == "stash save" else call.invocation.operands
         if any(name in call.invocation.options for name in _PARTIAL) or any(map(marks.has_opaque, words)):
             return frozenset()
-        scope = scope_of(self._disk, call, words)
-        files = self._repository.select(scope, work.changes.files)
-        return files | (self._repository.untracked(scope) - work.stowed) if untracked_too else files
-
-    def _switch(self, branches: Branches, step: Step) -> Branches:
-        invocation = step.call.invocation
-        names = [name for option in _CREATING for name in invocation.options.get(option, ())]
-        names += [name for name in invocation.operands[:1] if not self._is_path(step.call, name)]
-        if not (step.has_run and names) or invocation.dashes_at is not None:
-            return branches
-        current = branches.previous if names[0] == "-" else names[0]
-        return replace(branches, current=current, previous=branches.current)
-
-    def _is_path(self, call: Call, word: str) -> bool:
-        return subcommand(call) == "checkout" and self._disk.has_entry(os.path.join(call.cwd, word))
+        scope = scope_of(self._disk, self._repository, call, words)
+        files = self._repository.select(scope, work.changes.shown)
+        if not untracked_too:
+            return files
+        return files | (self._repository.untracked(scope) - work.saved)
 
 
-def _stowing(work: Work, files: frozenset[str]) -> Work:
+def _saving(work: Work, files: frozenset[str]) -> Work:
     changes = replace(
         work.changes, staged=work.changes.staged - files, unstaged=work.changes.unstaged - files
     )
-    return replace(work, changes=changes, stowed=work.stowed | files)
+    return replace(work, changes=changes, saved=work.saved | files)
 
 
 def _unstage(work: Work, step: Step) -> Work:
@@ -156,23 +135,3 @@ def _drop(work: Work, step: Step) -> Work:
     if not step.has_run or position is None:
         return work
     return replace(work, stashes=work.stashes[:position] + work.stashes[position + 1 :])
-
-
-def _advance(branches: Branches, _step: Step) -> Branches:
-    return replace(branches, ahead=branches.ahead | {branches.current})
-
-
-def _pass_on(branches: Branches, step: Step) -> Branches:
-    if not step.has_run:
-        return branches
-    names = set(step.call.invocation.operands)
-    if subcommand(step.call) == "push" and (len(names) < 2 or "HEAD" in names):
-        names.add(branches.current)
-    return replace(branches, ahead=branches.ahead - names, passed_on=branches.passed_on | names)
-
-
-def _delete(branches: Branches, step: Step) -> Branches:
-    invocation = step.call.invocation
-    if "-d" in invocation.options or "-D" in invocation.options:
-        return replace(branches, deleted=branches.deleted.union(invocation.operands))
-    return branches
