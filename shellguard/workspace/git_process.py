@@ -34,10 +34,17 @@ def _program() -> str | None:
 class GitProcess:
     """For one request, in which no question is asked twice. `location` may set GIT_DIR and GIT_WORK_TREE."""
 
-    def __init__(self, folder: str, environment: Mapping[str, str], **location: str) -> None:
+    def __init__(
+        self,
+        folder: str,
+        environment: Mapping[str, str],
+        location: Mapping[str, str] = {},
+        timeout: float | None = None,
+    ) -> None:
         self._folder = folder
+        self._timeout = timeout or TIMEOUT_SECONDS
         inherited = {name: environment[name] for name in _USER_CONFIG_VARIABLES if name in environment}
-        self._environment = inherited | location | _INERT_ENVIRONMENT
+        self._environment = {**inherited, **location, **_INERT_ENVIRONMENT}
         self._has_hung = False
         self._answers: dict[tuple[str, ...], str | None] = {}  # None: it failed
 
@@ -60,7 +67,7 @@ class GitProcess:
                 env=self._environment,
                 input=os.fsencode(stdin),
                 capture_output=True,
-                timeout=TIMEOUT_SECONDS,
+                timeout=self._timeout,
                 check=True,
             )
         except (OSError, ValueError, subprocess.SubprocessError) as error:

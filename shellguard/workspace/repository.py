@@ -63,7 +63,7 @@ class Repository:
         self.root = root
         self.is_found_from_root = git_folder is None
         location = {"GIT_DIR": git_folder, "GIT_WORK_TREE": root} if git_folder else {}
-        self.git = GitProcess(root, environment, **location)
+        self.git = GitProcess(root, environment, location)
         self.history = History(self.git)
         self.everything = Scope(root)
         self._environment = environment
@@ -231,7 +231,7 @@ class Repository:
             if "HEAD" in files:
                 below[:] = {"modules"}.intersection(below)
                 # The submodule's own work tree may be gone, and git refuses to start without one.
-                git = GitProcess(folder, self._environment, GIT_DIR=folder, GIT_WORK_TREE=folder)
+                git = GitProcess(folder, self._environment, {"GIT_DIR": folder, "GIT_WORK_TREE": folder})
                 histories.append(History(git))
         return any(history.has_unpushed() for history in histories)
 

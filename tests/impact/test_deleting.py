@@ -16,6 +16,7 @@ def commit(root, files):
 def test_a_tree_is_cleared_only_when_nothing_in_it_would_be_lost(project, misjudged):
     commit(project, {"docs/guide.md": "x", "lib/a.py": "x", "dist/keep.txt": "x", "conf/local.ini": "x"})
     git(project, "update-index", "--assume-unchanged", "conf/local.ini")
+    write_files(project, {"conf/local.ini": "edited"})
     untracked = [
         "data/results.csv",
         "dist/notes.md",

@@ -59,7 +59,7 @@ class GitAssessment:
         """The repository that git uses in the folder, given GIT_DIR or GIT_WORK_TREE."""
         key, workspace = (folder, *map("=".join, location.items())), self._impact.workspace
         if key not in self._located:
-            git = GitProcess(folder, workspace.environment, **location)
+            git = GitProcess(folder, workspace.environment, location)
             root, git_folder, *_ = git.read("rev-parse", "--show-toplevel", "--absolute-git-dir").split("\n")
             usual = workspace.repository(root)
             if not (usual and usual.root == root and usual.git_folder == git_folder):
