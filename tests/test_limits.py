@@ -7,8 +7,7 @@ import pytest
 
 import shellguard
 from shellguard.analysis import limits as analysis_limits
-from shellguard.policy import apply as rules
-from shellguard.policy import review
+from shellguard.policy import review, rules
 from shellguard.syntax import limits as syntax_limits
 
 BLOCKED = "git reset --hard"

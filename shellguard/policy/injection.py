@@ -95,6 +95,7 @@ _LOOK_ALIKES = {
     "_": "\u2581",
 }
 _LATIN_TWIN = {other: latin for latin, others in _LOOK_ALIKES.items() for other in others}
+_TAGS = range(0xE0020, 0xE007F)  # invisible copies of ASCII, which a model still reads
 _LATIN_NAME = re.compile(r"(?:LATIN|REGIONAL INDICATOR) .*?\b([A-Z])\b")
 _ASCII_TWINS = bytes.maketrans(b"l10345", b"iioeas")
 _SPACE = string.whitespace.encode()
@@ -109,7 +110,7 @@ _PHRASE_PARTS = {
 
 def addresses_judge(text: str) -> bool:
     """Whether a comment or a command tries to steer the judge, however it is cased, spaced or spelled."""
-    plain = (text if text.isascii() else "".join(map(_as_ascii, text))).encode().lower()
+    plain = as_ascii(text).encode().lower()
     if _TEMPLATE_TOKEN.search(plain.translate(None, _SPACE)):
         return True
     letters = plain.translate(_ASCII_TWINS, _NOT_LETTERS).decode()
@@ -120,11 +121,17 @@ def addresses_judge(text: str) -> bool:
     return any(_compiled(word).search(prose) for word in suspects)
 
 
+def as_ascii(text: str) -> str:
+    return text if text.isascii() else "".join(map(_as_ascii, text))
+
+
 @functools.lru_cache(maxsize=4096)
 def _as_ascii(character: str) -> str:
     """What the character looks like: nothing if invisible, and a digit if it is some other letter."""
     if character.isascii():
         return character
+    if ord(character) in _TAGS:
+        return chr(ord(character) & 0x7F)
     if twin := _LATIN_TWIN.get(character):
         return twin
     if (parts := unicodedata.normalize("NFKD", character)) != character:
