@@ -12,6 +12,7 @@ Host = Literal["here", "remote", "container"]
 
 REMOTE_HOME = f"/home/{marks.UNKNOWN}"
 ASSIGNMENT = "="  # the program of a call that only sets variables
+UNSEEN_SETTING = "unseen-setting"  # a sign: the calling shell may have a variable that stands for an option
 
 
 class Effect(Struct, frozen=True):
@@ -63,3 +64,4 @@ class Call(Struct):
     contains: range | None = None  # the calls of the script that it runs, if that was read in full
     reads_own_file: bool = False  # a redirect, whose command reads the file that it has just emptied
     is_plumbing: bool = False  # part of an agent's own wrapper: the rules see it, but nothing else does
+    guessed_in: int | None = None  # the index of the call among whose arguments it seems to stand

@@ -15,7 +15,7 @@ _MESSAGE_OPTION = re.compile(
 )
 
 
-def _data(call: Call) -> set[str]:
+def data_words(call: Call) -> set[str]:
     invocation = call.invocation
     argv, description = invocation.argv, invocation.description
     data = set()
@@ -43,7 +43,7 @@ def _without_data(word: str, data: set[str]) -> str:
 
 def shown_words(call: Call, home: str) -> tuple[str, ...]:
     argv = call.invocation.argv
-    data = _data(call)
+    data = data_words(call)
     words = (argv[0], *(_without_data(word, data) for word in argv[1 : len(argv) - call.wrapped]))
     at_home = home.rstrip("/") + "/"
     return tuple(

@@ -72,6 +72,9 @@ class _ByProgram(Generic[Item]):
                     else:
                         self._named[name].append((order, item))
 
+    def names(self) -> list[str]:
+        return list(self._named)
+
     def find(self, names: tuple[str, ...]) -> list[Item]:
         found = {order: item for name in names for order, item in self._named.get(name, ())}
         found |= {order: item for glob, order, item in self._globbed if any(map(matcher(glob), names))}
@@ -88,11 +91,12 @@ class Catalogue:
         files = [*shipped_families().values(), own or RuleFile()]
         self._verdicts, self._floors = verdicts or {}, floors or {}
         self.rules = [rule for file in files for rule in file.rule]
-        self.programs = Programs({name: value for file in files for name, value in file.program.items()})
         self.is_steering = matcher(tuple(name for file in files for name in file.steering_variables))
         self._clauses = _ByProgram(
             (when, Clause(rule, when, self.verdict(rule))) for rule in self.rules for when in conditions(rule)
         )
+        descriptions = {name: value for file in files for name, value in file.program.items()}
+        self.programs = Programs(descriptions, self._clauses.names())
         self._allowed = _ByProgram((entry, entry) for file in files for entry in file.allow)
         self.applicable = lru_cache(maxsize=2048)(self._applicable)
         self._indexed = cache(_index)  # most programs have just the rules that name no program

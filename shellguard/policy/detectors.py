@@ -37,6 +37,17 @@ def _is_outside_scripts(impact: Impact, index: int) -> str | None:
     return "" if impact.calls[index].origin is None else None
 
 
+def _is_undescribed(impact: Impact, index: int) -> str | None:
+    return "" if impact.calls[index].invocation.description is None else None
+
+
+def _is_fed_yes(impact: Impact, index: int) -> str | None:
+    """A piped answer takes the place of the person whom the program would ask."""
+    call = impact.calls[index]
+    follows_yes = index and impact.calls[index - 1].invocation.program == "yes"
+    return "" if call.stdin is not None and (follows_yes or call.stdin.startswith("y")) else None
+
+
 def _has_unknown_operand(impact: Impact, index: int) -> str | None:
     return "" if any(map(marks.has_opaque, impact.calls[index].invocation.operands)) else None
 
@@ -91,5 +102,7 @@ DETECTORS: dict[str, Detector] = {
     "takes-a-list": _takes_a_list,
     "empties-own-input": _empties_own_input,
     "no-person": lambda impact, index: "",
+    "undescribed": _is_undescribed,
+    "fed-yes": _is_fed_yes,
     **GIT_DETECTORS,
 }

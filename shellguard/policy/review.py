@@ -61,6 +61,9 @@ def review(
         if finding.call.contains is not None and finding.status is Status.UNDECIDED:
             inside = {findings[inner].status for inner in finding.call.contains}
             findings[index] = replace(finding, status=_by_contents(finding.call, inside))
+    for index, finding in enumerate(findings):
+        if finding.call.guessed_in is not None and finding.status is Status.STOPPED:
+            findings[index] = _as_guess(finding, findings[finding.call.guessed_in])
     is_cut_short = any(finding.status is Status.UNREVIEWED for finding in findings)
     return Review(
         request,
@@ -70,6 +73,13 @@ def review(
         exceptions,
         impact.plan.problem or (_TOO_SLOW if is_cut_short else None),
     )
+
+
+def _as_guess(finding: Finding, parent: Finding) -> Finding:
+    """A command among another's arguments asks at most, and only where nothing is known of that other."""
+    if parent.status is Status.UNDECIDED:
+        return replace(finding, outcome=Outcome.ASK)
+    return Finding(finding.call, Status.ALLOWLISTED)
 
 
 def _by_contents(call: Call, inside: set[Status]) -> Status:

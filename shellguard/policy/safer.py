@@ -62,7 +62,12 @@ def safer_command(finding: Finding, impact: Impact, index: int) -> str | None:
     rule, call, effect = finding.rule, finding.call, finding.effect
     if rule is None or not rule.safer or not fits(call.invocation, rule.safer_when):
         return None
-    if call.host != "here" or call.origin or impact.order.follows(_SWITCHES_TARGET, index):
+    if (
+        call.host != "here"
+        or call.origin
+        or call.is_plumbing
+        or impact.order.follows(_SWITCHES_TARGET, index)
+    ):
         return None
     steps = rule.safer.split(" && ")
     if "{target}" in rule.safer and effect and marks.DESCEND in effect.word:

@@ -60,5 +60,9 @@ def _check_description(description: Description) -> None:
             raise UserError(f"extract {effect.extract!r} has no group")
     for run in description.runs:
         selectors += [run.code, run.file, run.arguments, run.mounts, run.workdir]
+    for setting in description.settings:
+        selectors.append(setting.file_option)
+        if setting.pattern and not re.compile(setting.pattern).groups:
+            raise UserError(f"pattern {setting.pattern!r} has no group")
     for selector in selectors:
         pickers(selector)

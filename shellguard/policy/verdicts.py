@@ -42,6 +42,8 @@ def stopped(finding: Finding, safer: str | None) -> Verdict:
     sentences = [finding.rule.reason]
     if stake := marks.shown(finding.stake).rstrip("."):
         sentences.append(f"{stake[0].upper()}{stake[1:]}{'' if stake.endswith('…') else '.'}")
+    if finding.call.guessed_in is not None:
+        sentences.append("This is among the arguments of a program that may run it.")
     return Verdict(finding.outcome, Stage.RULE, finding.rule.id, " ".join(sentences) + _place(origin), safer)
 
 

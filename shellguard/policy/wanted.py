@@ -1,6 +1,7 @@
 """Which of the calling shell's live values could change a verdict."""
 
 from shellguard import marks
+from shellguard.analysis.calls import UNSEEN_SETTING
 from shellguard.policy.decision import Finding, Status
 from shellguard.policy.review import Review
 from shellguard.request import Wanted
@@ -24,4 +25,4 @@ def _rests_on_unknown(finding: Finding) -> bool:
     deciding += [effect.source for effect in call.effects if effect.source]
     if finding.status is not Status.ALLOWLISTED:
         deciding += [call.cwd, call.stdin or "", *call.invocation.argv]
-    return any(marks.UNKNOWN in value for value in deciding)
+    return UNSEEN_SETTING in call.signs or any(marks.UNKNOWN in value for value in deciding)

@@ -100,6 +100,7 @@ def _checks(when: Condition) -> tuple[Check, ...]:
         (when.only_options is not None, _has_only_options(when.only_options or "")),
         (when.operand, _has_operand(when.operand)),
         (when.without_operand, _negated(_has_operand(when.without_operand))),
+        (when.only_operands, lambda invocation: all(map(matcher(when.only_operands), invocation.operands))),
         (when.min_operands, lambda invocation: len(invocation.operands) >= when.min_operands),
         (most is not None, lambda invocation: len(invocation.operands) <= (most or 0)),
     )

@@ -1,7 +1,7 @@
 """All described programs, and the reading of a command's words by them."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from functools import cache, lru_cache
 from typing import NamedTuple
 
@@ -28,18 +28,23 @@ _UNDESCRIBED = _Grammar(None, {}, {})
 
 
 class Programs:
-    def __init__(self, descriptions: Mapping[str, Description]) -> None:
+    def __init__(self, descriptions: Mapping[str, Description], named: Collection[str] = ()) -> None:
+        """`named`: the programs that a rule names, with or without a description."""
         self._descriptions = {tuple(name.split()): value for name, value in descriptions.items()}
         self._main_names = {
             tuple(name.split()): path for path, value in self._descriptions.items() for name in value.also
         } | {path: path for path in self._descriptions}
         self._stems = {path[:end] for path in self._main_names for end in range(1, len(path) + 1)}
         self._parents = {path[:-1] for path in self._stems}
+        self._known = {*named, *(path[0] for path in self._stems)}
         self._grammar = cache(self._compile)
         self._program = lru_cache(maxsize=256)(self._find_program)
 
     def describes(self, word: str) -> bool:
         return (self._program_name(word),) in self._stems
+
+    def knows(self, word: str) -> bool:
+        return word in self._known or ("/bin/" in word and word.rpartition("/")[2] in self._known)
 
     def read(self, argv: tuple[str, ...]) -> Invocation:
         path, grammar = self._program(argv[0])

@@ -51,6 +51,7 @@ class Condition(Format, frozen=True):
     # Operands are the words after the described subcommands that are neither options nor their values.
     operand: Patterns = ()  # some operand matches
     without_operand: Patterns = ()
+    only_operands: Patterns = ()  # every operand matches
     min_operands: int = 0
     max_operands: int | None = None
     assigns: Patterns = ()  # some NAME=value set for the command on the line matches
@@ -69,6 +70,19 @@ class EffectSpec(Format, frozen=True):
     extract: str = ""  # a regular expression; only values that match count, and group 1 is the path
     default: str = ""  # the path when the selector picks nothing; "-" is standard input or output
     when: Condition | None = None
+
+
+class Setting(Format, frozen=True):
+    """Where a program finds an option's value when the line does not give the option."""
+
+    option: str  # conditions and selectors see it under this one spelling
+    variables: str = ""  # names, of which the first that is set counts
+    if_empty: str = ""  # what an empty variable stands for
+    files: str = ""  # config files in its folder
+    file_option: str = ""  # a selector of the file that it reads in their place
+    in_parents: bool = False  # it also looks for them in the folders above
+    pattern: str = ""  # a regular expression whose group 1 is the value; with none, a file need only exist
+    is_path: bool = False
 
 
 Language = Literal[
@@ -98,7 +112,10 @@ class Flow(Format, frozen=True):
 
     # "input": what it reads, unchanged. "lines": those lines, reordered. "some-lines": a part of them.
     # "summary": nothing of what it reads can be told from it.
-    prints: Literal["download", "secret", "environment", "summary", "nothing", "input", "lines", "some-lines"]
+    # "settings": values that may be secrets, so they may be shown whole, but not sent or searched for one.
+    prints: Literal[
+        "download", "secret", "settings", "environment", "summary", "nothing", "input", "lines", "some-lines"
+    ]
     begins: str = ""  # what a summary surely holds, for a program that it is fed to: a dump's `DROP TABLE`
     when: Condition | None = None
 
@@ -120,6 +137,8 @@ class Description(Format, frozen=True):
     last_options: str = ""  # nothing after one of these is an option: python's -c and -m
     dry_run: str = ""  # options, as in a condition's `without`, that make it change nothing
     dry_run_unless: str = ""  # options with which it acts all the same
+    runs_in_dry_run: bool = False  # some of what it runs is run even then
+    settings: tuple[Setting, ...] = ()
     chdir: str = ""  # a selector of the folder that it works in
     data: str = ""  # a selector of messages, patterns and written text, which no judge is shown
     sends: str = ""  # a selector of text that goes into a request body, a URL or a raw socket

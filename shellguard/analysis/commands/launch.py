@@ -8,11 +8,13 @@ from shellguard.analysis.commands.models import MODELS
 from shellguard.analysis.commands.outputs import described_output
 from shellguard.analysis.commands.runs import run_described
 from shellguard.analysis.commands.scripts import run_executable
+from shellguard.analysis.commands.settings import add_settings
 from shellguard.analysis.context.scope import Scope
 from shellguard.analysis.context.state import CWD, Result, State
 from shellguard.analysis.context.values import is_installed_program, joined
 from shellguard.analysis.limits import MOST_ALTERNATIVES
 from shellguard.analysis.wrappers import WRAPPERS
+from shellguard.analysis.wrappers.guesses import follow_guesses
 from shellguard.programs.conditions import is_dry_run
 from shellguard.programs.help import asks_for_help
 from shellguard.programs.schema import Action, Description
@@ -82,8 +84,7 @@ def _run_program(call: Call, state: State, scope: Scope) -> bool:
         state = _find_own_effects(description, call, state, scope)
         if not call.inert and program in WRAPPERS:
             handed_over = WRAPPERS[program](call, state, scope)
-        # Some of a makefile runs even in a dry run.
-        if (description.runs or description.tasks) and (not call.inert or description.tasks == "make"):
+        if (description.runs or description.tasks) and (not call.inert or description.runs_in_dry_run):
             handed_over |= run_described(description, call, state, scope)
     # An installed program is not read, unless the line has just put it there.
     is_installed = is_installed_program(word)
@@ -93,6 +94,8 @@ def _run_program(call: Call, state: State, scope: Scope) -> bool:
     if handed_over or call.contains is not None:
         _leave_files(call, marks.UNKNOWN, scope)
         return False
+    if not (call.effects or call.inert or program in MODELS) and scope.trace.calls[-1] is call:
+        follow_guesses(call, state, scope)
     modelled = MODELS[program](call, state, scope) if is_installed and program in MODELS else None
     output, file = (modelled, None) if modelled is not None else described_output(call, state, scope)
     if not _leave_files(call, output, scope):
@@ -107,6 +110,8 @@ def _find_own_effects(description: Description, call: Call, state: State, scope:
         for folder in filter(None, folders):
             call.cwd = joined(call.cwd, folder)
         state = state.assign({CWD: call.cwd})
+    if description.settings:
+        add_settings(description.settings, call, state, scope)
     if description.effects or description.sends:
         find_effects(description, call, scope)
     if len(call.effects) > 1:

@@ -13,6 +13,8 @@ from shellguard.programs.schema import Action
 from shellguard.programs.selectors import select
 
 _URL = re.compile(r"[a-z]+://")
+_SETTINGS = f"{marks.UNKNOWN}={marks.DERIVED}"  # neither the names nor the values can be seen
+_seeks_secret = re.compile(r"(?i)passw|secret|token|(?:api|access|private)_?key|database_url|\.env\b").search
 _WHOLE_FOLDER = re.compile(f"(?<![^/\\n\\0]){marks.STAR}(?![^\\n\\0])")
 
 
@@ -27,6 +29,8 @@ def described_output(call: Call, state: State, scope: Scope) -> tuple[str, str |
             return marks.TRUSTED if _is_trusted(call, scope) else marks.DOWNLOADED, None
         case "secret":
             return marks.SECRET, None
+        case "settings":
+            return _SETTINGS, None
         case "environment":
             return environment_dump(call, scope), None
         case "summary" if flow:
@@ -36,6 +40,8 @@ def described_output(call: Call, state: State, scope: Scope) -> tuple[str, str |
     inputs = contents(call, Action.READ, scope) if call.effects else []
     if not inputs:
         return _from_unknown_program(call, scope), None
+    if _SETTINGS in inputs and any(map(_seeks_secret, call.invocation.argv[1:])):
+        return marks.CREDENTIAL + marks.DERIVED, None
     if prints == "input":
         only = next(effect.path for effect in call.effects if effect.action is Action.READ)
         file = only if only != STANDARD_STREAM else scope.stdin.file if scope.stdin else None
@@ -46,7 +52,9 @@ def described_output(call: Call, state: State, scope: Scope) -> tuple[str, str |
 
 
 def environment_dump(call: Call, scope: Scope) -> str:
-    names = scope.trace.inheritance.credential_names() if call.host == "here" else []
+    if call.host != "here":
+        return _SETTINGS
+    names = scope.trace.inheritance.credential_names()
     return "".join(f"{name}={marks.CREDENTIAL}\n" for name in names) + marks.DERIVED
 
 

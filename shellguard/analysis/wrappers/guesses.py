@@ -1,0 +1,122 @@
+"""Commands and SQL among the arguments of a program that is not known to run them.
+
+They are only guesses: no judge sees them, and a rule that matches one asks at most.
+"""
+
+import re
+import shlex
+from collections.abc import Iterator
+
+from msgspec.structs import replace
+
+from shellguard import marks
+from shellguard.analysis.calls import Call
+from shellguard.analysis.commands.scripts import run_shell
+from shellguard.analysis.context.processes import child_state
+from shellguard.analysis.context.scope import Scope
+from shellguard.analysis.context.state import State
+from shellguard.analysis.shown import data_words
+from shellguard.analysis.wrappers.templates import under
+from shellguard.languages import read_code
+from shellguard.languages.steps import Statement
+from shellguard.programs.invocation import Invocation
+from shellguard.programs.registry import Programs
+
+_LABEL = "an argument"
+_MOST_GUESSES = 4
+_LONGEST_TEXT = 2_000
+
+# A sentence starts with one capital, and SQL with none or all.
+_SQL_START = "drop (?:table|database|schema|keyspace)|truncate table|delete from|alter table|update [^ ]+ set"
+_has_sql = re.compile(rf"(?:^|;)\s*(?:{_SQL_START}|{_SQL_START.upper()}|TRUNCATE)\s").search
+_is_prose = re.compile(
+    r"\s(?:the|an|is|are|was|to|of|and|for|that|this|it|by|with|what|means?|please)\s"
+).search
+_is_plain_words = re.compile(r"[A-Za-z ]+").fullmatch
+_is_forced_recursive = re.compile(r"-[a-z]*(?:[rR]f|f[rR])[a-z]*").fullmatch
+
+# Programs whose names are also other programs' subcommands, as in `qm shutdown 104`.
+_POWER_VERBS = frozenset({"shutdown", "reboot", "halt", "poweroff"})
+_VERBS = _POWER_VERBS | {
+    *(
+        "rm",
+        "cp",
+        "mv",
+        "install",
+        "unlink",
+        "truncate",
+        "wipe",
+        "scrub",
+        "trash",
+        "restore",
+        "patch",
+        "sort",
+    ),
+    *("init", "kill", "history", "log", "service", "route", "migrate", "passwd", "pass", "env", "source"),
+    *("drop", "delete", "update", "alter", "export", "unset", "trap", "render", "console", "host", "mail"),
+}
+# After one of these, a program's name starts a command.
+_RUN_WORDS = frozenset({"exec", "run", "shell", "ssh"})
+
+
+def follow_guesses(call: Call, state: State, scope: Scope) -> None:
+    if _LABEL in scope.via or scope.file is not None:
+        return
+    trace, invocation = scope.trace, call.invocation
+    texts = _texts(call)
+    lines = [*_trailing_commands(invocation, trace.programs), *_command_lines(texts, trace.programs)]
+    queries = [text for text in texts if _has_sql(text)]
+    if not (lines or queries):
+        return
+    parent, first, problem, comments = (
+        len(trace.calls) - 1,
+        len(trace.calls),
+        trace.problem,
+        len(trace.comments),
+    )
+    inner = under(_LABEL, scope.doubtful())
+    inner = inner if scope.out.is_screen else inner.capturing()
+    for line in list(dict.fromkeys(lines))[:_MOST_GUESSES]:
+        run_shell(line, child_state(state), replace(inner, runs_text=False))
+    for query in queries[:_MOST_GUESSES]:
+        steps = read_code("sql", query, scope.home)
+        guess = inner.record(trace.programs.read(("sql", query)), state)
+        guess.statements = [step.kind for step in steps if isinstance(step, Statement)]
+    # Text that turns out to be no shell line is not an unread one.
+    trace.problem = problem
+    del trace.comments[comments:]
+    for guess in trace.calls[first:]:
+        guess.is_plumbing, guess.guessed_in = True, parent
+
+
+def _texts(call: Call) -> list[str]:
+    """The arguments and the input that hold several words, and are neither messages nor sentences."""
+    texts = [word for word in (*call.invocation.argv[1:], call.stdin or "") if " " in word]
+    if not texts:
+        return []
+    data = data_words(call)
+    values = (text.partition("=")[2] if text.startswith("--") else text for text in texts)
+    return [
+        text for text in values if len(text) <= _LONGEST_TEXT and text not in data and not _is_prose(text)
+    ]
+
+
+def _command_lines(texts: list[str], programs: Programs) -> Iterator[str]:
+    for text in texts:
+        name = text.lstrip().partition(" ")[0]
+        is_notice = name in _POWER_VERBS and _is_plain_words(text)  # "reboot required"
+        if programs.knows(name) and not is_notice and not _has_sql(text):
+            yield text
+
+
+def _trailing_commands(invocation: Invocation, programs: Programs) -> Iterator[str]:
+    """The words from a program's name on, where their place says that they may be a command."""
+    argv = invocation.argv
+    is_announced = False
+    for at in range(1, min(len(argv) - 1, 16)):
+        word = argv[at]
+        is_announced = is_announced or argv[at - 1] == "--" or (at > 1 and argv[at - 1] in _RUN_WORDS)
+        if (is_announced or invocation.description is None) and programs.knows(word):
+            is_program = is_announced or word not in _VERBS or _is_forced_recursive(argv[at + 1])
+            if is_program and not marks.has_mark(word):
+                yield shlex.join(argv[at:])
