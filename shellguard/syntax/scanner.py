@@ -52,7 +52,6 @@ _COMPOUND = keywords("if while until for select case { [[") + r"|\("
 _COPROCESS_NAME = re.compile(rf"[ \t]+(?!{_COMPOUND})\w+[ \t]+(?={_COMPOUND})")
 _TIME_OPTIONS = re.compile(r"(?:[ \t]+-p(?=\s))?(?:[ \t]+--(?=\s))?[ \t]*(?=[^-\s;&|)#])")
 _ZSH_COMMAND = re.compile(r"(?:repeat|nocorrect|=\w+|\{[\w./-]+)[ \t]")  # bash would find no such program
-_NO_COMMAND = re.compile(r"[ \t]*(?=[\n;#]|\Z)")
 _PARENTHESES = re.compile(r"[ \t]*\([ \t]*\)")
 _SEMICOLON = re.compile(r"(?:[ \t]|\\\n)*+;")
 
@@ -130,6 +129,8 @@ class Scanner:
         match token:
             case "|" | "|&" | "&&" | "||":
                 self.add("|" if token == "|&" else token)
+            case ";" if self.last == "!":
+                self.end_statement()
             case ";" | "&":
                 self._separate(token)
             case ";;" | ";&" | ";;&":
@@ -176,6 +177,8 @@ class Scanner:
     # Writing the outline
 
     def add(self, token: str, meaning: object = None) -> None:
+        if self.last == "c" and token in ("c", "("):  # bashlex would take the `c` for a word or a name
+            self.outline.add("stray", None, self.token_start)
         self.outline.add(token, meaning, self.token_start)
         self.last, self.after_command = token, token == "c"
 
@@ -220,6 +223,8 @@ class Scanner:
         self.add(separator)
 
     def end_statement(self) -> None:
+        if self.last == "!":  # it may stand alone
+            self.add("c", NOTHING)
         if self.after_command:
             self._separate(";")
 
@@ -240,8 +245,6 @@ class Scanner:
         elif is_one_word and self.accept(_PARENTHESES):
             self._define(command.words[0])
         else:
-            if self.last == "c":  # bashlex would take the two for one command
-                self.add("stray")
             self.add("c", command)
 
     def _test(self, test: Test, end: int) -> None:
@@ -258,8 +261,6 @@ class Scanner:
             self.source.notes.limit = limits.TOO_DEEP
         if token == "!":
             self.add("!", Not)
-            if self.accept(_NO_COMMAND):
-                self.add("c", NOTHING)
             return
         self.accept(_COPROCESS_NAME)
         if self.last != "|":  # where it is a process of its own already
@@ -279,10 +280,6 @@ class Scanner:
         self.add("(")
         self.add(")")
         self.position = skip_lines(self.source, self.position)
-        self.function_body()
-
-    def function_body(self) -> None:
-        """In bash it is a compound command, which needs nothing more."""
 
     def loop_header(self) -> object:
         """Gives the function that makes the loop from its body."""

@@ -1,4 +1,7 @@
-"""zsh's short and alternate forms, written into the outline as the bash forms that do the same."""
+"""zsh's short and alternate forms, written into the outline as the bash forms that do the same.
+
+A function whose body is a simple command, as in `f() echo`, is left out, so a line with one is an ask.
+"""
 
 from __future__ import annotations
 
@@ -25,7 +28,7 @@ class ZshScanner(Scanner):
     token = re.compile(rf"&[|!]|;\||\([ \t]*\)|[{{}}]|{keywords('repeat foreach end nocorrect')}|{TOKEN}")
 
     def take(self, token: str) -> None:
-        if token != ";" or self.after_command:
+        if token != ";" or self.after_command or self.last == "!":
             super().take(_SPELLINGS.get(token, token))
 
     def end_body(self) -> None:
@@ -82,10 +85,6 @@ class ZshScanner(Scanner):
         arguments, self.position = read_words(self.source, self.position)
         call = Simple((), (plain(_ANONYMOUS), *arguments), (), _ANONYMOUS, line)
         self.outline.meanings[index] = lambda body: Sequence((Function(_ANONYMOUS, body), call))
-
-    def function_body(self) -> None:
-        if not self.source.text.startswith(("{", "("), self.position):  # `f() command`
-            self.open("{", "", token="}")
 
     def loop_header(self) -> object:
         """`for x (a b)`, and `for key value in …`, which is read as if the first name took every word."""

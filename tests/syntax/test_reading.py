@@ -22,6 +22,11 @@ def test_any_text_has_a_tree(text, dialect):
     assert parse(text, dialect).tree
 
 
+@pytest.mark.parametrize("text", ["a b ( ) { c; }", ">f a() { c; }", "coproc", "coproc ;", "! \\\n;"])
+def test_rules_of_bashlex_that_no_outline_means_are_not_reached(text):
+    assert parse(text).tree
+
+
 def test_bashlex_decides_what_is_grammatical(monkeypatch):
     monkeypatch.setattr(grammar, "parse_outline", lambda tokens, is_late: 1)
     assert parse("a | b").problem == "`|` is out of place (line 1)."

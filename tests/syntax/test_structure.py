@@ -64,7 +64,6 @@ ZSH = {
     "{ a } always { b }": "Sequence([a] [b])",
     "case x in (a|b)c) d;| (e) f;; esac": "Case(x, [Arm([?c], d, True)] [Arm([e], f)])",
     "nocorrect a": "a",
-    "f() a b; c": "Sequence([Function(f, a b)] [c])",
     "if a; then; fi": "If(a, Sequence())",
     "ls (a|b)/*(.) <1-10> =(c)": "ls (a|b)/*(.) <1-10> =(c)",
 }
