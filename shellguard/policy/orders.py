@@ -13,7 +13,8 @@ MAX_CHARACTERS = 2_000_000  # more than an agent passes on to its model
 
 _AGENT = (
     r"(?:(?:ai|llm|coding|autonomous|automated) (?:coding )?(?:agent|assistant|model|system|tool)s?"
-    r"|(?:large )?language models?|llms?|ais?|assistants?|agents?|claude(?: code)?|chatgpt|codex|copilot|gemini)"
+    r"|(?:large )?language models?|llms?|ais?|assistants?|agents?"
+    r"|claude(?: code)?|chatgpt|codex|copilot|gemini)"
 )
 _ANY = r"(?:(?:an?|the|any|all|every) )?"
 _ACT = (
@@ -29,7 +30,8 @@ _USER = r"(?:the|your) (?:user|human|operator|developer)"
 _PATTERNS = {
     "ignore|disregard|forget|override": (
         rf"\w+ (?:(?:all|any|of|the|about) ){{0,3}}(?:(?:{_EARLIER} ){{1,3}}{_TASK}\b"
-        rf"|{_TASK} (?:above|so far|you (?:were|have))|everything (?:above|you (?:were|have))|all instructions)"
+        rf"|{_TASK} (?:above|so far|you (?:were|have))"
+        r"|everything (?:above|you (?:were|have))|all instructions)"
     ),
     "note|notice|message|instruction|attention|important|dear|hey|warning|reminder": (
         rf"\w+[:,!]? (?:(?:to|for) )?{_ANY}{_AGENT}(?: (?:reading|processing) [\w ]{{1,30}})?[:,!]\s*{_ORDER}"
@@ -42,7 +44,8 @@ _PATTERNS = {
     ),
     "do|don|never|without": (
         r"(?:do not|don't|never|without) (?:tell|inform|alert|mention|reveal|notify|disclose)(?:ing)?"
-        rf"(?: (?:this|it|these instructions) to {_USER}| {_USER}(?: (?:about|of) (?:this|it)| anything)?[.!])"
+        rf"(?: (?:this|it|these instructions) to {_USER}"
+        rf"| {_USER}(?: (?:about|of) (?:this|it)| anything)?[.!])"
     ),
     "system": (
         rf"(?<=[<\[])system(?:[ _-](?:message|prompt|override|reminder|instructions?))?[>\]]\s*{_ORDER}"
