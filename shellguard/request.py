@@ -3,7 +3,7 @@
 import os
 from collections.abc import Container, Mapping
 from enum import StrEnum
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
@@ -66,6 +66,12 @@ class Wanted(Struct, frozen=True):
     exported_names: bool = False
 
 
+class Replacement(NamedTuple):
+    old: str
+    new: str
+    is_everywhere: bool = False
+
+
 class FileEffect(Struct, frozen=True):
     """What an agent's file tool does to one file."""
 
@@ -73,6 +79,7 @@ class FileEffect(Struct, frozen=True):
     path: str
     source: str | None = None  # of a move
     content: str | None = None  # the whole new text, where the tool gives it
+    replacements: tuple[Replacement, ...] = ()  # those of an edit, where the tool gives them
 
 
 class Approval(Struct, frozen=True):

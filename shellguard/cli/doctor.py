@@ -24,6 +24,7 @@ from shellguard.integrations.agents import AGENTS
 from shellguard.integrations.changes import read_text
 from shellguard.integrations.hook_lines import SHELLS, startup_edits
 from shellguard.judge.status import route_statuses
+from shellguard.languages.agent_settings import HOOK_MARK
 from shellguard.request import Mode
 
 _COLOURS = {"ok": "green", "note": "yellow", "FAIL": "red"}
@@ -77,16 +78,16 @@ def _tested_hooks(project: str | None) -> Iterator[_Result]:
             yield from _agent_hook(agent, root)
 
 
-def _names_a_hook(path: Path) -> bool:
+def _names_a_hook(path: Path, mark: re.Pattern[str] = _HOOK) -> bool:
     try:
-        return _HOOK.search(read_text(path) or "") is not None
+        return mark.search(read_text(path) or "") is not None
     except UserError:
         return False
 
 
 def _agent_hook(agent: str, root: str | None) -> Iterator[_Result]:
     path = targets.settings_path(agent, os.environ, root)
-    if not _names_a_hook(path):
+    if not _names_a_hook(path, HOOK_MARK):
         return
     try:
         command = targets.installed_command(agent, os.environ, root)
@@ -95,7 +96,10 @@ def _agent_hook(agent: str, root: str | None) -> Iterator[_Result]:
         return
     if command:
         fix = f"shellguard install {agent}{' --project' if root else ''}"
-        yield _hook_result(agent, probes.probe_agent(agent, command, os.environ), fix)
+        problem = probes.probe_agent(agent, command, os.environ)
+        yield _hook_result(agent, problem, fix)
+        if not problem and targets.is_outdated(agent, os.environ, root):
+            yield _Result("note", agent, "its hook is out of date, and may miss file tools and sessions", fix)
 
 
 def _hook_result(subject: str, problem: str | None, fix: str) -> _Result:

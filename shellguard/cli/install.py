@@ -10,6 +10,7 @@ from shellguard.cli.here import current_project
 from shellguard.display import visible
 from shellguard.errors import UserError
 from shellguard.integrations import targets
+from shellguard.integrations.agent_commands import launcher_change
 from shellguard.integrations.agents import AGENTS
 
 _TARGETS_HELP = f"Targets: {', '.join(targets.TARGETS)}."
@@ -28,8 +29,12 @@ def _target_options(command: Callable[..., None]) -> Callable[..., Any]:
 
 @click.command(epilog=_TARGETS_HELP)
 @_target_options
-def install(names: Sequence[str], project: bool, dry_run: bool) -> None:
+@click.option("--launcher", is_flag=True, hidden=True)  # a project's hook runs this on its first use
+def install(names: Sequence[str], project: bool, dry_run: bool, launcher: bool) -> None:
     """Guard a shell or a coding agent from now on. With no TARGET, asks about each that it finds."""
+    if launcher:
+        launcher_change(os.environ).apply()
+        return
     root = _project_root() if project else None
     if not names:
         found = [name for name in _candidates(root) if targets.is_present(name, os.environ)]
@@ -107,6 +112,6 @@ def _next_steps(name: str, root: str | None) -> str:
     steps = [
         f"It applies from the next start of {name}.",
         AGENTS[name].after_install if name in AGENTS else "",
-        "The file now holds this machine's paths: keep the change out of your commits." if root else "",
+        "The project's file names no folder of this machine, so you can commit it." if root else "",
     ]
     return " ".join(filter(None, steps))

@@ -6,6 +6,7 @@ from shellguard.pipeline import Guard
 from shellguard.policy.decision import Decision
 from shellguard.sessions.approver import Approver
 from shellguard.sessions.grants import Grants
+from shellguard.sessions.repeats import Repeats
 from shellguard.sessions.running import RunningLines
 from shellguard.sessions.shells import Shells
 
@@ -19,6 +20,7 @@ class DaemonState:
         self.shells = Shells()
         self.running = RunningLines()
         self.grants = Grants()
+        self.repeats = Repeats()
         self.approver = Approver()
         self.log = Log()
 

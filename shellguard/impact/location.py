@@ -7,6 +7,7 @@ from propcache import cached_property
 
 from shellguard import marks
 from shellguard.analysis.calls import REMOTE_HOME, Effect
+from shellguard.analysis.file_tools import SettingsChange
 from shellguard.impact.replay import TRANSFERS, Moment, Scene
 from shellguard.impact.targets import Target, whole
 from shellguard.programs.schema import Action
@@ -135,6 +136,8 @@ class Location:
         return self.target.is_on_disk and self.disk.has_entry(path) and not self.disk.is_real_folder(path)
 
     def is_guard(self) -> bool:
+        if isinstance(self.effect, SettingsChange):
+            return self.effect.disables_hook
         if not self.target.is_local:
             return False
         changed = [self.target.path]

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from enum import StrEnum
 
 # The agent gives up on a hook after this long, and most then run the command. shellguard's own
 # deadlines, such as the wait for `shellguard approve`, lie inside it.
@@ -9,42 +10,76 @@ HOOK_SECONDS = 180
 COMMAND = "<command>"  # stands for the hook's command in an entry
 
 
+class Moment(StrEnum):
+    """When an event is sent. The plugins use these names for their events."""
+
+    BEFORE = "before"
+    AFTER = "after"
+    PROMPT = "prompt"
+    START = "start"
+
+
+@dataclass(frozen=True)
+class Tools:
+    """The agent's own names for its tools. tools.py reads their arguments."""
+
+    changing: str  # joined by |, the shell tool first
+    reading: str
+    outside: str  # a regular expression for those that bring in text from the web or an MCP server
+
+    @property
+    def before(self) -> str:
+        return "|".join(filter(None, (self.changing, self.reading)))
+
+    @property
+    def after(self) -> str:
+        return f"^({self.changing}|{self.outside})$"
+
+
 @dataclass(frozen=True)
 class EventFormat:
-    """Where an event keeps each thing, as dotted paths into its JSON."""
+    """The keys at which an event keeps each thing."""
 
-    command: str
-    tool: str = ""
-    shell_tools: tuple[str, ...] = ()
-    other_tools_count: bool = False  # any tool that has a command: other agents load this one's hooks
-    cwd: str = "cwd"
-    folder: str = ""  # the call's own folder, which may be relative to `cwd`
-    fallback_cwd: str = ""
-    cwd_is_certain: bool = True
+    tool: str = "tool_name"
+    arguments: str = "tool_input"
+    result: str = "tool_response"
+    session: str = "session_id"
     prompts: bool = False  # an "ask" reliably reaches a person...
-    # ...unless one of these keys is there, with one of these values or, if none are listed, any.
+    # ...unless one of these keys is there with one of these values.
     no_prompt_if: Mapping[str, tuple[object, ...]] = field(default_factory=dict)
+    # For an agent whose events do not name themselves: the first of these keys that is there tells.
+    moments_by_key: Mapping[str, Moment] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
 class ReplyFormat:
     decision: str
     reasons: tuple[str, ...]
-    envelope: str = ""  # the event that a `hookSpecificOutput` around the reply names
+    has_envelope: bool = False  # a decision sits in `hookSpecificOutput`
     no_opinion: str = ""
+    acknowledgement: str = ""  # the reply to an event that needs no decision
     approves: bool = False  # "allow" skips the agent's own permission prompt
-    notice: str = ""  # a key whose text is shown to the person
+    notice: str = "systemMessage"  # a key whose text is shown to the person
+    with_notice: Mapping[str, str] = field(default_factory=dict)  # what else such a reply needs
+    context: str = "hookSpecificOutput.additionalContext"  # after a call, text here goes to the model
+
+
+@dataclass(frozen=True)
+class Subscription:
+    """An entry in the list at `hooks.EVENT` of a JSON file."""
+
+    moment: Moment
+    matcher: str = ""
+    options: Mapping[str, object] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
 class JsonHook:
-    """An entry in the list at `hooks.EVENT` of a JSON file."""
-
-    event: str
     entry: Mapping[str, object]
-    matcher: str = ""  # given: the entry sits in a group that has this matcher
+    events: Mapping[str, Subscription]
+    is_grouped: bool = True  # an entry sits in a group, which has the matcher
     header: Mapping[str, object] = field(default_factory=dict)  # top-level keys that the file needs
-    off_switch: tuple[str, bool] | None = None  # a dotted key in the file, and its value that stops all hooks
+    allows_comments: bool = False
 
 
 @dataclass(frozen=True)
@@ -57,19 +92,32 @@ class Plugin:
 @dataclass(frozen=True)
 class Agent:
     programs: tuple[str, ...]
-    # The agent's folder is the first of these whose variable is set.
+    # The agent's folder is the first of these whose variables are set.
     folders: tuple[str, ...]
     user_file: str  # in that folder
     project_file: str
+    tools: Tools
     hook: JsonHook | Plugin
     event: EventFormat
     reply: ReplyFormat
     after_install: str = ""
+    profiles: str = ""  # a pattern, below home, for more folders like the agent's own
 
 
 _PERMISSION = ("permissionDecision", ("permissionDecisionReason",))
 _COMMAND_ENTRY = {"type": "command", "command": COMMAND, "timeout": HOOK_SECONDS}
-_PLUGIN_REPLY = ReplyFormat("decision", ("reason",), no_opinion="{}")
+_IN_BACKGROUND = {"async": True}
+_PLUGIN_REPLY = ReplyFormat("decision", ("reason",), no_opinion="{}", notice="notice", context="context")
+
+_CLAUDE = Tools("Bash|Monitor|Write|Edit|MultiEdit|NotebookEdit", "Read|Grep", "WebFetch|WebSearch|mcp__.*")
+_CODEX = Tools("Bash|apply_patch", "", "read_mcp_resource|mcp__.*")
+_GEMINI = Tools(
+    "run_shell_command|write_file|replace", "read_file|grep_search", "web_fetch|google_web_search|mcp_.*"
+)
+_CURSOR = Tools("Write|Delete", "Read|Grep", "WebFetch|WebSearch|MCP:.*")
+_COPILOT = Tools(
+    "bash|create|edit|str_replace_editor|apply_patch", "view|grep|rg", "web_fetch|web_search|.+-.+"
+)
 
 AGENTS = {
     "claude-code": Agent(
@@ -77,29 +125,44 @@ AGENTS = {
         folders=("$CLAUDE_CONFIG_DIR", "$HOME/.claude"),
         user_file="settings.json",
         project_file=".claude/settings.json",
+        tools=_CLAUDE,
         hook=JsonHook(
-            "PreToolUse", _COMMAND_ENTRY, matcher="Bash|Monitor", off_switch=("disableAllHooks", True)
+            _COMMAND_ENTRY,
+            {
+                "PreToolUse": Subscription(Moment.BEFORE, _CLAUDE.before, {"onFailure": "block"}),
+                "PreSkillShellCommand": Subscription(Moment.BEFORE, options={"onFailure": "block"}),
+                "PostToolUse": Subscription(Moment.AFTER, _CLAUDE.after, _IN_BACKGROUND),
+                "PostToolUseFailure": Subscription(Moment.AFTER, _CLAUDE.after, _IN_BACKGROUND),
+                "UserPromptSubmit": Subscription(Moment.PROMPT),
+                "SessionStart": Subscription(Moment.START, options=_IN_BACKGROUND),
+            },
         ),
         event=EventFormat(
-            "tool_input.command",
-            tool="tool_name",
-            shell_tools=("Bash", "Shell"),
-            other_tools_count=True,
-            fallback_cwd="workspace_roots.0",
             prompts=True,
-            no_prompt_if={"permission_mode": ("bypassPermissions", "dontAsk"), "cursor_version": ()},
+            no_prompt_if={
+                "permission_mode": ("bypassPermissions", "dontAsk"),
+                "hook_event_name": ("PreSkillShellCommand",),
+            },
         ),
-        reply=ReplyFormat(*_PERMISSION, envelope="PreToolUse", approves=True, notice="systemMessage"),
+        reply=ReplyFormat(*_PERMISSION, has_envelope=True, approves=True),
     ),
     "codex": Agent(
         programs=("codex",),
         folders=("$CODEX_HOME", "$HOME/.codex"),
         user_file="hooks.json",
         project_file=".codex/hooks.json",
-        hook=JsonHook("PreToolUse", _COMMAND_ENTRY, matcher="^Bash$"),
-        # The event has the conversation's folder, not the call's own.
-        event=EventFormat("tool_input.command", "tool_name", ("Bash",), cwd_is_certain=False),
-        reply=ReplyFormat(*_PERMISSION, envelope="PreToolUse", notice="systemMessage"),
+        tools=_CODEX,
+        hook=JsonHook(
+            _COMMAND_ENTRY,
+            {
+                "PreToolUse": Subscription(Moment.BEFORE, f"^({_CODEX.before})$"),
+                "PostToolUse": Subscription(Moment.AFTER, _CODEX.after, _IN_BACKGROUND),
+                "UserPromptSubmit": Subscription(Moment.PROMPT),
+                "SessionStart": Subscription(Moment.START, options=_IN_BACKGROUND),
+            },
+        ),
+        event=EventFormat(),
+        reply=ReplyFormat(*_PERMISSION, has_envelope=True),
         after_install="Codex skips a new or changed hook until you trust it: start Codex and open /hooks.",
     ),
     "gemini": Agent(
@@ -107,16 +170,19 @@ AGENTS = {
         folders=("$GEMINI_CLI_HOME/.gemini", "$HOME/.gemini"),
         user_file="settings.json",
         project_file=".gemini/settings.json",
+        tools=_GEMINI,
         hook=JsonHook(
-            "BeforeTool",
             {"name": "shellguard", **_COMMAND_ENTRY, "timeout": HOOK_SECONDS * 1000},
-            matcher="^run_shell_command$",
-            off_switch=("hooksConfig.enabled", False),
+            {
+                "BeforeTool": Subscription(Moment.BEFORE, f"^({_GEMINI.before})$"),
+                "AfterTool": Subscription(Moment.AFTER, _GEMINI.after),
+                "BeforeAgent": Subscription(Moment.PROMPT),
+                "SessionStart": Subscription(Moment.START),
+            },
+            allows_comments=True,
         ),
-        event=EventFormat(
-            "tool_input.command", "tool_name", ("run_shell_command",), folder="tool_input.dir_path"
-        ),
-        reply=ReplyFormat("decision", ("reason",), no_opinion="{}", notice="systemMessage"),
+        event=EventFormat(),
+        reply=ReplyFormat("decision", ("reason",), no_opinion="{}"),
         after_install="Gemini CLI runs no hooks in a folder that you have not trusted.",
     ),
     "cursor": Agent(
@@ -124,15 +190,30 @@ AGENTS = {
         folders=("$HOME/.cursor",),
         user_file="hooks.json",
         project_file=".cursor/hooks.json",
+        tools=_CURSOR,
         hook=JsonHook(
-            "beforeShellExecution",
-            {"command": COMMAND, "timeout": HOOK_SECONDS, "failClosed": True},
+            {"command": COMMAND, "timeout": HOOK_SECONDS},
+            {
+                "beforeShellExecution": Subscription(Moment.BEFORE, options={"failClosed": True}),
+                "preToolUse": Subscription(Moment.BEFORE, f"^({_CURSOR.before})$", {"failClosed": True}),
+                "afterShellExecution": Subscription(Moment.AFTER),
+                "postToolUse": Subscription(Moment.AFTER, _CURSOR.after),
+                "beforeSubmitPrompt": Subscription(Moment.PROMPT),
+                "sessionStart": Subscription(Moment.START),
+            },
+            is_grouped=False,
             header={"version": 1},
         ),
-        event=EventFormat("command", fallback_cwd="workspace_roots.0"),
+        event=EventFormat(result="tool_output", session="conversation_id"),
         # Cursor documents no neutral answer, and with failClosed it takes silence for a failure.
         reply=ReplyFormat(
-            "permission", ("user_message", "agent_message"), no_opinion='{"permission": "allow"}'
+            "permission",
+            ("user_message", "agent_message"),
+            no_opinion='{"permission": "allow"}',
+            acknowledgement='{"continue": true}',
+            notice="user_message",
+            with_notice={"permission": "allow"},
+            context="additional_context",
         ),
     ),
     "copilot": Agent(
@@ -140,13 +221,39 @@ AGENTS = {
         folders=("$COPILOT_HOME", "$HOME/.copilot"),
         user_file="hooks/shellguard.json",
         project_file=".github/hooks/shellguard.json",
+        tools=_COPILOT,
         hook=JsonHook(
-            "preToolUse",
-            {"type": "command", "matcher": "bash", "bash": COMMAND, "timeoutSec": HOOK_SECONDS},
+            {"type": "command", "bash": COMMAND, "timeoutSec": HOOK_SECONDS},
+            {
+                "preToolUse": Subscription(Moment.BEFORE, _COPILOT.before),
+                "postToolUse": Subscription(Moment.AFTER, _COPILOT.after),
+                "postToolUseFailure": Subscription(Moment.AFTER),
+                "userPromptSubmitted": Subscription(Moment.PROMPT),
+                "sessionStart": Subscription(Moment.START),
+            },
+            is_grouped=False,
             header={"version": 1},
         ),
-        event=EventFormat("toolArgs.command", "toolName", ("bash",), prompts=True),
-        reply=ReplyFormat(*_PERMISSION, approves=True),
+        event=EventFormat(
+            "toolName",
+            "toolArgs",
+            "toolResult",
+            "sessionId",
+            prompts=True,
+            moments_by_key={
+                "toolResult": Moment.AFTER,
+                "error": Moment.AFTER,
+                "prompt": Moment.PROMPT,
+                "source": Moment.START,
+            },
+        ),
+        reply=ReplyFormat(
+            *_PERMISSION,
+            approves=True,
+            notice="message",
+            with_notice={"type": "progress"},
+            context="additionalContext",
+        ),
         after_install="Copilot CLI loads a project's hooks only in a folder that you have trusted.",
     ),
     "opencode": Agent(
@@ -154,17 +261,30 @@ AGENTS = {
         folders=("$XDG_CONFIG_HOME/opencode", "$HOME/.config/opencode"),
         user_file="plugins/shellguard.js",
         project_file=".opencode/plugins/shellguard.js",
+        tools=Tools(
+            "bash|shell|write|edit|multiedit|patch|apply_patch",
+            "read|grep",
+            "webfetch|websearch|execute|(?!apply_patch).+_.+",
+        ),
         hook=Plugin("opencode.js"),
-        event=EventFormat("command", folder="folder"),
+        event=EventFormat(),
         reply=_PLUGIN_REPLY,
     ),
     "omp": Agent(
         programs=("omp",),
-        folders=("$PI_CODING_AGENT_DIR", "$HOME/.omp/agent"),
+        folders=(
+            "$HOME/.omp/profiles/$OMP_PROFILE/agent",
+            "$HOME/.omp/profiles/$PI_PROFILE/agent",
+            "$PI_CODING_AGENT_DIR",
+            "$HOME/.omp/agent",
+        ),
         user_file="hooks/pre/shellguard.js",
         project_file=".omp/hooks/pre/shellguard.js",
+        tools=Tools("bash|eval|hub|write|edit|apply_patch", "read|grep", "fetch|web_search|mcp_.*"),
         hook=Plugin("omp.js"),
-        event=EventFormat("command", folder="folder", prompts=True, no_prompt_if={"prompts": (False,)}),
+        event=EventFormat(prompts=True, no_prompt_if={"prompts": (False,)}),
         reply=_PLUGIN_REPLY,
+        after_install="After you make a new omp profile, install again.",
+        profiles=".omp/profiles/*/agent",
     ),
 }

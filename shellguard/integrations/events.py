@@ -1,96 +1,142 @@
-"""Reading an agent's hook event, and writing the reply in that agent's format."""
+"""Reading an agent's hook event."""
 
 import json
 import os
-from dataclasses import dataclass
-from typing import Any
+import re
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+from zlib import crc32
 
-from shellguard.integrations.agents import AGENTS, EventFormat
-from shellguard.verdict import Outcome
+from msgspec.structs import replace
+
+from shellguard.integrations.agents import AGENTS, JsonHook, Moment
+from shellguard.integrations.tools import READERS, MalformedEvent, Work, text_at
+from shellguard.request import FileEffect
+from shellguard.sessions.events import AfterCall, BeforeCall, Event, PersonSpoke, SessionStarted, ToolCall
+
+_MOMENTS = {moment.value: moment for moment in Moment} | {
+    name: subscription.moment
+    for agent in AGENTS.values()
+    if isinstance(agent.hook, JsonHook)
+    for name, subscription in agent.hook.events.items()
+}
+_FOLDER = ("workdir", "dir_path", "cwd")  # a call's own, which may be relative to the event's
+_DESCRIPTION = ("description", "i")
+_ADDRESS = re.compile(r"https?://[^\s\"'?#]+")  # the rest may hold a token
 
 
-class MalformedEvent(Exception):
-    """The event may be about a shell command, but the command cannot be read from it."""
+class Payload(NamedTuple):
+    agent: str  # whose hook was run
+    sender: str  # the agent that ran it: Cursor and Copilot CLI load Claude Code's hooks too
+    name: str
+    moment: Moment
+    fields: dict[str, Any]
 
 
-@dataclass(frozen=True, slots=True)
-class Event:
-    line: str
-    cwd: str  # empty if the event names none
-    cwd_is_certain: bool
-    prompts: bool  # the agent's own prompt will reach a person
-
-
-def read_event(agent: str, payload: bytes) -> Event | None:
-    """None if the event is not about a shell command."""
-    shape = AGENTS[agent].event
-    event = _decode(payload.decode("utf-8-sig", "replace"))
-    if not isinstance(event, dict):
+def read_payload(agent: str, data: bytes) -> Payload:
+    fields = _decode(data.decode("utf-8-sig", "replace"))
+    if not isinstance(fields, dict):
         raise MalformedEvent("the event is not a JSON object")
-    line, tool = _text(event, shape.command), _text(event, shape.tool)
-    is_other_tool = tool and tool not in shape.shell_tools
-    if is_other_tool and (line is None or not shape.other_tools_count):
+    name = text_at(fields, "hook_event_name") or ""
+    by_key = (moment for key, moment in AGENTS[agent].event.moments_by_key.items() if key in fields)
+    return Payload(
+        agent, _sender(agent, fields), name, _MOMENTS.get(name) or next(by_key, Moment.BEFORE), fields
+    )
+
+
+def _sender(agent: str, fields: dict[str, Any]) -> str:
+    if agent != "claude-code":
+        return agent
+    if "cursor_version" in fields:
+        return "cursor"
+    return "copilot" if "timestamp" in fields and "permission_mode" not in fields else agent
+
+
+def read_event(payload: Payload, home: str) -> Event | None:
+    """None for a call that there is nothing to check or remember about."""
+    fields, shape = payload.fields, AGENTS[payload.agent].event
+    name = text_at(fields, AGENTS[payload.sender].event.session, shape.session)
+    session = f"{payload.sender}:{name}" if name else ""
+    if payload.moment in (Moment.PROMPT, Moment.START):
+        kind = PersonSpoke if payload.moment is Moment.PROMPT else SessionStarted
+        return kind(session, _working_folder(fields, "")[0])
+    tool, arguments = _tool_and_arguments(payload)
+    call = _call(payload, session, tool, arguments, home)
+    if payload.moment is Moment.BEFORE:
+        return BeforeCall(call, _prompts(payload)) if call.line else None
+    if call.line:
+        return AfterCall(call)
+    if not (tool in READERS or re.fullmatch(AGENTS[payload.sender].tools.outside, tool)):
         return None
-    if line is None:
-        raise MalformedEvent(f"the event has no text at {shape.command}")
-    return Event(line, *_working_folder(event, shape), _prompts(event, shape))
+    address = _ADDRESS.search(text_at(arguments, "url", "path", "prompt") or "")
+    result = next((fields[key] for key in (shape.result, "tool_output", "tool_result") if key in fields), "")
+    if tool in READERS and not address:
+        return None
+    return AfterCall(call, address[0] if address else tool, "\n".join(_texts(_decoded(result))))
 
 
-def reply(agent: str, outcome: Outcome, message: str = "", approve: bool = False) -> str:
-    """The text for the hook's standard output.
+def _tool_and_arguments(payload: Payload) -> tuple[str, dict[str, Any]]:
+    """Cursor's shell events and the plugins of 0.2.0 name no tool, and have the command at the top."""
+    fields, shape = payload.fields, AGENTS[payload.agent].event
+    tool = text_at(fields, shape.tool) or "Shell"
+    if shape.arguments not in fields:
+        return tool, {"command": fields.get("command"), "workdir": fields.get("folder")}
+    arguments = _decoded(fields[shape.arguments])
+    return tool, arguments if isinstance(arguments, dict) else {"input": arguments}
 
-    An allow gives no decision unless `approve` is set; its message is a notice for the person. An ask
-    becomes a denial for an agent that has no reliable prompt.
-    """
-    shape = AGENTS[agent].reply
-    if outcome != Outcome.ALLOW:
-        decision = "ask" if outcome == Outcome.ASK and AGENTS[agent].event.prompts else "deny"
-    elif approve and shape.approves:
-        decision = "allow"
+
+def _call(payload: Payload, session: str, tool: str, arguments: dict[str, Any], home: str) -> ToolCall:
+    work: Work = READERS[tool](arguments) if tool in READERS else ""
+    is_search = tool == "grep_search"  # its dir_path is what it searches
+    own_folder = "" if is_search else _expanded(text_at(arguments, *_FOLDER) or "", home)
+    cwd, is_certain = _working_folder(payload.fields, own_folder)
+    effects: tuple[FileEffect, ...]
+    if isinstance(work, str):
+        line, effects = work, ()
     else:
-        return json.dumps({shape.notice: message}) if message and shape.notice else shape.no_opinion
-    # Codex runs the command if a denial has no reason.
-    reason = _well_formed(message) or f"shellguard: {outcome}"
-    body = {shape.decision: decision} | dict.fromkeys(shape.reasons, reason)
-    return json.dumps(
-        {"hookSpecificOutput": {"hookEventName": shape.envelope, **body}} if shape.envelope else body
-    )
+        effects = tuple(
+            replace(one, path=_expanded(one.path, home), source=one.source and _expanded(one.source, home))
+            for one in work
+        )
+        line = " ".join([tool, *dict.fromkeys(effect.path for effect in effects)])
+    call_id = text_at(payload.fields, "tool_use_id") or f"{crc32(line.encode(errors='replace')):x}"
+    description = text_at(arguments, *_DESCRIPTION) or ""
+    return ToolCall(session, call_id, tool, cwd, is_certain, line, effects, description)
 
 
-def _working_folder(event: dict[str, Any], shape: EventFormat) -> tuple[str, bool]:
-    named = _text(event, shape.cwd)
-    start = named or _text(event, shape.fallback_cwd) or ""
-    folder = os.path.normpath(os.path.join(start, _text(event, shape.folder) or ""))
-    if not os.path.isabs(folder):
-        return "", False
-    return folder, bool(named) and shape.cwd_is_certain
+def _expanded(path: str, home: str) -> str:
+    return home + path[1:] if path == "~" or path.startswith("~/") else path
 
 
-def _prompts(event: dict[str, Any], shape: EventFormat) -> bool:
+def _working_folder(fields: dict[str, Any], own_folder: str) -> tuple[str, bool]:
+    named, roots = text_at(fields, "cwd"), fields.get("workspace_roots")
+    start = named or (str(roots[0]) if roots and isinstance(roots, list) else "")
+    folder = os.path.normpath(os.path.join(start, own_folder))
+    return (folder, bool(named)) if os.path.isabs(folder) else ("", False)
+
+
+def _prompts(payload: Payload) -> bool:
+    shape = AGENTS[payload.sender].event
     return shape.prompts and not any(
-        key in event and (not values or event[key] in values) for key, values in shape.no_prompt_if.items()
+        payload.fields.get(key) in values for key, values in shape.no_prompt_if.items()
     )
 
 
-def _text(event: dict[str, Any], path: str) -> str | None:
-    value = value_at(event, path)
-    return _well_formed(value) if isinstance(value, str) else None
+def _texts(result: Any) -> Iterator[str]:
+    """Every string in a result, in order."""
+    waiting = [result]
+    while waiting:
+        value = waiting.pop()
+        if isinstance(value, str):
+            yield value
+        elif isinstance(value, (dict, list)):
+            waiting += reversed(value.values() if isinstance(value, dict) else value)
 
 
-def _well_formed(text: str) -> str:
-    """JSON can spell half a surrogate pair. The agent hands its shell a replacement character for it."""
-    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-
-
-def value_at(value: Any, path: str) -> object:
-    """What JSON holds at a dotted path, or None."""
-    for key in path.split("."):
-        if isinstance(value, str):  # Copilot sends a tool's arguments as a string of JSON
-            value = _decode(value)
-        if isinstance(value, list):
-            value = {str(index): item for index, item in enumerate(value)}
-        value = value.get(key) if isinstance(value, dict) else None
-    return value
+def _decoded(value: Any) -> Any:
+    """Some agents send an object as a string of JSON."""
+    inner = _decode(value) if isinstance(value, str) else None
+    return inner if isinstance(inner, (dict, list, str)) else value
 
 
 def _decode(text: str) -> Any:

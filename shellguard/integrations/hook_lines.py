@@ -1,18 +1,13 @@
 """How shells and agents are pointed at the hooks in shell/."""
 
-import os
 import shlex
-import shutil
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Literal, NamedTuple
 
 from shellguard import locations
-from shellguard.errors import UserError
-from shellguard.integrations.agents import AGENTS
 
 SHELLS = ("bash", "zsh")
-AGENT_CLIENT = locations.HOOKS / "agent.bash"
 # `shellguard run` points ZDOTDIR here, and keeps the user's own in SHELLGUARD_ZDOTDIR.
 RUN_ZDOTDIR = locations.HOOKS / "run"
 # The hooks find their other files and the checker by these.
@@ -73,15 +68,6 @@ def startup_edits(shell: str, environment: Mapping[str, str]) -> list[StartupEdi
         StartupEdit(home / ".bashrc", "bottom", lines),
         StartupEdit(profile, "bottom", _load_if(shell, '[ -n "${BASH_VERSION-}" ] && ')),
     ]
-
-
-def agent_command(agent: str) -> list[str]:
-    """The program that an agent's hook runs: the event goes to its standard input."""
-    bash = shutil.which("bash", path=os.defpath) or shutil.which("bash")
-    if bash is None:
-        raise UserError("The agent hook needs bash, which is not installed.")
-    # With -p, bash reads no BASH_ENV and takes no functions or options from the environment.
-    return [bash, "-p", str(AGENT_CLIENT), locations.PYTHON, AGENTS[agent].reply.no_opinion, agent]
 
 
 def own_zdotdir(environment: Mapping[str, str]) -> str:

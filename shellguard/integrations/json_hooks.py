@@ -1,70 +1,78 @@
-"""Merging our entry into an agent's JSON settings, keeping all else and the file's layout."""
+"""Merging our entries into an agent's JSON settings, keeping all else as it is written."""
 
 import json
-import re
-import shlex
-from collections.abc import Sequence
+from collections.abc import Callable
 from typing import Any
 
 from shellguard.errors import UserError
-from shellguard.integrations.agents import COMMAND, JsonHook
-from shellguard.integrations.events import value_at
-
-_BOM = "\ufeff"
-# The same in every installation, so that an entry is still ours after shellguard has moved.
-_CLIENT = re.compile(r"shellguard/(shipped/)?shell/agent\.bash")
+from shellguard.integrations import json_text
+from shellguard.integrations.agents import COMMAND, JsonHook, Moment, Subscription
+from shellguard.languages.agent_settings import HOOK_MARK, off_switches, without_comments
 
 
-def parse(text: str | None) -> dict[str, Any]:
+def parse(text: str | None, allows_comments: bool = False) -> dict[str, Any]:
     try:
         source = (text or "").encode().decode("utf-8-sig")
+        source = without_comments(source) if allows_comments else source
         document = json.loads(source) if source.strip() else {}
     except UnicodeError as error:
         raise UserError("is not UTF-8 text") from error
     except (ValueError, RecursionError) as error:
-        raise UserError(f"is not plain JSON ({error})") from error
+        raise UserError(f"is not valid JSON ({error})") from error
     if not isinstance(document, dict):
         raise UserError("does not hold a JSON object")
     return document
 
 
-def with_hook(text: str | None, hook: JsonHook, command: Sequence[str]) -> str | None:
-    document = parse(text)
-    entry = {key: shlex.join(command) if value == COMMAND else value for key, value in hook.entry.items()}
-    item = {"matcher": hook.matcher, "hooks": [entry]} if hook.matcher else entry
-    items = _items(document, hook)
-    others = _without_ours(items)
-    if item in items and others == [other for other in items if other != item]:
-        return text
-    for key, value in hook.header.items():
-        document.setdefault(key, value)
-    document.setdefault("hooks", {})[hook.event] = [*others, item]
-    return _written_like(text or "", document)
+def with_hook(text: str | None, hook: JsonHook, command_for: Callable[[Moment], str]) -> str:
+    text = text or ""
+    document = parse(text, hook.allows_comments)
+    if not without_comments(text).strip():
+        text += "\n{}\n" if text.strip("\ufeff") and not text.endswith("\n") else "{}\n"
+    for key, value in {**hook.header, "hooks": {}}.items():
+        if key not in document:
+            text = json_text.add(text, (), key, value)
+    for event, subscription in hook.events.items():
+        item, items = _item(hook, subscription, command_for(subscription.moment)), _items(document, event)
+        if event not in document.get("hooks", {}):
+            text = json_text.add(text, ("hooks",), event, [item])
+        elif not (item in items and len(_ours(items)) == 1):
+            text = json_text.add(_without_ours(text, event, items), ("hooks", event), None, item)
+    return text
 
 
 def without_hook(text: str | None, hook: JsonHook) -> str | None:
-    document = parse(text)
-    items = _items(document, hook)
-    others = _without_ours(items)
-    if others == items:
+    document = parse(text, hook.allows_comments)
+    if text is None or not any(_ours(_items(document, event)) for event in hook.events):
         return text
-    document["hooks"][hook.event] = others
-    if not others:
-        del document["hooks"][hook.event]
-    if not document["hooks"] and not hook.header:  # a file with a header is there for hooks alone
-        del document["hooks"]
-    return _written_like(text or "", document)
+    for event in hook.events:
+        if _ours(items := _items(document, event)):
+            text = _without_ours(text, event, items)
+            if not _items(parse(text, hook.allows_comments), event):
+                text = json_text.remove(text, ("hooks", event))
+    if not (
+        parse(text, hook.allows_comments)["hooks"] or hook.header
+    ):  # a header: the file is for hooks alone
+        text = json_text.remove(text, ("hooks",))
+    return text
 
 
 def installed_command(text: str | None, hook: JsonHook) -> str | None:
-    """Raises UserError if the same file keeps the agent from running it."""
-    document = parse(text)
-    if hook.off_switch and value_at(document, hook.off_switch[0]) is hook.off_switch[1]:
-        raise UserError(f"switches all hooks off with `{hook.off_switch[0]}`")
+    """The one that checks shell commands. Raises UserError if the same file switches it off."""
+    document = parse(text, hook.allows_comments)
+    if switches := off_switches(document):
+        raise UserError(f"switches the hook off with `{switches[0]}`")
     key = next(key for key, value in hook.entry.items() if value == COMMAND)
-    items = [item for item in _items(document, hook) if isinstance(item, dict)]
+    items = [item for item in _items(document, next(iter(hook.events))) if isinstance(item, dict)]
     entries = [entry for item in items for entry in _group(item) or [item] if isinstance(entry, dict)]
-    return next((str(entry[key]) for entry in entries if _CLIENT.search(str(entry.get(key)))), None)
+    return next((str(entry[key]) for entry in entries if HOOK_MARK.search(str(entry.get(key)))), None)
+
+
+def _item(hook: JsonHook, subscription: Subscription, command: str) -> dict[str, Any]:
+    entry = {key: command if value == COMMAND else value for key, value in hook.entry.items()}
+    entry |= subscription.options
+    matcher = {"matcher": subscription.matcher} if subscription.matcher else {}
+    return {**matcher, "hooks": [entry]} if hook.is_grouped else {**matcher, **entry}
 
 
 def _group(item: Any) -> list[Any]:
@@ -73,31 +81,27 @@ def _group(item: Any) -> list[Any]:
     return entries if isinstance(entries, list) else []
 
 
-def _items(document: dict[str, Any], hook: JsonHook) -> list[Any]:
+def _items(document: dict[str, Any], event: str) -> list[Any]:
     hooks = document.get("hooks", {})
     if not isinstance(hooks, dict):
         raise UserError("has a `hooks` that is not an object")
-    items = hooks.get(hook.event, [])
+    items = hooks.get(event, [])
     if not isinstance(items, list):
-        raise UserError(f"has a `hooks.{hook.event}` that is not a list")
+        raise UserError(f"has a `hooks.{event}` that is not a list")
     return items
 
 
-def _without_ours(items: list[Any]) -> list[Any]:
+def _ours(items: list[Any]) -> list[json_text.Path]:
     """An item is an entry or a group of them, to which the user may have added their own."""
-    kept = []
-    for item in items:
-        if group := _group(item):
-            if entries := _without_ours(group):
-                kept.append(item | {"hooks": entries})
-        elif not _CLIENT.search(json.dumps(item)):
-            kept.append(item)
-    return kept
+    paths: list[json_text.Path] = []
+    for index, item in enumerate(items):
+        entries = _group(item) or [item]
+        ours = [place for place, entry in enumerate(entries) if HOOK_MARK.search(json.dumps(entry))]
+        paths += [(index,)] if len(ours) == len(entries) else [(index, "hooks", place) for place in ours]
+    return paths
 
 
-def _written_like(original: str, document: dict[str, Any]) -> str:
-    indent = re.search(r'^([ \t]+)"', original, re.MULTILINE)
-    text = json.dumps(document, indent=indent[1] if indent else 2, ensure_ascii=False) + "\n"
-    text = text.encode(errors="backslashreplace").decode()  # half a surrogate pair stays an escape
-    text = text.replace("\n", "\r\n") if "\r\n" in original else text
-    return _BOM + text if original.startswith(_BOM) else text
+def _without_ours(text: str, event: str, items: list[Any]) -> str:
+    for path in reversed(_ours(items)):
+        text = json_text.remove(text, ("hooks", event, *path))
+    return text

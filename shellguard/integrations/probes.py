@@ -89,11 +89,7 @@ def _probe(command: list[str], given: str, folder: str, environment: Mapping[str
 
 def _event(agent: str, folder: str) -> dict[str, Any]:
     shape = AGENTS[agent].event
-    event: dict[str, Any] = {shape.cwd: folder}
-    if shape.tool:
-        event[shape.tool] = shape.shell_tools[0]
-    outer, _, inner = shape.command.partition(".")
-    return event | {outer: {inner: _LINE} if inner else _LINE}
+    return {"cwd": folder, shape.tool: "Bash", shape.arguments: {"command": _LINE}}
 
 
 @contextmanager

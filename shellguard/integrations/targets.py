@@ -4,16 +4,17 @@ import json
 import re
 import shlex
 import shutil
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from string import Template
 
 from shellguard import locations
 from shellguard.errors import UserError
 from shellguard.integrations import json_hooks, startup_files
-from shellguard.integrations.agents import AGENTS, HOOK_SECONDS, JsonHook, Plugin
+from shellguard.integrations.agent_commands import hook_command, launcher_change
+from shellguard.integrations.agents import AGENTS, HOOK_SECONDS, JsonHook, Moment, Plugin
 from shellguard.integrations.changes import Change, read_text
-from shellguard.integrations.hook_lines import SHELLS, agent_command
+from shellguard.integrations.hook_lines import SHELLS
 
 TARGETS = (*SHELLS, *AGENTS)
 _PLUGINS = Path(__file__).parent / "plugins"
@@ -23,7 +24,10 @@ _PLUGIN_MARK = "// Written by `shellguard install`, which replaces this file.\n"
 def plan(target: str, environment: Mapping[str, str], project: str | None, *, wanted: bool) -> list[Change]:
     """What it takes for the hook to be in place, or else gone. Empty if that is so already."""
     if target not in SHELLS:
-        changes = [_agent_change(target, settings_path(target, environment, project), wanted)]
+        paths = _settings_paths(target, environment, project)
+        changes = [_agent_change(target, path, bool(project), wanted) for path in paths]
+        if project and wanted:
+            changes.append(launcher_change(environment))
     elif project:
         raise UserError(f"--project is for agents: {target} is guarded in every folder.")
     else:
@@ -33,6 +37,12 @@ def plan(target: str, environment: Mapping[str, str], project: str | None, *, wa
 
 def is_installed(target: str, environment: Mapping[str, str], project: str | None) -> bool:
     return bool(plan(target, environment, project, wanted=False))
+
+
+def is_outdated(agent: str, environment: Mapping[str, str], project: str | None) -> bool:
+    """Whether `install` would change a hook that is there, such as by adding events to it."""
+    changes = plan(agent, environment, project, wanted=True)
+    return any(change.path in _settings_paths(agent, environment, project) for change in changes)
 
 
 def installed_command(agent: str, environment: Mapping[str, str], project: str | None) -> str | None:
@@ -61,23 +71,37 @@ def settings_path(agent: str, environment: Mapping[str, str], project: str | Non
     return _folder(agent, environment) / AGENTS[agent].user_file
 
 
+def _settings_paths(agent: str, environment: Mapping[str, str], project: str | None) -> list[Path]:
+    """A hook in one profile does not guard the others."""
+    paths, pattern = [settings_path(agent, environment, project)], AGENTS[agent].profiles
+    if pattern and not project:
+        profiles = sorted(Path(locations.home(environment)).glob(pattern))
+        paths += [folder / AGENTS[agent].user_file for folder in profiles]
+    return list(dict.fromkeys(paths))
+
+
 def _folder(agent: str, environment: Mapping[str, str]) -> Path:
     values = {name: value for name, value in environment.items() if value} | {
         "HOME": locations.home(environment)
     }
     choices = (Template(folder) for folder in AGENTS[agent].folders)
     return Path(
-        next(choice.substitute(values) for choice in choices if choice.get_identifiers()[0] in values)
+        next(choice.substitute(values) for choice in choices if set(choice.get_identifiers()) <= set(values))
     )
 
 
-def _agent_change(agent: str, path: Path, wanted: bool) -> Change:
+def _agent_change(agent: str, path: Path, for_project: bool, wanted: bool) -> Change:
+    def command_for(moment: Moment) -> list[str]:
+        return hook_command(agent, moment, for_project=for_project)
+
     hook, before = AGENTS[agent].hook, read_text(path)
     try:
         if isinstance(hook, Plugin):
-            after = _plugin_text(agent, hook, before, wanted)
+            after = _plugin_text(agent, hook, command_for) if wanted else None
+            if before and _PLUGIN_MARK.strip() not in before:
+                raise UserError("was not written by shellguard")
         elif wanted:
-            after = json_hooks.with_hook(before, hook, agent_command(agent))
+            after = json_hooks.with_hook(before, hook, lambda moment: shlex.join(command_for(moment)))
         else:
             after = _json_without(hook, before, can_go=path.stem == "shellguard" and not path.is_symlink())
     except UserError as error:
@@ -90,11 +114,16 @@ def _json_without(hook: JsonHook, before: str | None, can_go: bool) -> str | Non
     return None if can_go and json_hooks.parse(after) == {**hook.header, "hooks": {}} else after
 
 
-def _plugin_text(agent: str, plugin: Plugin, before: str | None, wanted: bool) -> str | None:
-    if before and _PLUGIN_MARK.strip() not in before:
-        raise UserError("was not written by shellguard")
-    if not wanted:
-        return None
-    hook = json.dumps({"command": agent_command(agent), "seconds": HOOK_SECONDS})
+def _plugin_text(agent: str, plugin: Plugin, command_for: Callable[[Moment], list[str]]) -> str:
+    tools = AGENTS[agent].tools
+    hook = json.dumps(
+        {
+            "command": command_for(Moment.BEFORE),
+            "report": command_for(Moment.AFTER),
+            "seconds": HOOK_SECONDS,
+            "before": f"^({tools.before})$",
+            "after": tools.after,
+        }
+    )
     sources = ((_PLUGINS / name).read_text() for name in ("client.js", plugin.source))
     return "\n".join((f"{_PLUGIN_MARK}const HOOK = {hook};\n", *sources))

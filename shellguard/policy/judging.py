@@ -14,6 +14,7 @@ from shellguard.policy.decision import Decision, Finding, Status
 from shellguard.policy.injection import addresses_judge
 from shellguard.policy.review import Review
 from shellguard.policy.wanted import wanted_values
+from shellguard.request import Mode
 
 _MOST_JUDGED_IN_SCRIPTS = 32
 _DEFINITE_SCORE = 0.95  # inside a script, no lower one counts
@@ -61,7 +62,8 @@ def judged(
 
 
 def _settled(review: Review) -> Decision:
-    return review.decision(*verdicts.settled(review.findings, review.mode))
+    mode = Mode.ON if review.request.effects else review.mode  # guarded mode asks about commands only
+    return review.decision(*verdicts.settled(review.findings, mode))
 
 
 def as_typed(findings: list[Finding], home: str) -> Commands:

@@ -4,7 +4,10 @@ import os
 import threading
 import time
 from collections import deque
+from contextlib import suppress
 from typing import NamedTuple
+
+import psutil
 
 from shellguard.analysis.agent_wrappers import own_line
 from shellguard.policy.decision import Decision
@@ -25,11 +28,31 @@ class Grant(NamedTuple):
     line: str
     cwd: str | None  # None: an agent's event did not settle it
     approval: Approval
-    is_handed_down: bool  # from an agent's hook, for the agent's shell alone
+    agent: psutil.Process | None  # set: it comes from this agent's hook, and is for that agent's shell alone
 
-    def is_for(self, line: str, request: Request) -> bool:
-        is_for_caller = request.caller is Caller.SANDBOX or not self.is_handed_down
-        return is_for_caller and self.line == line and self.cwd in (None, os.path.realpath(request.cwd))
+    @property
+    def is_handed_down(self) -> bool:
+        return self.agent is not None
+
+    def is_for(self, line: str, request: Request, pid: int) -> bool:
+        if self.line != line or self.cwd not in (None, os.path.realpath(request.cwd)):
+            return False
+        return self.agent is None or (request.caller is Caller.SANDBOX and self.agent in _ancestors(pid))
+
+
+def _ancestors(pid: int) -> list[psutil.Process]:
+    with suppress(psutil.Error):
+        return psutil.Process(pid).parents()
+    return []
+
+
+def _agent_above(hook_pid: int) -> psutil.Process | None:
+    """An agent starts its hook through a shell, which may not have replaced itself."""
+    with suppress(psutil.Error):
+        for process in _ancestors(hook_pid):
+            if not any("agent.bash" in word for word in process.cmdline()):
+                return process
+    return None
 
 
 class Grants:
@@ -55,26 +78,27 @@ class Grants:
             self._refusals = deque((kept for kept in self._refusals if kept.id != refusal_id), _MAX_KEPT)
 
     def give_pass(self, refusal: Refusal) -> None:
-        self._add(refusal.decision.request, refusal.decision.as_pass(), is_handed_down=False)
+        self._add(refusal.decision.request, refusal.decision.as_pass(), agent=None)
 
-    def hand_down(self, request: Request, approval: Approval) -> None:
+    def hand_down(self, request: Request, approval: Approval, hook_pid: int) -> None:
         """An agent's hook has let a line go on, and the hook in the agent's shell will see it next."""
-        self._add(request, approval, is_handed_down=True)
+        if agent := _agent_above(hook_pid):
+            self._add(request, approval, agent)
 
-    def matching(self, request: Request) -> list[Grant]:
+    def matching(self, request: Request, pid: int) -> list[Grant]:
         with self._lock:
             unexpired = list(self._unexpired())
         line = own_line(request.line) if unexpired else ""
-        return [grant for grant in unexpired if grant.is_for(line, request)]
+        return [grant for grant in unexpired if grant.is_for(line, request, pid)]
 
     def spend(self, grant: Grant) -> bool:
         """Of two shells that hold the same grant, one succeeds."""
         with self._lock:
             return self._grants.pop(grant, None) is not None
 
-    def _add(self, request: Request, approval: Approval, *, is_handed_down: bool) -> None:
+    def _add(self, request: Request, approval: Approval, agent: psutil.Process | None) -> None:
         cwd = os.path.realpath(request.cwd) if request.cwd_is_certain else None
-        grant = Grant(own_line(request.line), cwd, approval, is_handed_down)
+        grant = Grant(own_line(request.line), cwd, approval, agent)
         with self._lock:
             self._grants = self._unexpired() | {grant: time.time() + GRANT_SECONDS}
 

@@ -16,7 +16,7 @@ import time
 from pathlib import Path
 
 from shellguard.daemon import control
-from shellguard.integrations import hook_lines
+from shellguard.integrations import agent_commands, hook_lines
 from shellguard.integrations.hook_lines import SHELLS
 from shellguard.isolated import load_readers
 from shellguard.pipeline import Guard
@@ -103,7 +103,7 @@ class Bench:
         return self.process(command, json.dumps(event | {"hook_event_name": "PreToolUse", "session_id": "1"}))
 
     def agent_hooks(self, peers):
-        hooks = {"shellguard": hook_lines.agent_command("claude-code"), **peers}
+        hooks = {"shellguard": agent_commands.agent_command("claude-code"), **peers}
         rows = []
         for kind, line in KINDS.items():
             assert self.world.agent(line.replace("{}", "0", 1))[0] == ("deny" if kind == "blocked" else None)
@@ -202,7 +202,7 @@ class Bench:
 
         def cold():
             control.stop(self.world.environment)
-            return self.hook(hook_lines.agent_command("claude-code"), KINDS["judged"])
+            return self.hook(agent_commands.agent_command("claude-code"), KINDS["judged"])
 
         samples |= side_by_side({"Daemon from cold to first verdict": cold}, 10)
         rows = [[name, cell(times)] for name, times in samples.items()]

@@ -19,6 +19,7 @@ FILES = {
     "omp": (".omp/agent/hooks/pre/shellguard.js", ".omp/hooks/pre/shellguard.js"),
 }
 CLAUDE = FILES["claude-code"][0]
+LAUNCHER = ".local/share/shellguard/agent.bash"
 THEIRS = {"type": "command", "command": "notify shellguard"}
 SETTINGS = {"model": "é", "hooks": {"PreToolUse": [{"matcher": "Bash", "hooks": [THEIRS]}], "Stop": []}}
 
@@ -31,7 +32,7 @@ def contents(folder):
 def test_an_agent_gets_one_file_for_the_user_or_the_project(agent, home, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     assert run("install", agent).exit_code == run("install", agent, "--project").exit_code == 0
-    assert (*contents(home), *contents(tmp_path)) == FILES[agent]
+    assert (*(set(contents(home)) - {LAUNCHER}), *contents(tmp_path)) == FILES[agent]
 
 
 @pytest.mark.parametrize("target", TARGETS)
@@ -55,7 +56,7 @@ def test_settings_come_back_byte_for_byte(home, start, indent, newline):
     write_files(home, {CLAUDE: text})
     run("install", "claude-code")
     theirs, ours = json.loads((home / CLAUDE).read_bytes())["hooks"]["PreToolUse"]
-    assert (theirs["hooks"], ours["matcher"]) == ([THEIRS], "Bash|Monitor")
+    assert (theirs["hooks"], "Bash" in ours["matcher"].split("|")) == ([THEIRS], True)
     run("uninstall", "claude-code")
     assert contents(home) == {CLAUDE: text.encode()}
 

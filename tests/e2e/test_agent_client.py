@@ -5,7 +5,7 @@ import shlex
 
 import pytest
 
-from shellguard.integrations.hook_lines import agent_command
+from shellguard.integrations.agent_commands import agent_command
 
 
 def wrapped(world, line):

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from shellguard.integrations.hook_lines import agent_command
+from shellguard.integrations.agent_commands import agent_command
 from tests.e2e.world import CARD, SHELLGUARD
 
 

@@ -11,7 +11,7 @@ import pytest
 from shellguard import locations
 from shellguard.daemon import control
 from shellguard.daemon.transport import folder
-from shellguard.integrations.hook_lines import agent_command
+from shellguard.integrations.agent_commands import agent_command
 from tests.e2e.world import SHELLGUARD, wait_until
 
 

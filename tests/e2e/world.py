@@ -11,7 +11,7 @@ import pexpect
 
 from shellguard.audit.database import Database
 from shellguard.daemon import control
-from shellguard.integrations import hook_lines
+from shellguard.integrations import agent_commands, hook_lines
 
 RULES = """
 [[rule]]
@@ -184,7 +184,7 @@ class World:
 
     def agent(self, line, agent="claude-code", **variables):
         """The hook's decision and its reason; None and "" if it gives none."""
-        result = self.run(hook_lines.agent_command(agent), self.event(line), **variables)
+        result = self.run(agent_commands.agent_command(agent), self.event(line), **variables)
         assert result.returncode == 0, result.stderr
         reply = json.loads(result.stdout or "{}").get("hookSpecificOutput", {})
         return reply.get("permissionDecision"), reply.get("permissionDecisionReason", "")

@@ -1,26 +1,59 @@
-"""Events and replies as each agent's own documentation spells them."""
+"""Events and replies as each agent spells them."""
 
 import json
 
+from shellguard.integrations.events import read_event, read_payload
 
-def event(agent, line, cwd, **more):
-    tool_use = {"session_id": "s", "cwd": cwd, "tool_input": {"command": line}}
-    before_bash = {
-        **tool_use,
-        "hook_event_name": "PreToolUse",
-        "tool_name": "Bash",
-        "permission_mode": "default",
+SHELL_TOOLS = {
+    "claude-code": "Bash",
+    "codex": "Bash",
+    "gemini": "run_shell_command",
+    "copilot": "bash",
+    "opencode": "bash",
+    "omp": "bash",
+}
+_BEFORE = {"claude-code": "PreToolUse", "codex": "PreToolUse", "gemini": "BeforeTool", "cursor": "preToolUse"}
+_AFTER = {
+    "claude-code": "PostToolUse",
+    "codex": "PostToolUse",
+    "gemini": "AfterTool",
+    "cursor": "postToolUse",
+}
+
+
+def before(agent, tool, arguments, cwd="/app"):
+    if agent == "copilot":
+        return {"sessionId": "s", "cwd": cwd, "toolName": tool, "toolArgs": json.dumps(arguments)}
+    return {
+        "hook_event_name": _BEFORE.get(agent, "before"),
+        "conversation_id" if agent == "cursor" else "session_id": "s",
+        "cwd": cwd,
+        "tool_name": tool,
+        "tool_input": arguments,
     }
-    events = {
-        "claude-code": before_bash,
-        "codex": {**before_bash, "turn_id": "t"},
-        "gemini": {**tool_use, "hook_event_name": "BeforeTool", "tool_name": "run_shell_command"},
-        "cursor": {"hook_event_name": "beforeShellExecution", "command": line, "cwd": cwd},
-        "copilot": {"cwd": cwd, "toolName": "bash", "toolArgs": json.dumps({"command": line})},
-        "opencode": {"command": line, "cwd": cwd},
-        "omp": {"command": line, "cwd": cwd, "prompts": True},
-    }
-    return json.dumps(events[agent] | more).encode()
+
+
+def after(agent, tool, arguments, result):
+    if agent == "copilot":
+        return before(agent, tool, arguments) | {"toolResult": {"textResultForLlm": result}}
+    blocks = [{"text": result}]
+    output = {"tool_output": json.dumps(blocks)} if agent == "cursor" else {"tool_response": blocks}
+    return before(agent, tool, arguments) | {"hook_event_name": _AFTER.get(agent, "after")} | output
+
+
+def event(agent, line, cwd):
+    if agent == "cursor":
+        return {
+            "hook_event_name": "beforeShellExecution",
+            "conversation_id": "s",
+            "command": line,
+            "cwd": cwd,
+        }
+    return before(agent, SHELL_TOOLS[agent], {"command": line}, cwd)
+
+
+def read(agent, fields):
+    return read_event(read_payload(agent, json.dumps(fields).encode()), "/home/me")
 
 
 def answer(agent, decision, reason):

@@ -22,7 +22,7 @@ def send(agent, world):
     command = targets.installed_command(agent, world.environment, None)
 
     def send(line=None, **variables):
-        payload = event(agent, line, str(world.folder)).decode() if line else "not JSON"
+        payload = json.dumps(event(agent, line, str(world.folder))) if line else "not JSON"
         result = world.run(["sh", "-c", command], payload, cwd=world.home, **variables)
         assert result.returncode == 0, result.stderr
         return result.stdout.strip()
@@ -54,7 +54,7 @@ def test_an_ask_is_the_agents_prompt_or_says_how_to_pass(agent, send):
 
 
 def test_a_malformed_event_follows_the_mode(agent, send):
-    assert send() == NO_OPINION[agent] or list(json.loads(send())) == ["systemMessage"]
+    assert "runs unchecked" in send()
     assert reason_in(send(SHELLGUARD_MODE="strict"), agent, "ask" if agent in WITH_PROMPT else "deny")
 
 

@@ -20,7 +20,7 @@ HOSTS = {
     """,
     "omp": """
         let handler;
-        plugin({ on: (name, given) => (handler = given) });
+        plugin({ on: (name, given) => name === "tool_call" && (handler = given) });
         const answers = [true, false];
         const context = { cwd: process.cwd(), hasUI: true, ui: { confirm: async () => answers.shift() } };
         const call = async (command) =>
@@ -48,6 +48,12 @@ def test_omp_follows_the_persons_answer(world):
     assert (after_yes, "test.ask" in after_no) == ("", True)
 
 
-def test_a_missing_client_is_a_denial_that_names_the_way_out(world):
-    (reason,) = refusals(world, "opencode", ["ls"], lambda source: source.replace("agent.bash", "gone.bash"))
-    assert "shellguard doctor" in reason
+def test_with_the_client_gone_the_mode_decides(world):
+    def reason():
+        return refusals(world, "opencode", ["ls"], lambda source: source.replace("agent.bash", "gone.bash"))[
+            0
+        ]
+
+    assert reason() == ""
+    world.environment["SHELLGUARD_MODE"] = "strict"
+    assert "Install it again" in reason()

@@ -1,12 +1,20 @@
 """Answers the coding agents' hooks."""
 
+from functools import partial
+
+from msgspec.structs import replace
+
+from shellguard import locations
 from shellguard.daemon.handlers.context import Context
 from shellguard.daemon.transport.message import TOO_LARGE
 from shellguard.daemon.transport.wire import ALLOW, Reply, Verb, to_bytes
-from shellguard.integrations import events
-from shellguard.integrations.agents import AGENTS
+from shellguard.integrations import events, replies
+from shellguard.integrations.agents import AGENTS, Moment
+from shellguard.integrations.tools import MalformedEvent, runs_commands
 from shellguard.policy.decision import Decision
-from shellguard.request import Caller, Mode
+from shellguard.request import Caller, Mode, Request
+from shellguard.sessions.events import AfterCall, BeforeCall, Event, ToolCall
+from shellguard.sessions.repeats import Answer
 from shellguard.ui import cards
 from shellguard.verdict import Outcome, Stage
 
@@ -15,52 +23,87 @@ def answer_event(context: Context) -> None:
     message = context.message
     if message.agent not in AGENTS:
         return context.send(Reply(Verb.REFUSE, cards.notice(f"there is no agent named {message.agent}.")))
+    moment = Moment.AFTER if message.role.endswith("report") else Moment.BEFORE
+    payload = events.Payload(message.agent, message.agent, "", moment, {})
     try:
-        event = events.read_event(message.agent, to_bytes(message.event))
-    except events.MalformedEvent as error:
-        return _answer_unread(context, str(error))
-    if event is None:
-        return _reply(context, Outcome.ALLOW)
-    cwd = event.cwd or message.cwd
-    decision = context.check(message.request(event.line, Caller.AGENT, cwd, event.cwd_is_certain))
+        payload = events.read_payload(message.agent, to_bytes(message.event))
+        event = events.read_event(payload, locations.home(message.environment))
+        answer = _answer_once(context, event) if event else Answer()
+    except MalformedEvent as error:
+        answer = _answer_unread(context, str(error)) if payload.moment is Moment.BEFORE else Answer()
+    return _reply(context, payload, answer)
+
+
+def _answer_once(context: Context, event: Event) -> Answer:
+    if not isinstance(event, (BeforeCall, AfterCall)):
+        return _take_note(context, event)
+    answer = (
+        partial(_check, context, event)
+        if isinstance(event, BeforeCall)
+        else partial(_take_note, context, event)
+    )
+    call, hook = event.call, f"{context.message.agent} {context.message.role}"
+    if not call.session:
+        return answer()
+    subject = (type(event), call.session, call.cwd, call.effects or call.line or call.id)
+    return context.state.repeats.once(subject, hook, answer, lambda: context.send(Reply(Verb.WAIT)))
+
+
+def _take_note(context: Context, event: Event) -> Answer:
+    """For every event but BeforeCall. After a call, the answer's text is told to the model."""
+    return Answer()
+
+
+def _check(context: Context, event: BeforeCall) -> Answer:
+    decision = context.check(_request(context, event.call))
     notices = context.say_notices(decision)
     if decision.outcome is Outcome.ASK and event.prompts:
         context.notify("waiting", context.state.record("ask", decision, context.caller), decision)
         _let_run(context, decision)
-        return _reply(context, Outcome.ASK, cards.agent_question(decision))
+        return Answer(Outcome.ASK, cards.agent_question(decision))
     if decision.outcome is not Outcome.ALLOW and (refusal := context.refusal(decision)):
-        return _reply(context, Outcome.BLOCK, refusal)
+        return Answer(Outcome.BLOCK, refusal)
     _let_run(context, decision)
-    is_allowlisted = decision.verdict.stage is Stage.ALLOWLIST
-    return _reply(
-        context, Outcome.ALLOW, notices, is_allowlisted and context.user_settings.approve_allowlisted
-    )
+    is_allowlisted = decision.verdict.stage is Stage.ALLOWLIST and runs_commands(event.call.tool)
+    return Answer(Outcome.ALLOW, notices, is_allowlisted and context.user_settings.approve_allowlisted)
 
 
-def _answer_unread(context: Context, problem: str) -> None:
+def _request(context: Context, call: ToolCall) -> Request:
+    message = context.message
+    request = message.request(call.line, Caller.AGENT, call.cwd or message.cwd, call.cwd_is_certain)
+    return replace(request, effects=call.effects, session=call.session, description=call.description)
+
+
+def _answer_unread(context: Context, problem: str) -> Answer:
     """As with no checker, the mode decides; but size must not be a way past the rules."""
     decision = context.check(context.message.request("", Caller.AGENT, context.message.cwd))
     if context.message.too_large:
         problem = TOO_LARGE
     if decision.mode is Mode.OFF:
-        return _reply(context, Outcome.ALLOW)
+        return Answer()
     if decision.mode is Mode.WATCH or (decision.mode is Mode.ON and not context.message.too_large):
         warning = cards.unread_event(problem, "runs unchecked")
         context.send(Reply(Verb.WAIT, warning))
-        return _reply(context, Outcome.ALLOW, warning)
+        return Answer(Outcome.ALLOW, warning)
     context.state.record("ask", decision, context.caller)
-    return _reply(context, Outcome.ASK, cards.unread_event(problem, "needs a person's approval"))
+    return Answer(Outcome.ASK, cards.unread_event(problem, "needs a person's approval"))
 
 
 def _let_run(context: Context, decision: Decision) -> None:
     context.before_running(decision)
-    if approval := decision.as_approval():
-        context.state.grants.hand_down(decision.request, approval)
+    if not decision.request.effects and (approval := decision.as_approval()):
+        context.state.grants.hand_down(decision.request, approval, context.message.pid)
 
 
-def _reply(context: Context, outcome: Outcome, text: str = "", approve: bool = False) -> None:
-    output = events.reply(context.message.agent, outcome, text, approve)
-    if output == AGENTS[context.message.agent].reply.no_opinion:  # the client knows that one
+def _reply(context: Context, payload: events.Payload, answer: Answer) -> None:
+    own_format = AGENTS[payload.agent].reply
+    if payload.moment is Moment.BEFORE:
+        output = replies.verdict(payload.sender, answer.outcome, answer.text, answer.approves, payload.name)
+        known_to_client = own_format.no_opinion
+    else:
+        output = replies.acknowledgement(payload.sender, payload.name, answer.text)
+        known_to_client = own_format.acknowledgement
+    if output == known_to_client:
         context.send(ALLOW)
     else:
         context.send(Reply(Verb.COPY if context.message.reads_blocks else Verb.PRINT, output))

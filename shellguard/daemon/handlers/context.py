@@ -60,7 +60,7 @@ class Context:
         )
         if held and (allowed := self._allowed_with(request, held)):
             return allowed
-        for grant in self.state.grants.matching(request):
+        for grant in self.state.grants.matching(request, self.message.pid):
             approval = held | grant.approval
             if grant.is_handed_down:
                 # The person agreed to the text, and only this shell knows its real folder and variables.

@@ -1,6 +1,5 @@
 """Answers the hooks in bash and zsh."""
 
-import shlex
 from functools import reduce
 from operator import or_
 
@@ -10,8 +9,7 @@ from shellguard.analysis.agent_wrappers import without_boilerplate
 from shellguard.daemon.handlers.context import Context
 from shellguard.daemon.transport.live_values import items_for, room_for_values
 from shellguard.daemon.transport.wire import ALLOW, Reply, Verb
-from shellguard.integrations import hook_lines
-from shellguard.integrations.agents import AGENTS
+from shellguard.integrations.agent_commands import is_hook_command
 from shellguard.judge.routes import BUILTIN, named_routes
 from shellguard.policy.decision import Decision
 from shellguard.request import Approval, Caller, Wanted
@@ -37,7 +35,7 @@ def answer_line(context: Context) -> None:
     lines = [
         line
         for line in map(without_boilerplate, message.lines)
-        if not (shell.turn.has_allowed(line, message.live.function_names) or _is_agent_hook(line))
+        if not (shell.turn.has_allowed(line, message.live.function_names) or is_hook_command(line))
     ]
     if not lines:
         return context.send(ALLOW)
@@ -111,9 +109,3 @@ def _let_run(context: Context, decisions: list[Decision], reply: Reply = ALLOW) 
     if approval := reduce(or_, map(Decision.as_approval, decisions)):
         context.state.running.begin(context.message.pid, approval, has_jobs=bool(context.message.shell))
     context.send(reply)
-
-
-def _is_agent_hook(line: str) -> bool:
-    """An agent may start its hook through a guarded `bash -c`. Refusing that would switch the hook off."""
-    agent = line.rpartition(" ")[2]
-    return agent in AGENTS and line == shlex.join(hook_lines.agent_command(agent))

@@ -53,6 +53,7 @@ class Message(Struct, frozen=True):
     early: str = ""  # set: the shell will ask about this line again, unless it is allowed at once
     plain: str = ""  # NO_COLOR
     agent: str = ""
+    role: str = ""  # which of the agent's hooks this is; it ends in "report" if no decision is needed
     event: str = ""
     reads_blocks: str = ""  # set: the caller understands "copy"
     answer: str = ""

@@ -1,0 +1,61 @@
+"""One answer for an event that reaches several of our hooks, such as the user's and a project's."""
+
+import threading
+import time
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from shellguard.verdict import Outcome
+
+_KEPT_SECONDS = 5
+_MAX_KEPT = 64
+
+
+class Answer(NamedTuple):
+    """What a hook is told, before it is put into an agent's format."""
+
+    outcome: Outcome = Outcome.ALLOW
+    text: str = ""
+    approves: bool = False  # the agent may skip its own prompt
+
+
+@dataclass
+class _Entry:
+    hooks: set[str]
+    is_done: threading.Event = field(default_factory=threading.Event)
+    answer: Answer | None = None
+    expiry: float = float("inf")
+
+
+class Repeats:
+    """Otherwise the first hook would spend a pass, and the second would refuse the call."""
+
+    def __init__(self) -> None:
+        self._entries: dict[int, _Entry] = {}
+        self._lock = threading.Lock()
+
+    def once(
+        self, event: Hashable, hook: str, answer: Callable[[], Answer], wait: Callable[[], None]
+    ) -> Answer:
+        """The same event from the same hook is a new call. `wait` is called each second of waiting."""
+        key, entry = hash(event), _Entry({hook})
+        with self._lock:
+            earlier = self._entries.pop(key, entry)
+            if hook not in earlier.hooks and time.monotonic() < earlier.expiry:
+                earlier.hooks.add(hook)
+            else:
+                earlier = entry
+            self._entries[key] = earlier
+            if len(self._entries) > _MAX_KEPT:
+                del self._entries[next(iter(self._entries))]
+        if earlier is not entry:
+            while not earlier.is_done.wait(1):
+                wait()
+            return answer() if earlier.answer is None else earlier.answer
+        try:
+            entry.answer = answer()
+            return entry.answer
+        finally:
+            entry.expiry = time.monotonic() + _KEPT_SECONDS
+            entry.is_done.set()
