@@ -55,7 +55,8 @@ _ZSH_COMMAND = re.compile(r"(?:repeat|nocorrect|=\w+|\{[\w./-]+)[ \t]")  # bash 
 _PARENTHESES = re.compile(r"[ \t]*\([ \t]*\)")
 _SEMICOLON = re.compile(r"(?:[ \t]|\\\n)*+;")
 
-_LINE_ENDS = (";", "&", "stray")
+_SHORT_OUTLINE = 32  # tokens; a longer line is parsed in pieces, which the cache is likelier to hold
+_LINE_ENDS = ("", ";", "&", "stray")
 _CLOSERS = {"if": "fi", "while": "done", "until": "done", "{": "}"}
 NOTHING = Sequence(())
 
@@ -76,6 +77,7 @@ class Scanner:
         self.source = source
         self.position = self.token_start = position
         self.outline = Outline()
+        self.statements: list[Node] = []  # of the outlines before this one
         self.blocks: list[Block] = []
         self.last = ""  # token in the outline
         self.after_command = False
@@ -83,7 +85,6 @@ class Scanner:
     def scan(self, closer: str) -> Node:
         """Goes up to the closer, or to the end of the text, and leaves the closer unread."""
         source, text = self.source, self.source.text
-        statements: list[Node] = []
         while not source.notes.exhausted():
             start = self.token_start = self.position = source.skip_blanks(self.position)
             character = text[start : start + 1]
@@ -93,7 +94,7 @@ class Scanner:
                 self.position = skip_newline(source, start)
                 self.end_statement()
                 if not self.blocks and self.last in _LINE_ENDS:  # like bash, parse a line once it is complete
-                    statements += self._parsed()
+                    self._parse_outline()
                     if source.notes.depth == 1 and not source.notes.fault:
                         source.notes.runs_up_to = self.position
             elif not character or (character == closer and not any(block.closer for block in self.blocks)):
@@ -104,14 +105,16 @@ class Scanner:
             else:
                 self.simple_command()
         self.end_statement()
-        return sequence(statements + self._parsed())
+        self._parse_outline()
+        return sequence(self.statements)
 
-    def _parsed(self) -> list[Node]:
-        """The statements of the outline so far, after which a new one begins."""
+    def _parse_outline(self) -> None:
+        """Adds its statements to the others, and begins a new one."""
         outline, self.outline, self.last = self.outline, Outline(), ""
         tokens = tuple(outline.tokens)
         if tokens in ((), ("c", ";")):  # with no structure to find, a cold start need not import bashlex
-            return outline.meanings[:1]
+            self.statements += outline.meanings[:1]
+            return
         from shellguard.syntax.grammar import parse_outline
 
         parsed = parse_outline(tokens, self.source.notes.exhausted)
@@ -123,7 +126,7 @@ class Scanner:
             missing = f"`{self.blocks[-1].closer}`" if self.blocks and self.blocks[-1].closer else "A command"
             self.source.fail(f"{missing} is missing", self.position)
             node = outline.without_structure()
-        return list(node.items) if type(node) is Sequence else [node]
+        self.statements += node.items if type(node) is Sequence else [node]
 
     def take(self, token: str) -> None:
         match token:
@@ -133,6 +136,8 @@ class Scanner:
                 self.end_statement()
             case ";" | "&":
                 self._separate(token)
+                if not self.blocks and len(self.outline.tokens) > _SHORT_OUTLINE:
+                    self._parse_outline()
             case ";;" | ";&" | ";;&":
                 self._end_arm(falls_through=token != ";;")
             case "then" | "elif" | "else" | "do":

@@ -109,6 +109,8 @@ ONLY = {
         "cat <<< a${y:?} >note; echo b >>note; p $(cat note)",
         "x=a; for z in 1; do { continue; } && x=b; done; p $x",
         "x=a; f() { { return; } && x=b; }; f; p $x",
+        "for z in 1; do for y in a; do x=b; continue 2; done && x=1; done; p $x",
+        """y=a; trap 'trap "p \\$y" EXIT' ERR; ( no; y=b )""",
     ],
 }
 

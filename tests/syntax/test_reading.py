@@ -59,7 +59,7 @@ def test_threads_do_not_disturb_each_other():
         sys.setswitchinterval(interval)
 
 
-@pytest.mark.parametrize("unit", ["a && ", "a | ", "a | a | a && ", "a\n"])
+@pytest.mark.parametrize("unit", ["a && ", "a | ", "a | a | a && ", "a\n", "a; ", "a & "])
 def test_long_chains_are_read(unit):
     assert programs(read(unit * 3000 + "b")) == {"a", "b"}
 

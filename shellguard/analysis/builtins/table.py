@@ -103,8 +103,7 @@ def _trap(call: Call, state: State, scope: Scope) -> Result:
         scope.process.traps.setdefault((handler, scope.source, scope.file), handle)
         scope.process.traps_failures |= any(signal.upper().endswith("ERR") for signal in signals)
         if set(signals) - {"EXIT", "0"}:  # it may run at any time, and the shell goes on
-            names = targets_in(handler)
-            state = replace(state, converted=state.converted.union(names)).assign(dict.fromkeys(names))
+            state = state.losing_track_of(targets_in(handler))
     return Result(state, None)
 
 

@@ -36,6 +36,8 @@ def in_process(evaluate: Evaluation, state: State, scope: Scope, process: Proces
     """The result only says whether the process can succeed, and whether it can fail."""
     jumps = scope.trace.jumps
     result = evaluate(state, replace(scope, process=process, returns=None, caught=None, loops=()))
+    if process.traps_failures:  # an inherited handler may have set one for this process's end
+        process.trapped += filter(None, result)
     handled = 0
     while handled < len(process.traps):  # a handler may set further traps
         final = (merge_all((*result, *process.trapped)) or state).doubting("errexit")

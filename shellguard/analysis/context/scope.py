@@ -162,7 +162,7 @@ class Scope(Struct):
         self.process.exit = state
         if self.caught is not None:
             self.caught.append(state)
-        if self.process.traps:
+        if self.process.traps or self.process.traps_failures:
             self.process.trapped.append(state)
 
     def overrun(self, problem: str) -> Exception:

@@ -1,6 +1,6 @@
 """A shell's state at one point of a line. It is never changed in place, so branches can share it."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from enum import Enum
 from operator import is_
 from typing import NamedTuple
@@ -72,6 +72,10 @@ class State(Struct, frozen=True):
         if self.converted and (names := self.converted.intersection(changes)):
             changes = {**changes, **{name: blurred([changes[name]]) for name in names}}
         return replace(self, variables=self.variables.updated(changes)) if changes else self
+
+    def losing_track_of(self, names: Collection[str]) -> "State":
+        """These variables are unknown from here on, whatever is assigned to them."""
+        return replace(self, converted=self.converted.union(names)).assign(dict.fromkeys(names))
 
     def may_have(self, option: str) -> bool:
         return option in self.options or option in self.doubted

@@ -1,8 +1,7 @@
 """Where zsh's control flow is irregular. It is not modelled: what it affects is unknown from there on."""
 
-from shellguard import marks
 from shellguard.analysis.context.scope import Scope
-from shellguard.analysis.context.state import Result, State, merge
+from shellguard.analysis.context.state import Result, State
 from shellguard.syntax import tree
 from shellguard.syntax.build import plain_text
 
@@ -31,5 +30,5 @@ def before_chain(node: tree.AndOr, state: State) -> State:
     if all(type(command) in _REGULAR and _name(command) not in _JUMPS for command in commands[:-1]):
         return state
     bare = (command for command in commands[1:] if type(command) is tree.Simple and not command.words)
-    unknown = {one.name: marks.UNKNOWN for command in bare for one in command.assignments}
-    return merge(state, state.assign(unknown)) or state
+    names = [one.name for command in bare for one in command.assignments]
+    return state.losing_track_of(names)

@@ -25,7 +25,7 @@ def targets_in(text: str) -> list[str]:
 def computed(names: Sequence[str], state: State, scope: Scope) -> State:
     """After arithmetic has assigned to them. In zsh they may be numbers from then on."""
     if names and scope.dialect == "zsh":
-        state = replace(state, converted=state.converted.union(names))
+        return state.losing_track_of(names)
     return state.assign(dict.fromkeys(names, marks.UNKNOWN))
 
 
