@@ -8,7 +8,7 @@ elif [[ $- == *c* ]]; then
   __sg_fields=(kind=sandbox "argument=$0" ${1+"${@/#/argument=}"} "line=$BASH_EXECUTION_STRING")
   builtin . "$__sg_hooks/exchange.sh" || builtin :
   [[ $__sg_verb == allow ]] || { builtin . "$__sg_hooks/common/follow-up.sh" && __sg_follow_up; } || builtin exit 126
-elif [[ $- == *[is]* || ${0##*[/-]} == "${BASH##*/}" ]]; then # BASH_ENV is read before `s` is set
+elif [[ $- == *[is]* || $0 == *"${BASH##*/}" ]]; then # BASH_ENV is read before `s` is set
   builtin . "$SHELLGUARD_HOOKS/bash/lines.bash"
 fi
 

@@ -1,4 +1,5 @@
 # Guards an interactive bash older than 4.4, such as the 3.2 that macOS ships.
+builtin . "$__sg_hooks/common/terminal.sh"
 builtin . "$__sg_hooks/bash/stepwise.bash"
 __sg_shortest_wait=1 # `read -t` takes whole seconds
 __sg_arm=__sg_at_prompt __sg_phase=prompt

@@ -1,66 +1,59 @@
-# shellcheck disable=SC2016,SC2064
-# Guards a bash that reads its commands from a pipe.
-builtin . "$__sg_hooks/bash/stepwise.bash"
-__sg_kind=sandbox __sg_has_dropped='' __sg_is_reading='' __sg_command_number='' __sg_escape='\#'
+# shellcheck disable=SC2016
+# Guards a bash that reads its commands from a pipe or a file.
+#
+# No trap runs before bash redirects a group, so a refused `( … ) > file` would empty the file. The hook
+# therefore reads each command itself, checks it, and gives it to `eval`. Bash reads piped-loop.bash instead.
+builtin . "$__sg_hooks/bash/read-command.bash"
+__sg_kind=sandbox __sg_turn=0 __sg_is_running=yes
 
-__sg_before_command() {
-  # Either the rest of the start-up files, or a script that bash could not yet tell from a pipe.
-  if [[ -z $__sg_is_reading && ($- != *s* || ${#BASH_SOURCE[@]} != 1) ]]; then
-    [[ ${FUNCNAME[1]-} != main ]] || __sg_stand_down
+# Sets __sg_command to the text that the loop runs next.
+__sg_next_command() {
+  while builtin :; do
+    __sg_read_command 2>/dev/null
+    if [[ $__sg_problem ]]; then
+      builtin printf '%s\n' "${__sg_problem//"$__sg_hooks/bash/read-command.bash: eval"/$0}" >&2
+      __sg_command='builtin exit 2'
+    elif [[ -z $__sg_source ]]; then
+      __sg_command="builtin exit $__sg_status"
+    elif __sg_turn=$((__sg_turn + 1)) && __sg_check kind=sandbox "line=${__sg_source%$'\n'}"; then
+      __sg_wrap_command
+    else
+      __sg_status=126 __sg_statuses=(126)
+      continue
+    fi
     return 0
+  done
+}
+
+# The command sees the $?, $_ and PIPESTATUS of the one before it. `eval` itself must not fail under `set -e`.
+__sg_wrap_command() {
+  builtin local __sg_one __sg_pipeline=''
+  if [[ ${#__sg_statuses[@]} -gt 1 && $__sg_source == *PIPESTATUS* ]]; then
+    for __sg_one in "${__sg_statuses[@]}"; do __sg_pipeline+="| (builtin exit $__sg_one) "; done
+    __sg_pipeline="${__sg_pipeline#|} && case . in esac;" # which leaves PIPESTATUS alone
   fi
-  __sg_is_reading=yes
-  if [[ -z $__sg_is_old && ${__sg_escape@P} != "$__sg_command_number" ]]; then
-    __sg_command_number=${__sg_escape@P} __sg_line_checked=''
-  fi
-  [[ -o history && ${HISTFILE-}${HISTCONTROL-}${HISTIGNORE-}${HISTSIZE-} == 2 ]] || __sg_keep_history
-  if [[ -n $__sg_has_dropped && -z $__sg_line_checked ]] && builtin set -o history && ((HISTCMD == __sg_mark)); then
-    builtin printf '%s\n' 'shellguard: this line is hidden from history, so it cannot be checked.' >&9
-  elif __sg_check_step; then
-    return 0
-  fi
-  __sg_drop_line
+  __sg_command='{ __sg_resume "$__sg_last_word" && builtin : "$__sg_last_word"; '$__sg_pipeline$'} 2>/dev/null\n'
+  __sg_command+=$__sg_source
+  [[ $__sg_has_ended ]] || __sg_command+='{ __sg_pause "$?" "$_" "${PIPESTATUS[@]}"; } 2>/dev/null'
 }
 
-# Surplus arguments to `shift` are one of the few errors that make bash give up all that it has read,
-# and then read on. After that, BASH_COMMAND never changes again.
-__sg_drop_line() {
-  __sg_has_dropped=yes
-  [[ -n $__sg_is_old ]] || __sg_refused_status || builtin shift 1 1
-  builtin exit 126
+# Takes $?, $_ and PIPESTATUS. Keeps the hook out of `set -a`, `set -v` and `set -x`.
+__sg_pause() {
+  [[ $__sg_is_running ]] || return 0
+  builtin set -- "$-" "$@"
+  builtin set +avx
+  __sg_is_running='' __sg_own_flags=${1//[^avx]/} __sg_status=$2 __sg_last_word=$3 __sg_statuses=("${@:4}")
 }
 
-__sg_refused_status() { return 126; }
-
-# Before bash 5.1, HISTCMD reads 1 in a trap until history is switched on again.
-__sg_mark_history() {
-  builtin set -o history
-  __sg_mark=$HISTCMD
+__sg_resume() {
+  __sg_is_running=yes
+  [[ -z $__sg_own_flags ]] || builtin set "-$__sg_own_flags"
+  return "$__sg_status"
 }
 
-# History is kept in memory only, and must miss no line.
-__sg_keep_history() {
-  builtin local __sg_size="${HISTSIZE-0}"
-  HISTFILE='' HISTCONTROL='' HISTIGNORE='' HISTSIZE=2
-  builtin export -n HISTFILE HISTCONTROL HISTIGNORE HISTSIZE
-  builtin shopt -s cmdhist lithist
-  [[ $__sg_size != 0 && -n $__sg_mark ]] || __sg_mark_history
-  [[ -z $__sg_is_old ]] || __sg_line_checked=''
-}
-
-__sg_stand_down() {
-  builtin trap - DEBUG
-  builtin set +T +o history
-}
-
-__sg_start() {
-  __sg_keep_history
-  [[ $- == *s* ]] || __sg_mark=none # under BASH_ENV, HISTCMD already has the first line's number
-  builtin set -T
-}
-
-# Passing "$_" leaves $_ as it was. The first redirect fails in a shell that has closed standard error.
-__sg_trap='{ __sg_before_command "$_"; } 9>&2 2>/dev/null || __sg_before_command "$_" 9>/dev/null'
-
-# This is one line, because history takes in all that follow it.
-__sg_start && builtin trap "$__sg_trap" DEBUG
+if [[ -f /dev/stdin && ${BASH_LINENO[${#BASH_LINENO[@]} - 1]} != 0 ]]; then
+  builtin printf '%s\n' 'shellguard: bash has read ahead in this file, so it is not guarded. Use BASH_ENV.' >&2
+else
+  # The commands move to descriptor 217. `builtin exec` would undo that, and `217<&0` crashes bash 5.2.
+  \exec 217>&0 <"$__sg_hooks/bash/piped-loop.bash"
+fi

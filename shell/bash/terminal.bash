@@ -4,6 +4,7 @@
 # Enter captures the text, since history can skip a line. PS0, which bash expands between reading a
 # command and running it, checks that text in a subshell. A signal then makes the shell drop the command.
 # The subshell costs as much as the check, so Enter first asks whether the line can do without it.
+builtin . "$__sg_hooks/common/terminal.sh"
 __sg_turn=0 __sg_capture='' __sg_history_number=''
 __sg_stage=1 # 0: reading further lines of a command; 1: at a new prompt; 2: a command has been read
 __sg_arm=__sg_at_prompt __sg_restore=''
