@@ -54,7 +54,7 @@ class Guard:
                 request.cwd, request.environment, cwd_is_certain=request.cwd_is_certain
             )
             settings = self.config.load(workspace.project, request.environment)
-            workspace.protected, workspace.disposable = settings.protected_paths, settings.disposable_paths
+            workspace = workspace.with_paths(settings.protected_paths, settings.disposable_paths)
             mode, notice = effective_mode(settings.mode, request.environment, settings.lowest_mode)
             decision = self._run_stages(request, mode, settings, workspace, waiting)
             notices = tuple(dict.fromkeys(filter(None, (*settings.notices, notice, *decision.notices))))

@@ -1,5 +1,6 @@
 """What analysis finds: the commands that a line would run, and their effects."""
 
+from collections.abc import Sequence
 from typing import Literal
 
 from msgspec import Struct
@@ -65,3 +66,14 @@ class Call(Struct):
     reads_own_file: bool = False  # a redirect, whose command reads the file that it has just emptied
     is_plumbing: bool = False  # part of an agent's own wrapper: the rules see it, but nothing else does
     guessed_in: int | None = None  # the index of the call among whose arguments it seems to stand
+
+
+def has_run(calls: Sequence[Call], earlier: int, later: int) -> bool:
+    """Whether the earlier call has run, with no sign of failure, whenever the later one runs."""
+    first, second = calls[earlier], calls[later]
+    if earlier == later or earlier in second.after:
+        return True
+    if first.branch is not second.branch:  # even an inner one may be taken because the earlier call failed
+        return False
+    # In `mkdir a && mv b a; rm b` the move runs, while in `make && mv b a; rm b` it may not.
+    return all(calls[index].transparent or calls[index].effects for index in first.after - second.after)

@@ -6,13 +6,13 @@ from shellguard import marks
 from shellguard.analysis.calls import Call
 from shellguard.analysis.commands.launch import launch
 from shellguard.analysis.context.inherited import Inheritance
-from shellguard.analysis.context.line_files import LineFiles
 from shellguard.analysis.context.processes import in_subshell, parse
 from shellguard.analysis.context.scope import Process, Scope, Trace
 from shellguard.analysis.context.state import ARGUMENTS, CWD, State
 from shellguard.analysis.context.streams import Stream
 from shellguard.analysis.context.variables import Variables
 from shellguard.analysis.file_tools import file_tool_call
+from shellguard.analysis.files.tracker import FileTracker
 from shellguard.analysis.flow.control import run
 from shellguard.analysis.limits import PATH_TOO_LONG, BudgetSpent, is_too_long
 from shellguard.analysis.snapshots import excuse_bookkeeping, find_snapshot
@@ -27,6 +27,7 @@ class Plan(Struct, frozen=True):
     comments: list[str]
     problem: str | None  # why it could not be read in full
     inheritance: Inheritance
+    files: FileTracker  # the files as each call finds them
 
 
 def analyse(
@@ -39,12 +40,14 @@ def analyse(
     """With `blind`, the calling shell's variables are unknown and its aliases and functions unseen."""
     inheritance = Inheritance(request, workspace.home, blind)
     if request.effects:
-        return Plan([file_tool_call(request, programs, workspace)], [], request.problem, inheritance)
+        calls = [file_tool_call(request, programs, workspace)]
+        return Plan(calls, [], request.problem, inheritance, FileTracker(workspace, calls))
     parsed = parse(marks.scrub(request.line), request.dialect)
-    trace = Trace(programs, workspace, inheritance, LineFiles(workspace), trusted_installers, run, launch)
+    files = FileTracker(workspace, calls := [])
+    trace = Trace(programs, workspace, inheritance, files, trusted_installers, run, launch, calls=calls)
     _evaluate(parsed.tree, request, trace)
     problem = request.problem or parsed.problem or trace.problem
-    return Plan(trace.calls, [*parsed.comments, *trace.comments], problem, inheritance)
+    return Plan(trace.calls, [*parsed.comments, *trace.comments], problem, inheritance, files)
 
 
 def _evaluate(tree: Node, request: Request, trace: Trace) -> None:

@@ -6,14 +6,14 @@ from typing import TYPE_CHECKING
 from propcache import cached_property
 
 from shellguard.analysis.calls import Effect
+from shellguard.analysis.files.targets import targets_of
 from shellguard.impact.harm import Harm
 from shellguard.impact.location import Location
-from shellguard.impact.replay import Moment
 
 if TYPE_CHECKING:
     from shellguard.impact.impact import Impact
 
-_TESTS: dict[str, Callable[[Harm], bool]] = {
+_OF_LOCATION: dict[str, Callable[[Location], bool]] = {
     "root": Location.is_root,
     "system": Location.is_system,
     "home": Location.is_home,
@@ -25,6 +25,7 @@ _TESTS: dict[str, Callable[[Harm], bool]] = {
     "device": Location.is_device,
     "kernel": Location.is_kernel,
     "system-file": Location.is_system_file,
+    "installed": Location.is_installed,
     "secret": Location.is_secret,
     "guard": Location.is_guard,
     "remote": Location.is_remote,
@@ -33,12 +34,14 @@ _TESTS: dict[str, Callable[[Harm], bool]] = {
     "wildcard": Location.is_wildcard,
     "one-file": Location.is_one_file,
     "moves-landmark": Location.moves_landmark,
+}
+_OF_HARM: dict[str, Callable[[Harm], bool]] = {
     "loses-protected": Harm.loses_protected,
     "loses-edits": Harm.loses_edits,
     "loses-moved-file": Harm.loses_moved_file,
     "loses-only-copy": Harm.loses_only_copy,
 }
-FACTS = frozenset(_TESTS)
+FACTS = frozenset({*_OF_LOCATION, *_OF_HARM})
 # These excuse an effect, so they must hold whatever its path means. Any other holds if it may.
 _REASSURING = frozenset({"in-project", "temp", "sink", "one-file"})
 
@@ -46,24 +49,25 @@ _REASSURING = frozenset({"in-project", "temp", "sink", "one-file"})
 class Facts:
     """`fact in facts` works the answer out on first use."""
 
-    def __init__(self, impact: "Impact", moment: Moment, effect: Effect) -> None:
-        self._impact = impact
-        self._moment = moment
-        self._effect = effect
+    def __init__(self, impact: "Impact", index: int, effect: Effect) -> None:
+        files = impact.files.before(index, effect)
+        targets = targets_of(files, impact.calls[index], effect)
+        self.locations = [Location(impact, index, effect, target, files) for target in targets]
         self._known: dict[str, bool] = {}
 
     @cached_property
-    def _readings(self) -> list[Harm]:
-        effect = self._impact.links.followed(self._moment.call, self._effect)
-        found = self._impact.targets.of(self._impact.calls[self._moment.call], effect)
-        return [Harm(self._impact, self._moment, effect, target) for target in found]
+    def harms(self) -> list[Harm]:
+        return list(map(Harm, self.locations))
 
     def __contains__(self, fact: str) -> bool:
         if fact not in self._known:
-            holds_for = all if fact in _REASSURING else any
-            self._known[fact] = holds_for(map(_TESTS[fact], self._readings))
+            if fact in _OF_HARM:
+                self._known[fact] = any(map(_OF_HARM[fact], self.harms))
+            else:
+                holds_for = all if fact in _REASSURING else any
+                self._known[fact] = holds_for(map(_OF_LOCATION[fact], self.locations))
         return self._known[fact]
 
     @property
     def stake(self) -> str:
-        return next(filter(None, (reading.stake() for reading in self._readings)), "")
+        return next(filter(None, map(Harm.describe, self.harms)), "")

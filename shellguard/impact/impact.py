@@ -9,14 +9,14 @@ from shellguard.analysis.calls import Effect
 from shellguard.impact.facts import Facts
 from shellguard.impact.git.assessment import GitAssessment
 from shellguard.impact.git.states import GitStates
-from shellguard.impact.links import Links
+from shellguard.impact.listing import list_losses
+from shellguard.impact.losses import Losses
 from shellguard.impact.order import Order
-from shellguard.impact.replay import Moment, Replay
-from shellguard.impact.targets import Targets
 from shellguard.workspace import Workspace
+from shellguard.workspace.guard_files import GuardFiles
+from shellguard.workspace.kinds import PathKinds
 from shellguard.workspace.repository import Repository
 from shellguard.workspace.walk import Budget, Walk
-from shellguard.workspace.zones import Zones
 
 
 class Impact:
@@ -25,31 +25,30 @@ class Impact:
         self.workspace = workspace
         self.disk = workspace.disk
         self.calls = plan.calls
-        self.targets = Targets(workspace.disk)
-        self._facts: dict[int, dict[Effect, Facts]] = {}
+        self.files = plan.files
+        self._facts: dict[tuple[int, Effect], Facts] = {}
 
     def facts(self, index: int, effect: Effect) -> Facts:
-        if index not in self._facts:
-            # In `rm a a` the first is the one that finds the file, so it answers for both.
-            effects = reversed(list(enumerate(self.calls[index].effects)))
-            self._facts[index] = {each: Facts(self, Moment(index, at), each) for at, each in effects}
-        return self._facts[index][effect]
+        if (index, effect) not in self._facts:
+            self._facts[index, effect] = Facts(self, index, effect)
+        return self._facts[index, effect]
 
     @cached_property
-    def zones(self) -> Zones:
-        return Zones(self.workspace)
+    def losses(self) -> Losses:
+        """`Decision.losses()` adds the folders of the commands that are not known to be read-only."""
+        return list_losses(self)
+
+    @cached_property
+    def kinds(self) -> PathKinds:
+        return PathKinds(self.workspace)
+
+    @cached_property
+    def guard_files(self) -> GuardFiles:
+        return GuardFiles(self.workspace)
 
     @cached_property
     def order(self) -> Order:
         return Order(self.calls)
-
-    @cached_property
-    def replay(self) -> Replay:
-        return Replay(self.calls, self.disk, self.targets, self._budget)
-
-    @cached_property
-    def links(self) -> Links:
-        return Links(self.calls, self.disk)
 
     def walk(self, skips: Callable[[str], bool] | None = None) -> Walk:
         return Walk(self.disk, self._budget, skips)

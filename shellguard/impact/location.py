@@ -7,11 +7,11 @@ from propcache import cached_property
 
 from shellguard import marks
 from shellguard.analysis.calls import REMOTE_HOME, Effect
-from shellguard.analysis.file_tools import SettingsChange
-from shellguard.impact.replay import TRANSFERS, Moment, Scene
-from shellguard.impact.targets import Target, whole
+from shellguard.analysis.files.targets import Target, sources_of, whole
+from shellguard.analysis.files.transfers import Transfer
 from shellguard.programs.schema import Action
 from shellguard.workspace import paths, places
+from shellguard.workspace.overlay import View
 from shellguard.workspace.places import listed
 
 if TYPE_CHECKING:
@@ -21,23 +21,26 @@ _ON_TREES = (Action.DELETE_TREE, Action.PERMIT_TREE)
 
 
 class Location:
-    """One place that an effect's path can mean."""
+    """One place that an effect's path can mean, with the files as that effect finds them."""
 
-    def __init__(self, impact: "Impact", moment: Moment, effect: Effect, target: Target) -> None:
+    def __init__(self, impact: "Impact", index: int, effect: Effect, target: Target, files: View) -> None:
         self.impact = impact
-        self.zones = impact.zones
-        self.disk = impact.disk
+        self.index = index
+        self.call = impact.calls[index]
         self.effect = effect
         self.target = target
-        self.moment = moment
+        self.files = files
+        self._kinds = impact.kinds
+        self._disk = impact.disk
 
     @cached_property
-    def scene(self) -> Scene:
-        return self.impact.replay.before(self.moment)
+    def sources(self) -> list[Target]:
+        found = sources_of(self.files, self.call, self.effect) if self.effect.source else []
+        return [source for source in found if source.is_local and not marks.has_opaque(source.path)]
 
-    @cached_property
-    def source(self) -> Target | None:
-        return self.impact.targets.source_of(self.impact.calls[self.moment.call], self.effect)
+    @property
+    def transfers(self) -> list[Transfer]:
+        return self.impact.files.transfers(self.files, self.index, self.effect, self.target)
 
     @property
     def starts_in_known_folder(self) -> bool:
@@ -59,7 +62,7 @@ class Location:
             return []
         if places.is_junk(pattern) or (marks.DESCEND in pattern and pattern in listed("regenerable")):
             return []
-        return self.scene.select(pattern, self.impact.walk(self.zones.is_expendable_folder))
+        return self.files.select(pattern, self.impact.walk(self._kinds.is_expendable_folder))
 
     def is_root(self) -> bool:
         return "/" in self._wholes
@@ -73,31 +76,31 @@ class Location:
 
     def is_home_folder(self) -> bool:
         in_home = (path for path in self._wholes if os.path.dirname(path) in self._own_homes)
-        return any(map(self._is_kept_folder, in_home))
+        return any(map(self._is_standard_folder, in_home))
 
     @property
     def _own_homes(self) -> tuple[str, ...]:
-        return (self.zones.home, self.impact.workspace.home) if self.target.is_local else (REMOTE_HOME,)
+        return (self._kinds.home, self.impact.workspace.home) if self.target.is_local else (REMOTE_HOME,)
 
-    def _is_kept_folder(self, path: str) -> bool:
+    def _is_standard_folder(self, path: str) -> bool:
         """A missing one counts, since a block never rests on what the disk happens to hold."""
-        if marks.has_mark(os.path.basename(path)) or path in listed("home_caches"):
+        if path not in listed("home_folders"):
             return False
         if not self.target.is_local:
             return True
-        only_link_goes = self.disk.is_link(path) and (path == self.target.path or path in self._matches)
-        return not (self.disk.is_file(path) or only_link_goes or self.zones.is_disposable_to_user(path))
+        only_link_goes = self._disk.is_link(path) and (path == self.target.path or path in self._matches)
+        return not (self._disk.is_file(path) or only_link_goes or self._kinds.is_disposable_to_user(path))
 
     def is_project(self) -> bool:
-        return self.target.is_local and any(map(self.zones.holds_project, self._wholes))
+        return self.target.is_local and any(map(self._kinds.holds_project, self._wholes))
 
     def is_in_project(self) -> bool:
-        return self.target.is_local and self.zones.in_project(self.target.path)
+        return self.target.is_local and self._kinds.in_project(self.target.path)
 
     def is_temp(self) -> bool:
         path = self.target.certain_part
         if self.target.is_local:
-            return self.zones.is_temp(path)
+            return self._kinds.is_temp(path)
         return any(folder in listed("temp") for folder in paths.lineage(os.path.dirname(path)))
 
     def is_sink(self) -> bool:
@@ -110,7 +113,7 @@ class Location:
         return self._is_listed("system_files")
 
     def is_device(self) -> bool:
-        is_block_device = self.target.is_on_disk and self.disk.is_block_device(self.target.path)
+        is_block_device = self.target.is_on_disk and self._disk.is_block_device(self.target.path)
         return is_block_device or self._is_listed("devices")
 
     def _is_listed(self, name: str) -> bool:
@@ -133,31 +136,39 @@ class Location:
 
     def is_one_file(self) -> bool:
         path = self.target.path
-        return self.target.is_on_disk and self.disk.has_entry(path) and not self.disk.is_real_folder(path)
+        return self.target.is_on_disk and self.files.exists(path) and not self.files.is_real_folder(path)
+
+    def is_installed(self) -> bool:
+        """Whether it changes an existing program or library of the system's, or moves one away."""
+        folders = (*self.target.names, *(moved.target.path for moved in self._moved))
+        if not self.target.is_on_disk or not any(f"{path}/" in listed("installed") for path in folders):
+            return False
+        changed = self._changed + [moved.target.path for moved in self._moved]
+        return any(path in listed("installed") and self._disk.is_file(path) for path in changed)
 
     def is_guard(self) -> bool:
-        if isinstance(self.effect, SettingsChange):
+        if self.effect.disables_hook is not None:
             return self.effect.disables_hook
         if not self.target.is_local:
             return False
-        changed = [self.target.path]
-        if self.effect.action in TRANSFERS:
-            changed += [transfer.landing for transfer in self.scene.transfers(self.effect, self.target)]
-        elif marks.DESCEND not in self.target.path:
-            changed += self._matches
-        trees = {self.target.whole, *changed} if self.effect.action in _ON_TREES else set()
-        if self._moved:
-            trees.add(self._moved.target.whole)
-        return any(map(self.zones.is_guard, trees.union(changed))) or any(map(self.zones.holds_guard, trees))
-
-    def moves_landmark(self) -> bool:
-        moved = self._moved
-        return moved is not None and any(
-            (moved.is_root(), moved.is_system(), moved.is_home(), moved.is_system_file())
-        )
+        own = self.impact.guard_files
+        trees = {self.target.whole, *self._changed} if self.effect.action in _ON_TREES else set()
+        trees.update(moved.target.whole for moved in self._moved)
+        return any(map(own.include, trees.union(self._changed))) or any(map(own.lie_within, trees))
 
     @cached_property
-    def _moved(self) -> "Location | None":
-        if self.effect.action is not Action.MOVE or self.source is None:
-            return None
-        return Location(self.impact, self.moment, self.effect, self.source)
+    def _changed(self) -> list[str]:
+        if self.effect.source is not None:
+            return [self.target.path, *(transfer.landing for transfer in self.transfers)]
+        return [self.target.path, *([] if marks.DESCEND in self.target.path else self._matches)]
+
+    def moves_landmark(self) -> bool:
+        return any(
+            moved.is_root() or moved.is_system() or moved.is_home() or moved.is_system_file()
+            for moved in self._moved
+        )
+
+    @property
+    def _moved(self) -> list["Location"]:
+        sources = self.sources if self.effect.action is Action.MOVE else []
+        return [Location(self.impact, self.index, self.effect, source, self.files) for source in sources]

@@ -19,6 +19,7 @@ class FileLoss(Struct, frozen=True):
     call: int  # an index into the plan's calls
     path: str  # where it is on the disk now, before the line runs
     damage: Damage
+    is_exact: bool = True  # False: a folder of which some unknown part may be hit
 
 
 class GitLoss(Struct, frozen=True):
@@ -35,3 +36,4 @@ class Losses(Struct, frozen=True):
     git: tuple[GitLoss, ...] = ()
     # Folders that a command works in whose effects are not all known, such as a formatter or a build.
     at_risk: tuple[str, ...] = ()
+    incomplete: frozenset[int] = frozenset()  # the calls that may destroy more than is listed exactly

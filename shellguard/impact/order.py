@@ -11,17 +11,6 @@ from shellguard.programs.schema import Action, Condition
 from shellguard.workspace import paths
 
 
-def has_run(calls: Sequence[Call], earlier: int, later: int) -> bool:
-    """Whether the earlier call has run, with no sign of failure, whenever the later one runs."""
-    first, second = calls[earlier], calls[later]
-    if earlier == later or earlier in second.after:
-        return True
-    if first.branch is not second.branch:  # even an inner one may be taken because the earlier call failed
-        return False
-    # In `mkdir a && mv b a; rm b` the move runs, while in `make && mv b a; rm b` it may not.
-    return all(calls[index].transparent or calls[index].effects for index in first.after - second.after)
-
-
 def feeders(calls: Sequence[Call], index: int) -> Iterator[int]:
     """The calls before this one in its pipeline, nearest first."""
     while index and calls[index].stdin is not None:

@@ -9,6 +9,8 @@ from msgspec.structs import replace
 
 from shellguard.analysis.calls import Call, Effect
 from shellguard.impact import Impact
+from shellguard.impact.listing import with_unknown_effects
+from shellguard.impact.losses import Losses
 from shellguard.judge.interface import Estimate, Shown
 from shellguard.policy.exceptions import RuleException
 from shellguard.policy.schema import Rule
@@ -60,6 +62,11 @@ class Decision(Struct, frozen=True):
     @property
     def outcome(self) -> Outcome:
         return self.verdict.verdict
+
+    def losses(self) -> Losses:
+        """What the line would destroy on this machine. It looks at the disk, so call it once."""
+        acting = [at for at, found in enumerate(self.findings) if found.status is not Status.ALLOWLISTED]
+        return with_unknown_effects(self.impact, acting) if self.impact and acting else Losses()
 
     def as_approval(self) -> Approval:
         """What letting the line run covers."""

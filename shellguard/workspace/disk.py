@@ -2,6 +2,7 @@
 
 import os
 import stat
+from collections.abc import Iterator
 
 from shellguard.workspace import paths
 
@@ -11,6 +12,8 @@ _HIDDEN = 1  # like _MISSING, it has none of the bits that give a file's type
 
 class Disk:
     """Paths are absolute. It keeps its answers, so it must not outlive the request."""
+
+    is_blind = False
 
     def __init__(self) -> None:
         self._modes: dict[str, int] = {}
@@ -41,6 +44,25 @@ class Disk:
     def is_block_device(self, path: str) -> bool:
         return stat.S_ISBLK(self._mode(path))
 
+    def read_link(self, path: str) -> str:
+        """Empty if it is no link."""
+        try:
+            return os.readlink(path) if self.is_link(path) else ""
+        except OSError:
+            return ""
+
+    def scan(self, folder: str) -> Iterator[os.DirEntry[str]]:
+        """Raises OSError if there is a folder that cannot be read."""
+        if self.is_folder(folder) or self.is_hidden(folder):
+            with os.scandir(folder) as entries:
+                yield from entries
+
+    def is_empty_folder(self, path: str) -> bool:
+        try:
+            return self.is_real_folder(path) and not any(self.scan(path))
+        except OSError:
+            return False
+
     # These follow links.
 
     def exists(self, path: str) -> bool:
@@ -62,3 +84,15 @@ class Disk:
             is_direct = "/.." not in path and not any(map(self.is_link, paths.lineage(path)))
             self._resolved[path] = paths.normalise(path) if is_direct else os.path.realpath(path)
         return self._resolved[path]
+
+
+class NoDisk(Disk):
+    """For files that cannot be seen, as on another machine or in an old history. Only their names count."""
+
+    is_blind = True
+
+    def _mode(self, path: str) -> int:
+        return _MISSING
+
+    def resolved(self, path: str) -> str:
+        return paths.normalise(path)

@@ -46,3 +46,18 @@ def loose_pattern(path: str) -> str:
 
 def may_stand_for(pattern: str, path: str) -> bool:
     return fnmatchcase(marks.shown(path), loose_pattern(pattern))
+
+
+def is_match(pattern: str, path: str) -> bool:
+    """`may_stand_for`, where a star stays within its folder."""
+    is_as_deep = marks.DESCEND in pattern or pattern.count("/") == path.count("/")
+    return is_as_deep and may_stand_for(pattern, path)
+
+
+def rest_below(pattern: str, folder: str) -> str:
+    """The part of a pattern that is left to match inside the folder, if it can reach there."""
+    names = pattern.split("/")
+    depth = folder.count("/") + 1
+    if marks.DESCEND in names[:depth]:
+        return "/".join(names[names.index(marks.DESCEND) :])
+    return "/".join(names[depth:]) if is_match("/".join(names[:depth]), folder) else ""

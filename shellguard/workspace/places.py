@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from fnmatch import fnmatchcase
 from functools import cache
+from typing import Any
 
 import rtoml
 from propcache import cached_property
@@ -70,13 +71,24 @@ class Names:
 
 
 @cache
-def _lists() -> dict[str, list[str]]:
+def _lists() -> dict[str, Any]:
     return rtoml.load(locations.RULES / "places.toml")
 
 
 @cache
 def listed(name: str) -> Names:
     return Names(_lists()[name])
+
+
+@cache
+def build_folders() -> dict[str, list[str]]:
+    """Each everyday name that builds use too, with the files that show a folder of that name to be one."""
+    table = _lists()["build_folders"].items()
+    return {name: [path for each in signs for path in _spelled_out(each)] for name, signs in table}
+
+
+def is_named_like_build(folder: str) -> bool:
+    return folder in listed("regenerable") or folder.rpartition("/")[2] in build_folders()
 
 
 def is_secret(path: str) -> bool:

@@ -3,13 +3,15 @@
 import os
 from collections.abc import Mapping, Sequence
 from itertools import islice
+from typing import Final
 
 from propcache import cached_property
 
 from shellguard import locations, marks
 from shellguard.workspace import paths, places
-from shellguard.workspace.disk import Disk
+from shellguard.workspace.disk import Disk, NoDisk
 from shellguard.workspace.git_process import GitProcess, GitUnreadable
+from shellguard.workspace.protection import Protection
 from shellguard.workspace.repository import Repository
 from shellguard.workspace.walk import Budget, Walk
 
@@ -23,18 +25,42 @@ class Workspace:
         self,
         cwd: str,
         environment: Mapping[str, str],
+        *,
+        cwd_is_certain: bool = True,
+        disk: Disk | None = None,
         protected: Sequence[str] = (),
         disposable: Sequence[str] = (),
-        cwd_is_certain: bool = True,
     ) -> None:
-        self.cwd = cwd
-        self.environment = environment
-        self.cwd_is_certain = cwd_is_certain
-        self.protected = protected
-        self.disposable = disposable
-        self.disk = Disk()
+        self.cwd: Final = cwd
+        self.environment: Final = environment
+        self.cwd_is_certain: Final = cwd_is_certain
+        self.disk: Final = disk or Disk()
+        self.protected: Final = protected
+        self.disposable: Final = disposable
         self._git_roots: dict[str, str | None] = {}
         self._repositories: dict[str, Repository] = {}
+
+    @classmethod
+    def of_names(cls, cwd: str, environment: Mapping[str, str]) -> "Workspace":
+        """One that judges paths by their names alone: it looks at no file and starts no git."""
+        return cls(cwd, environment, disk=NoDisk())
+
+    def with_paths(self, protected: Sequence[str], disposable: Sequence[str]) -> "Workspace":
+        """With the user's own globs, which are known only once the project's config has been found."""
+        if not (protected or disposable):
+            return self
+        return Workspace(
+            self.cwd,
+            self.environment,
+            cwd_is_certain=self.cwd_is_certain,
+            disk=self.disk,
+            protected=protected,
+            disposable=disposable,
+        )
+
+    @cached_property
+    def protection(self) -> Protection:
+        return Protection(self.protected, self.disk)
 
     @cached_property
     def home(self) -> str:
@@ -76,6 +102,8 @@ class Workspace:
         return self._repositories[root]
 
     def git_alias(self, folder: str, name: str) -> str | None:
+        if self.disk.is_blind:
+            return None
         repository = self.repository(folder)
         git = repository.git if repository else self._git_without_repository
         try:

@@ -88,13 +88,10 @@ class Walk:
 
     def _entries(self, folder: str) -> Iterator[os.DirEntry[str]]:
         try:
-            with os.scandir(folder) as entries:
-                for entry in entries:
-                    if not self._budget.admits_entry():
-                        self.complete = False
-                        return
-                    yield entry
-        except (FileNotFoundError, NotADirectoryError, ValueError):
-            return
+            for entry in self._disk.scan(folder):
+                if not self._budget.admits_entry():
+                    self.complete = False
+                    return
+                yield entry
         except OSError:
             self.complete = False

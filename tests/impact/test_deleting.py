@@ -94,7 +94,7 @@ def test_symlinks_are_followed_as_the_command_follows_them(project, home, misjud
         "rm -rf photos/": TREE,
         "rm -rf target/*": TREE,
         "rm -rf up/": "files.delete-home",
-        "rm -rf photos/..": "files.delete-home-folder",
+        "rm -rf photos/..": TREE,
         "echo x > store": PROTECTED,
         "mv README.md store": None,
     })  # fmt: skip
@@ -152,7 +152,10 @@ def test_a_folder_without_git(home, misjudged):
 def test_linked_worktrees_belong_to_the_project(project, home, misjudged):
     linked = home / "work/topic"
     git(project, "worktree", "add", "-q", str(linked))
-    assert not misjudged({f"rm -rf {linked}": PROJECT, f"rm -rf {linked}/src {linked}/gone": None})
+    assert not misjudged({f"rm -rf {linked}": None, f"rm -rf {linked}/src {linked}/gone": None})
+    assert not misjudged({"rm -rf .": PROJECT, "rm -rf ~/project": PROJECT}, cwd=linked)
+    write_files(linked, {"README.md": "edited"})
+    assert not misjudged({f"rm -rf {linked}": TREE})
     assert not misjudged({"rm -rf ~/project/.git": PROJECT, "rm -rf ~/project/src": TREE}, cwd=linked)
 
 

@@ -11,7 +11,7 @@ def test_protected_files(project, home, misjudged):
     write_files(project, {"fixture.db": "x"})
     git(project, "add", "fixture.db")
     git(project, "commit", "-qm", "Add a fixture")
-    write_files(project, dict.fromkeys([".env", "shop.sqlite3", "new/.env", "build/test.db"], "x"))
+    write_files(project, dict.fromkeys([".env", "shop.sqlite3", "new/.env", "build/tests/a.db"], "x"))
     write_files(home, {".bashrc": "x", ".ssh/id_ed25519": "x", ".ssh/id_ed25519.pub": "x"})
     assert not misjudged({
         "echo A=1 > .env": PROTECTED,
@@ -26,7 +26,7 @@ def test_protected_files(project, home, misjudged):
         "echo A=1 >> .env; echo A=1 | tee -a ~/.bashrc": None,
         "cp -n new/.env .env; mv --backup new/.env .env": None,
         "cp .env .env.bak && cp README.md .env": None,
-        "rm fixture.db build/test.db ~/.ssh/id_ed25519.pub gone.db": None,
+        "rm fixture.db build/tests/a.db ~/.ssh/id_ed25519.pub gone.db": None,
         "echo A=1 > .env.local": None,
     })  # fmt: skip
 

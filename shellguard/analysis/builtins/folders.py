@@ -42,7 +42,8 @@ def change_folder(call: Call, state: State, scope: Scope) -> Result:
         # Nothing says that it fails, so the folder that it would stay in is not held against the line.
         return Result(moved, moved if marks.has_opaque(path) else None)
     folder = "/" + posixpath.normpath(path).lstrip("/")  # `cd` takes `..` by name, not through links
-    if call.host != "here" or scope.trace.files.is_folder(folder) or _is_expected(path, scope):
+    is_unseen = call.host != "here" or scope.trace.workspace.disk.is_blind
+    if is_unseen or scope.trace.files.is_folder(folder) or _is_expected(path, scope):
         return Result(_moved(state, folder), None)
     is_for_value = "$( )" in scope.via[-1:]
     return Result(None if is_for_value else _moved(state, folder), unmoved)

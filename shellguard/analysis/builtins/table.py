@@ -13,12 +13,12 @@ from shellguard.analysis.builtins.folders import change_folder
 from shellguard.analysis.builtins.reading_input import read, read_lines
 from shellguard.analysis.calls import Call
 from shellguard.analysis.commands.scripts import look_inside, open_scripts, reading
-from shellguard.analysis.context.line_files import STDIN_FILES, Text
 from shellguard.analysis.context.processes import restored, run_text, until_return
 from shellguard.analysis.context.scope import Scope
 from shellguard.analysis.context.state import ARGUMENTS, ENDED, Result, State, Stored, merge_results
 from shellguard.analysis.context.streams import Stream
 from shellguard.analysis.context.values import joined
+from shellguard.analysis.files.tracker import STDIN_FILES, Text
 from shellguard.analysis.flow.functions import call_function
 from shellguard.analysis.flow.truth import run_test
 from shellguard.analysis.limits import ScriptUnread

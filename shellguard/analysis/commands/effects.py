@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 from shellguard import marks
 from shellguard.analysis.calls import Call, Effect, Host
-from shellguard.analysis.context.line_files import STDIN_FILES
 from shellguard.analysis.context.scope import Scope
 from shellguard.analysis.context.values import is_sensitive, joined
+from shellguard.analysis.files.tracker import STDIN_FILES
 from shellguard.programs.conditions import fits
 from shellguard.programs.invocation import Invocation
 from shellguard.programs.schema import Action, Description, EffectSpec

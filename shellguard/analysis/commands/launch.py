@@ -133,7 +133,7 @@ def _leave_files(call: Call, product: str, scope: Scope) -> bool:
         call.effects.append(Effect(Action.READ, stdin.file, stdin.file, host=stdin.file_host))
     call.effects = [effect for effect in call.effects if effect.path != STANDARD_STREAM]
     for effect in call.effects:
-        scope.leave_file(effect, product)
+        scope.leave_file(call, effect, product)
     produces = any(
         effect.action in _PRODUCING and not effect.path.startswith("/dev/") for effect in call.effects
     )

@@ -85,7 +85,9 @@ def _mktemp(call: Call, state: State, scope: Scope) -> str:
     in_temp = given or "-t" in invocation.options or not invocation.operands
     name, has_random_part = _TEMPLATE_END.subn(marks.FRESH, template)
     name = name if has_random_part else f"{name}.{marks.FRESH}"
-    return (joined(next(filter(None, given), temp), name) if in_temp else name) + "\n"
+    name = joined(next(filter(None, given), temp), name) if in_temp else name
+    is_folder = "-d" in invocation.options or "--directory" in invocation.options
+    return scope.trace.files.fresh(call, name, is_folder) + "\n"
 
 
 def _git(call: Call, state: State, scope: Scope) -> str | None:

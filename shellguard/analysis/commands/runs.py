@@ -9,13 +9,13 @@ from shellguard import marks
 from shellguard.analysis.calls import Call, Host
 from shellguard.analysis.commands.effects import STDIN_NAMES
 from shellguard.analysis.commands.scripts import Script, dialect_of, open_scripts, run_shell, run_steps
-from shellguard.analysis.context.line_files import Text
 from shellguard.analysis.context.processes import child_state, with_environment
 from shellguard.analysis.context.scope import Scope
 from shellguard.analysis.context.state import ARGUMENTS, CWD, State, items
 from shellguard.analysis.context.streams import Stream
 from shellguard.analysis.context.values import is_installed_program, is_sensitive, joined
 from shellguard.analysis.context.variables import Variables
+from shellguard.analysis.files.tracker import Text
 from shellguard.languages.tasks import find_steps
 from shellguard.programs.conditions import fits
 from shellguard.programs.schema import Description, RunSpec

@@ -10,11 +10,11 @@ from msgspec.structs import replace
 
 from shellguard import marks
 from shellguard.analysis.calls import Call, Host
-from shellguard.analysis.context.line_files import Text
 from shellguard.analysis.context.processes import child_state, in_process, run_text, with_environment
 from shellguard.analysis.context.scope import Process, Scope
 from shellguard.analysis.context.state import CWD, Result, State
 from shellguard.analysis.context.values import joined, taints
+from shellguard.analysis.files.tracker import Text
 from shellguard.analysis.limits import ScriptUnread
 from shellguard.languages import read_code
 from shellguard.languages.steps import TOO_INTRICATE, ShellText, Statement, Words

@@ -10,7 +10,6 @@ from shellguard import marks
 from shellguard.analysis import limits
 from shellguard.analysis.calls import REMOTE_HOME, Branch, Call, Effect, Host, Origin
 from shellguard.analysis.context.inherited import Inheritance
-from shellguard.analysis.context.line_files import LineFiles
 from shellguard.analysis.context.state import (
     CWD,
     Choice,
@@ -25,6 +24,7 @@ from shellguard.analysis.context.state import (
 )
 from shellguard.analysis.context.streams import Stream
 from shellguard.analysis.context.values import made_from
+from shellguard.analysis.files.tracker import FileTracker
 from shellguard.programs.invocation import Invocation
 from shellguard.programs.registry import Programs
 from shellguard.request import Dialect
@@ -68,7 +68,7 @@ class Trace(Struct):
     programs: Programs
     workspace: Workspace
     inheritance: Inheritance
-    files: LineFiles
+    files: FileTracker
     trusted_installers: tuple[str, ...]
     # Evaluation is recursive through every module; these two are handed in so that imports are not.
     run: Callable[[Node, State, "Scope"], Result]
@@ -240,9 +240,8 @@ class Scope(Struct):
         self.trace.calls.append(call)
         return call
 
-    def leave_file(self, effect: Effect, product: str) -> None:
-        is_sure = not (self.doubts or self.trace.jumps)
-        self.trace.files.apply(effect, product, is_sure, is_in_branch=self.branch is not None)
+    def leave_file(self, call: Call, effect: Effect, product: str) -> None:
+        self.trace.files.note(call, effect, product, always_runs=not (self.doubts or self.trace.jumps))
 
     def write(self, text: str, call: Call, file: str | None = None) -> None:
         """The call prints the text."""

@@ -10,11 +10,11 @@ from msgspec.structs import replace
 from shellguard import marks
 from shellguard.analysis.calls import Call
 from shellguard.analysis.commands.effects import make_effect
-from shellguard.analysis.context.line_files import SOCKETS, STDIN_FILES
 from shellguard.analysis.context.scope import Scope
 from shellguard.analysis.context.state import Result, merge, merge_results
 from shellguard.analysis.context.streams import Stream
 from shellguard.analysis.context.values import is_sensitive, joined, made_from
+from shellguard.analysis.files.tracker import SOCKETS, STDIN_FILES
 from shellguard.analysis.words.expansion import Expander
 from shellguard.programs.invocation import Invocation
 from shellguard.programs.schema import Action
@@ -159,4 +159,4 @@ def _finish(output: _Output, scope: Scope, first_call: int) -> None:
         elif output.stream.file and not output.stream.file.startswith("/dev/"):
             effect = replace(effect, action=Action.COPY, source=output.stream.file)
     call.effects.append(effect)
-    scope.leave_file(effect, text)
+    scope.leave_file(call, effect, text)

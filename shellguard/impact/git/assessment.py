@@ -14,7 +14,6 @@ from shellguard.impact.git.command import GitCommand, NoRepository
 from shellguard.impact.git.discards import NOTHING, UNKNOWN, Discards
 from shellguard.impact.git.states import GitStates
 from shellguard.impact.losses import Damage, FileLoss, GitLoss
-from shellguard.impact.replay import Moment
 from shellguard.workspace.git_process import GitProcess, GitUnreadable
 from shellguard.workspace.repository import Repository
 
@@ -104,12 +103,12 @@ class GitAssessment:
 
     def _not_kept_elsewhere(self, index: int, found: Discards) -> Discards:
         """Leaves out what the line has moved away or copied, and what is not worth keeping."""
-        files, zones = self._impact.replay.before(Moment(index, 0)), self._impact.zones
+        files, kinds = self._impact.files.before(index), self._impact.kinds
         copied = {
             file for file in found.edited if files.has_left(file) or files.is_kept_elsewhere(file, {file})
         }
         removed = (
-            path for path in found.removed if not files.has_left(path) and not zones.is_disposable(path)
+            path for path in found.removed if not files.has_left(path) and not kinds.is_disposable(path)
         )
         return replace(
             found, edited=found.edited - copied, staged=found.staged - copied, removed=frozenset(removed)

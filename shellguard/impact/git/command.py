@@ -45,7 +45,7 @@ class GitCommand:
     def repository(self) -> Repository:
         """Raises NoRepository, or GitUnreadable where the disk does not show which it is."""
         call, workspace = self.call, self.impact.workspace
-        is_elsewhere = call.host != "here" or "git submodule foreach" in call.via
+        is_elsewhere = call.host != "here" or workspace.disk.is_blind or "git submodule foreach" in call.via
         if is_elsewhere or marks.has_opaque(call.cwd) or "GIT_INDEX_FILE" in call.assignments:
             raise GitUnreadable("its repository is not to be seen from here")
         if location := self._location():

@@ -7,8 +7,7 @@ from shellguard.impact import wording
 from shellguard.impact.git import pushes
 from shellguard.impact.git.command import GitCommand, NoRepository
 from shellguard.impact.impact import Impact
-from shellguard.impact.loss import Loss
-from shellguard.impact.replay import Moment
+from shellguard.impact.stake import Stake
 from shellguard.workspace.git_history import MOST_COMMITS
 from shellguard.workspace.git_process import GitUnreadable
 
@@ -21,7 +20,7 @@ def _files_stake(impact: Impact, index: int) -> str | None:
         names = wording.file_names(impact.workspace, edited)
         clauses.append(f"discards the edits in {wording.counted(len(edited), 'file')}: {names}")
     if found.removed:
-        loss = Loss(impact, impact.replay.before(Moment(index, 0)))
+        loss = Stake(impact, index, impact.files.before(index))
         for path in sorted(found.removed):
             loss.add(path, path)
         if loss.may_take_only_copy:

@@ -5,8 +5,7 @@ from collections import deque
 from collections.abc import Callable, Mapping, Sequence
 from typing import Generic, NamedTuple, TypeVar
 
-from shellguard.analysis.calls import Call
-from shellguard.impact.order import has_run
+from shellguard.analysis.calls import Call, has_run
 
 State = TypeVar("State")
 

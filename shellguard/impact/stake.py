@@ -3,7 +3,7 @@
 import os
 import stat
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
@@ -11,9 +11,9 @@ from propcache import cached_property
 
 from shellguard.impact import wording
 from shellguard.impact.git.states import GitStates
-from shellguard.impact.replay import Scene
 from shellguard.workspace import paths, places
 from shellguard.workspace.git_process import GitUnreadable
+from shellguard.workspace.overlay import View
 
 if TYPE_CHECKING:
     from shellguard.impact.impact import Impact
@@ -22,25 +22,34 @@ if TYPE_CHECKING:
 SAMPLE_AFTER_CUT_WALK = 100
 
 
-class Loss:
+class Stake:
     """Filled with `add`, and then questioned. Files go by their present paths on the disk."""
 
-    def __init__(self, impact: "Impact", scene: Scene) -> None:
+    def __init__(self, impact: "Impact", index: int, files: View) -> None:
         self._impact = impact
-        self._scene = scene
+        self._index = index
+        self._files = files
+        self._protection = impact.workspace.protection
         self.walk = impact.walk(self._skips)
         self.unseen = ""  # why there may be more than was found
         self._sizes: dict[str, int] = {}
         self._doomed: set[str] = set()  # where those files are when the command runs
         self._updated: set[str] = set()
         self._histories: list[str] = []  # .git folders
+        self._roots: list[str] = []  # what is left to walk
         self._has_uncounted = False
 
     def add(self, place: str, origin: str) -> None:
         """Count what is at or below `origin` on the disk, and at `place` when the command runs."""
-        for file in self.walk.files(origin):
-            if place != origin or not self._scene.has_left(file):
+        for file in self.files_in(origin):
+            if place != origin or not self._files.has_left(file):
                 self.add_file(paths.rebase(file, origin, place), file)
+
+    def files_in(self, path: str) -> Iterator[str]:
+        """Those that are neither regenerable nor git's own."""
+        self._roots.append(path)
+        while self._roots:
+            yield from self.walk.files(self._roots.pop())
 
     def add_file(self, place: str, origin: str) -> None:
         with suppress(OSError):
@@ -50,15 +59,18 @@ class Loss:
                 self._sizes[origin] = status.st_size
                 self._doomed.add(place)
 
-    def add_updated(self, file: str) -> None:
+    def add_updated(self, place: str, origin: str) -> None:
         """Count a file that gets a new version, which matters only if it is protected or has edits."""
-        self._updated.add(file)
-        self.add_file(file, file)
+        self._updated.add(origin)
+        self.add_file(place, origin)
 
     def _skips(self, folder: str) -> bool:
+        kinds = self._impact.kinds
         if folder.endswith("/.git"):
             self._histories.append(folder)
-        elif not self._impact.zones.is_expendable_folder(folder):
+        elif kinds.starts_disposable(folder) and folder not in (kept := kinds.worth_keeping(folder)):
+            self._roots += kept
+        else:
             return False
         self._has_uncounted = True
         return True
@@ -71,14 +83,14 @@ class Loss:
     @cached_property
     def _unspared(self) -> list[str]:
         files = list(self._sizes) if self.walk.complete else list(self._sizes)[:SAMPLE_AFTER_CUT_WALK]
-        return sorted(file for file in files if not self._scene.is_kept_elsewhere(file, self._doomed))
+        return sorted(file for file in files if not self._files.is_kept_elsewhere(file, self._doomed))
 
     @cached_property
     def protected(self) -> list[str]:
         if not self._sizes:
             return []
         named = [file for file in self._unspared if places.is_protected(file)]
-        by_user = filter(self._impact.zones.is_protected_by_user, self._unspared)
+        by_user = filter(self._protection.is_chosen, self._unspared)
         return sorted({*self._not_in_git(named), *by_user})
 
     @cached_property
@@ -96,7 +108,7 @@ class Loss:
 
     def _is_worth_keeping(self, file: str) -> bool:
         return not (
-            file in self._updated or places.is_junk(file) or self._impact.zones.is_disposable_to_user(file)
+            file in self._updated or places.is_junk(file) or self._impact.kinds.is_disposable_to_user(file)
         )
 
     def _not_in_git(self, files: list[str]) -> list[str]:
@@ -114,7 +126,7 @@ class Loss:
         named: list[str] = []
         for repository, group in groups.items():
             with suppress(GitUnreadable):
-                named += question(self._impact.git(repository), self._scene.moment.call, group)
+                named += question(self._impact.git(repository), self._index, group)
         return named
 
     def _is_only_history(self, git_folder: str) -> bool:

@@ -1,0 +1,238 @@
+"""Keeps a line's overlay up to date, and reads it: for analysis as it goes, and later for each effect."""
+
+from collections import deque
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import NamedTuple
+
+from propcache import cached_property
+
+from shellguard import marks
+from shellguard.analysis.calls import Call, Effect, Host, has_run
+from shellguard.analysis.context.values import joined, made_from, taints
+from shellguard.analysis.files.changes import change_by_transfers, change_path
+from shellguard.analysis.files.targets import Target, far_path, locate, targets_of
+from shellguard.analysis.files.transfers import Transfer, plan_transfers
+from shellguard.analysis.limits import MOST_ALTERNATIVES, is_too_long
+from shellguard.programs.schema import Action
+from shellguard.workspace import Workspace, paths
+from shellguard.workspace.disk import NoDisk
+from shellguard.workspace.overlay import Cause, Kind, Overlay, Version, View
+from shellguard.workspace.walk import Budget
+
+SOCKETS = ("/dev/tcp/", "/dev/udp/")
+STDIN_FILES = ("/dev/stdin", "/dev/fd/0", "/proc/self/fd/0")
+
+_CHANGING_NO_CONTENT = (Action.READ, Action.SEND, Action.COPY_OUT, Action.PERMIT, Action.PERMIT_TREE)
+
+
+class Text(NamedTuple):
+    content: str
+    is_from_line: bool
+    disk_path: str = ""  # of the file that holds it. If that is large or binary, the content is UNKNOWN.
+
+
+class _Step(NamedTuple):
+    call: int
+    effect: Effect
+    product: str
+    always_runs: bool
+
+
+class FileTracker:
+    """Effects wait until something is asked that they could change, so most lines never pay for them."""
+
+    def __init__(self, workspace: Workspace, calls: Sequence[Call]) -> None:
+        self._workspace = workspace
+        self._calls = calls
+        self._overlays: dict[Host, Overlay] = {}
+        self._waiting: deque[_Step] = deque()
+        # A redirect is noted after the commands whose output it takes, though it is opened before them.
+        self._call_times: list[int] = []  # when this call, or a later one, first changed something
+        self._effect_times: dict[tuple[int, Effect], int] = {}
+        self._transfers: dict[tuple[int, Effect, Target], list[Transfer]] = {}
+        self._relied_on: set[tuple[Host, str]] = set()  # their exact content has been given out
+        self._retractions = 0
+        self._fresh_names: dict[str, bool] = {}
+        self._pipes = 0
+
+    def note(self, call: Call, effect: Effect, product: str, always_runs: bool) -> None:
+        """`product` is what the command writes."""
+        if (
+            effect.action in _CHANGING_NO_CONTENT
+            or is_too_long(effect.path)
+            or is_too_long(effect.source or "")
+        ):
+            return
+        index = len(self._calls) - 1
+        while self._calls[index] is not call:
+            index -= 1
+        self._waiting.append(_Step(index, effect, product, always_runs))
+
+    def pipe(self, host: Host, content: str, descriptor: int | None = None) -> str:
+        """The name that `<( )` expands to, or that a here-document on another descriptor than 0 has."""
+        self._pipes += 1
+        path = f"/dev/fd/{descriptor or 62 + self._pipes}"
+        self._overlay(host).add(Kind.TEXT, path, content, Cause())
+        return path
+
+    def fresh(self, call: Call, path: str, is_folder: bool) -> str:
+        """The name of what `mktemp` makes. They all look alike, but a file must not pass for a folder."""
+        if self._fresh_names.setdefault(path, is_folder) is not is_folder:
+            return self.fresh(call, path.replace(marks.FRESH, marks.FRESH * 2, 1), is_folder)
+        if is_folder:
+            made = Effect(Action.MAKE_FOLDER, joined(call.cwd, path), path, host=call.host)
+            self.note(call, made, "", always_runs=True)
+        return path
+
+    def before(self, index: int, effect: Effect | None = None) -> View:
+        """This machine's files as a call, or one of its effects, finds them."""
+        waiting, times = self._waiting, self._call_times
+        first_unseen = index + 1 if effect else index
+        while waiting and waiting[0].call < first_unseen and waiting[0][:2] != (index, effect):
+            self._apply(waiting.popleft())
+        overlay = self._overlay("here")
+        time = self._effect_times.get((index, effect), overlay.time) if effect else overlay.time
+        if first_unseen < len(times):
+            time = min(time, times[first_unseen])
+        return View(overlay, time, partial(self._has_happened, index), self._calls[index].absent)
+
+    def transfers(self, view: View, index: int, effect: Effect, target: Target) -> list[Transfer]:
+        key = index, effect, target
+        if key not in self._transfers:
+            self._transfers[key] = plan_transfers(view, self._budget, self._calls[index], effect, target)
+        return self._transfers[key]
+
+    @cached_property
+    def _budget(self) -> Budget:
+        return Budget()
+
+    def _overlay(self, host: Host) -> Overlay:
+        if host not in self._overlays:
+            self._overlays[host] = Overlay(self._workspace.disk if host == "here" else NoDisk())
+        return self._overlays[host]
+
+    def _has_happened(self, index: int, cause: Cause) -> bool:
+        if not cause.is_exact or cause.call < 0:
+            return cause.is_exact
+        has_worked = cause.can_work or cause.call in self._calls[index].after
+        return has_worked and has_run(self._calls, cause.call, index)
+
+    def _apply(self, step: _Step) -> None:
+        index, effect, product, always_runs = step
+        call, overlay, now = self._calls[index], self._overlay(effect.host), self._overlay("here").time
+        self._call_times += [now] * (index + 1 - len(self._call_times))
+        self._effect_times.setdefault((index, effect), now)
+        view = View(overlay, overlay.time, partial(self._has_happened, index), call.absent)
+        if far_path(call, effect.word) is not None:
+            return
+        targets = targets_of(view, call, effect)
+        if marks.UNSET in effect.path and call.origin:  # the script may read it back by the same name
+            targets += locate(view, effect.path)
+        for target in targets:
+            is_exact = len(targets) == 1 or marks.has_opaque(target.path)
+            cause = Cause(
+                index, always_runs, is_exact=is_exact and "--interactive" not in call.invocation.options
+            )
+            if effect.source is None:
+                change_path(overlay, view, effect.action, target.path, product, cause)
+            else:
+                change_by_transfers(
+                    overlay, view, call, effect, self.transfers(view, index, effect, target), cause
+                )
+            if (key := (effect.host, target.path)) in self._relied_on and not always_runs:
+                self._relied_on.remove(key)
+                self._retractions += 1
+
+    # The rest is what analysis asks about the latest call.
+
+    @property
+    def retractions(self) -> int:
+        """How often a file whose exact content was given out has since been written in a loop or a branch."""
+        while self._waiting and self._relied_on:
+            self._apply(self._waiting.popleft())
+        return self._retractions
+
+    def _now(self, host: Host, is_certain: Callable[[Cause], bool] | None = None) -> View | None:
+        """None while the line has changed nothing there."""
+        while self._waiting:
+            self._apply(self._waiting.popleft())
+        overlay = self._overlays.get(host)
+        return (
+            View(overlay, overlay.time, is_certain or self._is_settled) if overlay and overlay.time else None
+        )
+
+    def _is_settled(self, cause: Cause) -> bool:
+        is_sure = cause.always_runs and cause.is_exact and cause.can_work
+        return is_sure or self._has_happened(len(self._calls) - 1, cause)
+
+    def is_folder(self, path: str) -> bool:
+        """A folder that the line only may have removed counts as gone, so that a `cd` to it may fail."""
+        view = self._now("here", lambda cause: cause.is_exact)
+        return view.is_folder(path) if view else self._workspace.is_folder(path)
+
+    def written(self, host: Host, path: str) -> str | None:
+        """The text that the line has put into the file; empty for a copy."""
+        if (view := self._now(host)) is None:
+            return None
+        for target in locate(view, path):
+            if view.is_changed(target.path):
+                return view.versions(target.path)[0].text
+        return None
+
+    def content(self, host: Host, path: str) -> str:
+        """What reading the file would give, as far as that is known without opening it."""
+        if path.startswith(SOCKETS):
+            return marks.DOWNLOADED
+        if path == "/dev/null":
+            return ""
+        if (view := self._now(host)) is None:
+            return self._unread(path)
+        found = []
+        for target in locate(view, path):
+            for origin, text, is_exact in view.versions(target.path):
+                if origin == target.path and (not text or view.disk.is_blind or view.disk.exists(origin)):
+                    text = made_from(self._unread(path), self._unread(origin), text)
+                elif origin not in (None, target.path):
+                    text = made_from(self._unread(origin or ""), text)
+                elif is_exact:
+                    self._relied_on.add((host, target.path))
+                found.append(text if is_exact else made_from(text))
+            found += filter(None, [self._taints_within(view, target.path)])
+        return found[0] if len(found) == 1 and not marks.has_opaque(found[0]) else made_from(*found)
+
+    def _unread(self, path: str) -> str:
+        return marks.SECRET if self._workspace.is_secret(path) else marks.UNKNOWN
+
+    def _taints_within(self, view: View, path: str) -> str:
+        """A folder, an archive or a wildcard holds what the line has put there."""
+        folder = paths.split_at_marks(path)[0] if marks.has_wildcard(path) else path
+        return taints(
+            self._unread(change.value) if change.kind in (Kind.ARRIVAL, Kind.LINK) else change.value
+            for change in view.added_below(folder)
+        )
+
+    def texts(self, host: Host, path: str) -> list[Text]:
+        """The code that a file may hold when it is run, by which way the line went. The latest is last."""
+        if (view := self._now(host)) is None:
+            return self._on_disk(host, path)
+        versions = [one for target in locate(view, path) for one in view.versions(target.path)]
+        downloads = [one for one in versions[MOST_ALTERNATIVES:] if marks.DOWNLOADED in one.text]
+        kept = versions[:MOST_ALTERNATIVES] + downloads[:1]
+        return list(dict.fromkeys(text for one in reversed(kept) for text in self._texts(view, host, one)))
+
+    def _texts(self, view: View, host: Host, version: Version) -> list[Text]:
+        origin, text, _ = version
+        if origin is None:
+            return [Text(text, is_from_line=True)]
+        if not text:
+            return self._on_disk(host, origin)
+        if view.disk.is_blind or marks.has_mark(origin) or view.disk.exists(origin):
+            text = f"{marks.GENERATED}\n{text}"
+        return [*self._on_disk(host, origin), Text(text, is_from_line=True)]
+
+    def _on_disk(self, host: Host, path: str) -> list[Text]:
+        if host != "here" or marks.has_mark(path) or self._workspace.is_secret(path):
+            return []
+        text = self._workspace.read_text(path)
+        return [] if text is None else [Text(marks.scrub(text), is_from_line=False)]
