@@ -8,7 +8,7 @@ from shellguard.request import Request
 from shellguard.workspace import Workspace
 from tests.conftest import write_files
 
-DOWNLOAD = "code.run-download"
+DOWNLOAD = "code.remote"
 PROTECTED = "files.lose-protected"
 HOME = "files.delete-home"
 TREE = "files.delete-tree"
