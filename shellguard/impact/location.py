@@ -7,6 +7,7 @@ from propcache import cached_property
 
 from shellguard import marks
 from shellguard.analysis.calls import REMOTE_HOME, Effect
+from shellguard.analysis.file_tools import SettingsChange
 from shellguard.analysis.files.targets import Target, sources_of, whole
 from shellguard.analysis.files.transfers import Transfer
 from shellguard.programs.schema import Action
@@ -147,7 +148,7 @@ class Location:
         return any(path in listed("installed") and self._disk.is_file(path) for path in changed)
 
     def is_guard(self) -> bool:
-        if self.effect.disables_hook is not None:
+        if isinstance(self.effect, SettingsChange):
             return self.effect.disables_hook
         if not self.target.is_local:
             return False
