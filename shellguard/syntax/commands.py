@@ -103,7 +103,7 @@ def read_parenthesised(source: Source, start: int) -> tuple[tuple[Word, ...], in
 def read_patterns(source: Source, start: int) -> tuple[tuple[Word, ...], int]:
     """Reads `a | b)` or `(a | b)`."""
     text = source.text
-    position = start + text.startswith("(", start)
+    position = start + 1 if text.startswith("(", start) else start
     if source.zsh and text.startswith(("|", ")"), source.skip_blanks(read_word(source, start)[1])):
         position = start  # the parenthesis opens a group in the pattern
     patterns: list[Word] = []

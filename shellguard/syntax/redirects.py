@@ -113,7 +113,7 @@ def _find_delimiter(source: Source, start: int, document: PendingDocument) -> tu
     last_line = re.compile(rf"\n{gap}{indent}{delimiter}(?:(?=\n|\Z){parenthesis})")
     for line in last_line.finditer(source.text, start - 1):
         if not (document.expands and _is_continued(source.text, start, line.start())):
-            return line.start() + 1, line.end() + source.text.startswith("\n", line.end())
+            return line.start() + 1, line.end() + (1 if source.text.startswith("\n", line.end()) else 0)
     return len(source.text), len(source.text)
 
 

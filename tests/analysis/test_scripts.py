@@ -115,7 +115,16 @@ def test_a_nul_after_the_first_line_leaves_a_script_readable(project, verdict_of
     assert verdict_of("sh unpack.sh") == "block"
 
 
-@pytest.mark.parametrize("deletion", ["ls | grep -v x | xargs rm -rf", "rm -rf !(x)"])
+FILTERED = [
+    "ls | grep -v x | xargs rm -rf",
+    "ls -t | sed -e 1,3d | xargs rm -rf",
+    "ls -t | awk 'NR>3' | xargs rm -rf",
+    r"ls | grep -v x | tr '\n' '\0' | xargs -0 rm -rf",
+    "rm -rf !(x)",
+]
+
+
+@pytest.mark.parametrize("deletion", FILTERED)
 def test_deleting_most_of_a_folder_after_a_failed_cd_asks(project, deletion):
     write_files(project, {"run.sh": f"cd gone\n{deletion}\n", "work/notes.txt": "the only copy\n"})
     verdict = shellguard.check("bash run.sh", project)

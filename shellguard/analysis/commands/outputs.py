@@ -16,6 +16,11 @@ _URL = re.compile(r"[a-z]+://")
 _SETTINGS = f"{marks.UNKNOWN}={marks.DERIVED}"  # neither the names nor the values can be seen
 _seeks_secret = re.compile(r"(?i)passw|secret|token|(?:api|access|private)_?key|database_url|\.env\b").search
 _WHOLE_FOLDER = re.compile(f"(?<![^/\\n\\0]){marks.STAR}(?![^\\n\\0])")
+_SED_ADDRESS = r"(?:\d+|\$|/[^/]*/)"
+# The words with which a program prints some of its lines, and changes none.
+_LINE_FILTER = re.compile(
+    rf"g?sed(?: -[nEre]+)* {_SED_ADDRESS}(?:,{_SED_ADDRESS})? *!? *[dpq]|[gmn]?awk [^-{{][^{{]*"
+)
 
 
 def described_output(call: Call, state: State, scope: Scope) -> tuple[str, str | None]:
@@ -46,6 +51,8 @@ def described_output(call: Call, state: State, scope: Scope) -> tuple[str, str |
         only = next(effect.path for effect in call.effects if effect.action is Action.READ)
         file = only if only != STANDARD_STREAM else scope.stdin.file if scope.stdin else None
         return "".join(inputs), file if len(inputs) == 1 else None
+    if len(inputs) == 1 and marks.has_wildcard(inputs[0]) and (names := _filtered_names(inputs[0], call)):
+        return names, None
     if prints and len(inputs) == 1:
         return _lines_of(inputs[0], call, narrows=prints == "some-lines"), None
     return made_from(*inputs, *call.invocation.argv), None
@@ -82,6 +89,14 @@ def _from_unknown_program(call: Call, scope: Scope) -> str:
     tainted = taints(given)
     passed_on = marks.DOWNLOADED * (marks.DOWNLOADED in tainted) + marks.DERIVED * is_sensitive(tainted)
     return passed_on or (marks.GENERATED if call.stdin is None else marks.UNKNOWN)
+
+
+def _filtered_names(names: str, call: Call) -> str | None:
+    """A list of files keeps its folder through `sed 1,3d`, `awk 'NR>3'` and `tr '\\n' '\\0'`."""
+    argv = call.invocation.argv
+    if argv == ("tr", r"\n", r"\0"):
+        return names.replace("\n", "\0")
+    return _lines_of(names, call, narrows=True) if _LINE_FILTER.fullmatch(" ".join(argv)) else None
 
 
 def _lines_of(text: str, call: Call, narrows: bool) -> str:
