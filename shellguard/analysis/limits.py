@@ -1,4 +1,4 @@
-"""How far analysis goes. Past a limit the line is an ask; a script on disk is left undecided."""
+"""How far analysis goes. Past a limit the line is an ask."""
 
 import time
 
@@ -12,9 +12,12 @@ MOST_WORDS = 200_000  # that one command may expand to
 LONGEST_PATH = 4_096  # characters
 DEEPEST_PATH = 128  # folders; each of a path's parents is looked at, which is quadratic
 
-# All scripts on disk that one line runs share these.
-MOST_SCRIPT_STEPS = 5_000
-MOST_SCRIPT_SECONDS = 0.5
+# Files on disk that a line runs.
+LONGEST_SCRIPT = 8_000_000  # bytes; SQL has no limit but time
+MOST_SCRIPT_SECONDS = 2.0  # which leaves some for the rest of the line
+# After this many of one script's commands, a function that has changed no file is not read again each time
+# that another function calls it.
+THOROUGH_SCRIPT_STEPS = 1_000
 
 # Past these a value is simply unknown, which never loosens a verdict to less than an ask about it.
 MOST_ALTERNATIVES = 16  # values that the variables of one command may have, multiplied
@@ -50,4 +53,4 @@ class BudgetSpent(Exception):
 
 
 class ScriptUnread(Exception):
-    """A script cannot be read in full, which leaves the command that runs it undecided."""
+    """The rest of a script is not read, for a syntax error in it or a limit. What follows the script is."""

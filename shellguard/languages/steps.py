@@ -25,6 +25,12 @@ class Statement(Struct, frozen=True):
     line: int = 1
 
 
+class Include(Struct, frozen=True):
+    """A file of statements that a database client reads in its turn."""
+
+    path: str
+
+
 TOO_INTRICATE = Statement("code:past a limit")
 
-Step = ShellText | Words | Statement
+Step = ShellText | Words | Statement | Include

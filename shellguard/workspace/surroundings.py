@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping, Sequence
+from io import BufferedReader
 from itertools import islice
 from typing import Final
 
@@ -121,14 +122,21 @@ class Workspace:
     def exists(self, path: str) -> bool:
         return self.disk.exists(self._absolute(path))
 
+    def open_file(self, path: str) -> BufferedReader | None:
+        """None unless it is a regular file that may be read."""
+        path = self._absolute(path)
+        try:
+            # Opening a device can act on it, so look first; O_NONBLOCK covers a swap for a FIFO.
+            return open(os.open(path, os.O_RDONLY | os.O_NONBLOCK), "rb") if self.disk.is_file(path) else None
+        except OSError:
+            return None
+
     def read_text(self, path: str) -> str | None:
         """None unless it is a regular text file of at most MAX_TEXT_BYTES."""
-        path = self._absolute(path)
-        # Opening a device can act on it, so look first; O_NONBLOCK covers a swap for a FIFO.
-        if not self.disk.is_file(path):
+        if (file := self.open_file(path)) is None:
             return None
         try:
-            with open(os.open(path, os.O_RDONLY | os.O_NONBLOCK), "rb") as file:
+            with file:
                 data = file.read(MAX_TEXT_BYTES + 1) or b""
         except OSError:
             return None

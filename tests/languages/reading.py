@@ -1,6 +1,6 @@
 from shellguard import marks
 from shellguard.languages import read_code
-from shellguard.languages.steps import ShellText, Statement
+from shellguard.languages.steps import Include, ShellText, Statement
 
 _NAMED_MARKS = {marks.DOWNLOADED: "<download>", marks.SECRET: "<secret>", marks.CREDENTIAL: "<credential>"}
 
@@ -18,6 +18,8 @@ def printed(language, code, file=marks.UNKNOWN):
 def _spelled(step):
     if isinstance(step, Statement):
         return step.kind
+    if isinstance(step, Include):
+        return f"include {step.path}"
     text = f"$ {step.text}" if isinstance(step, ShellText) else " ".join(step.argv)
     for mark, name in _NAMED_MARKS.items():
         text = text.replace(mark, name)

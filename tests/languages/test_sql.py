@@ -67,7 +67,7 @@ def test_a_client_can_run_a_shell_command(command):
 
 @pytest.mark.parametrize("command", ["\\i 'a.sql'", ".read a.sql", "source a.sql;"])
 def test_an_included_file_is_handed_on(command):
-    assert found("sql", command) == ["sql:include", "psql --file a.sql"]
+    assert found("sql", command) == ["sql:include", "include a.sql"]
 
 
 def test_a_statement_names_its_line():

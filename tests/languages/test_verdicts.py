@@ -1,5 +1,10 @@
+import os
+
 import pytest
 
+from shellguard.pipeline import Guard
+from shellguard.programs.schema import Action
+from shellguard.request import Request
 from tests.conftest import write_files
 
 FILES = {
@@ -66,3 +71,31 @@ def test_code_is_judged_by_what_it_does(project, verdict_of, monkeypatch):
 )
 def test_node_numbers_its_arguments_by_where_the_code_is(line, verdict_of):
     assert verdict_of(line) == "block"
+
+
+@pytest.mark.parametrize(
+    "line", ["python -c \"open('keep.csv', 'w')\"", "node -e \"fs.writeFileSync('keep.csv', '')\""]
+)
+def test_code_may_not_replace_a_path_that_the_user_protects(line, project, verdict_of):
+    write_files(project, {"keep.csv": "a,b\n"})
+    assert verdict_of(line) == "allow"
+    write_files(project, {".shellguard.toml": 'protected_paths = ["keep.csv"]'})
+    assert verdict_of(line) == "ask"
+
+
+@pytest.mark.parametrize(
+    ("line", "edited"),
+    [
+        ("sqlite3 app.db 'delete from t'", ["app.db"]),
+        ("sqlite3 'file:app.db?mode=rw' 'insert into t values (1)'", ["app.db"]),
+        ("sqlite3 app.db < reset.sql", ["app.db"]),
+        ("sqlite3 app.db '.read reset.sql'", ["app.db"]),
+        ("sqlite3 app.db 'select 1'", []),
+        ("sqlite3 -readonly app.db 'delete from t'", []),
+        ("sqlite3 :memory: < reset.sql", []),
+    ],
+)
+def test_a_statement_that_changes_a_sqlite_database_edits_its_file(line, edited, project):
+    write_files(project, FILES)
+    calls = Guard().decide(Request(line, str(project), os.environ)).impact.calls
+    assert [one.word for call in calls for one in call.effects if one.action is Action.EDIT] == edited

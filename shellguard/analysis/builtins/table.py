@@ -12,7 +12,8 @@ from shellguard.analysis.builtins import declarations, options
 from shellguard.analysis.builtins.folders import change_folder
 from shellguard.analysis.builtins.reading_input import read, read_lines
 from shellguard.analysis.calls import Call
-from shellguard.analysis.commands.scripts import look_inside, open_scripts, reading
+from shellguard.analysis.commands.script_files import open_scripts
+from shellguard.analysis.commands.scripts import look_inside, reading
 from shellguard.analysis.context.processes import restored, run_text, until_return
 from shellguard.analysis.context.scope import Scope
 from shellguard.analysis.context.state import ARGUMENTS, ENDED, Result, State, Stored, merge_results

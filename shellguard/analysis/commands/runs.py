@@ -1,5 +1,6 @@
 """What a described program runs: a wrapped command, shell text, code, a script or a task."""
 
+import posixpath
 import re
 from collections.abc import Iterator
 
@@ -7,8 +8,9 @@ from msgspec.structs import replace
 
 from shellguard import marks
 from shellguard.analysis.calls import Call, Host
-from shellguard.analysis.commands.effects import STDIN_NAMES
-from shellguard.analysis.commands.scripts import Script, dialect_of, open_scripts, run_shell, run_steps
+from shellguard.analysis.commands.effects import STDIN_NAMES, make_effect
+from shellguard.analysis.commands.script_files import in_full, open_scripts, open_sql, report_unread
+from shellguard.analysis.commands.scripts import Script, dialect_of, run_shell, run_steps
 from shellguard.analysis.context.processes import child_state, with_environment
 from shellguard.analysis.context.scope import Scope
 from shellguard.analysis.context.state import ARGUMENTS, CWD, State, items
@@ -16,9 +18,12 @@ from shellguard.analysis.context.streams import Stream
 from shellguard.analysis.context.values import is_installed_program, is_sensitive, joined
 from shellguard.analysis.context.variables import Variables
 from shellguard.analysis.files.tracker import Text
+from shellguard.analysis.limits import MOST_WORDS
 from shellguard.languages.tasks import find_steps
+from shellguard.languages.tasks.package import main_file
+from shellguard.languages.tasks.surroundings import PastLimit
 from shellguard.programs.conditions import fits
-from shellguard.programs.schema import Description, RunSpec
+from shellguard.programs.schema import Action, Description, RunSpec
 from shellguard.programs.selectors import select, takes_stdin
 
 _ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=")
@@ -33,7 +38,19 @@ def run_described(description: Description, call: Call, state: State, scope: Sco
             handed_over |= _Run(spec, call, state, scope).follow()
     if description.tasks and call.host == "here":
         _run_tasks(description, call, state, scope)
+    if call.statements and call.invocation.program == "sqlite3":
+        _find_sqlite_file(call, scope)
     return handed_over
+
+
+def _find_sqlite_file(call: Call, scope: Scope) -> None:
+    from shellguard.languages.databases.sql import changes_database, database_file, in_memory
+
+    path = database_file("".join(call.invocation.operands[:1]))
+    if path is None:
+        call.statements = in_memory(call.statements)
+    elif changes_database(call.statements) and "-readonly" not in call.invocation.options:
+        call.effects.append(make_effect(Action.EDIT, path, call, scope))
 
 
 class _Run:
@@ -64,7 +81,7 @@ class _Run:
         for word in files:
             if word not in STDIN_NAMES:
                 self._described_script(word)
-                self._file(word, self._call.host)
+                self._file(self._entry_point(word), self._call.host)
         for name in select(invocation, spec.module):
             self._module(name.replace(".", "/"))
         return self._handed_over
@@ -103,8 +120,34 @@ class _Run:
         stdin = self._scope.stdin
         if stdin is not None:
             self._scope = replace(self._scope, stdin=Stream([marks.UNKNOWN]))
-            if not (stdin.file and self._file(stdin.file, stdin.file_host)):
+            is_one_file = stdin.file and not marks.has_wildcard(stdin.file)
+            if not (stdin.file and is_one_file and self._file(stdin.file, stdin.file_host)):
                 self._text(stdin.text)
+                self._piped_dumps(stdin)
+
+    def _piped_dumps(self, stdin: Stream) -> None:
+        """What `gunzip -c dump.sql.gz` or `sed … dump.sql` prints is taken to be the file's statements."""
+        if self._spec.language != "sql" or not marks.has_opaque(stdin.text):
+            return
+        for host, pattern in sorted(stdin.sources):
+            is_glob = host == "here" and marks.has_wildcard(pattern)
+            paths = self._scope.trace.workspace.matches(pattern, MOST_WORDS) if is_glob else [pattern]
+            for path in paths or ():
+                self._file(path, host)
+
+    def _entry_point(self, word: str) -> str:
+        """Python and Node also run a folder, and Node adds a missing extension."""
+        call, files = self._call, self._scope.trace.files
+        path = joined(call.cwd, word)
+        if self._spec.language == "python" and call.host == "here" and files.is_folder(path):
+            return posixpath.join(word, "__main__.py")
+        if self._spec.language != "javascript" or word.endswith((".js", ".mjs", ".cjs", ".ts")):
+            return word
+        packages = files.texts(call.host, posixpath.join(path, "package.json"))
+        mains = [posixpath.join(word, main) for text in packages if (main := main_file(text.content))]
+        names = [word, f"{word}.js", *(main + end for main in mains for end in ("", ".js", "/index.js"))]
+        names.append(posixpath.join(word, "index.js"))
+        return next((name for name in names if files.texts(call.host, joined(call.cwd, name))), word)
 
     def _described_script(self, word: str) -> None:
         """A well-known script, such as manage.py, is described like any program."""
@@ -121,7 +164,7 @@ class _Run:
     def _file(self, word: str, host: Host) -> bool:
         """Whether the file could be read, or is known to be a download."""
         call = self._call
-        texts = open_scripts(word, call, self._scope, host)
+        texts = (open_sql if self._spec.language == "sql" else open_scripts)(word, call, self._scope, host)
         if not texts:
             if self._spec.language != "shell":
                 call.statements.append(f"{self._spec.language}:unread")
@@ -152,11 +195,19 @@ def _run_tasks(description: Description, call: Call, state: State, scope: Scope)
 
     def read(path: str) -> str | None:
         texts = scope.trace.files.texts("here", joined(call.cwd, path))
-        return texts[-1].content if texts else None
+        text = in_full(texts[-1], scope) if texts else None
+        return text.content if text else None
 
     def variable(name: str) -> str:
         value = replace(scope, file="").variable(name, child_state(state))
         return marks.UNSET if value is None else " ".join(items(value))
 
-    if steps := find_steps(description.tasks, call.invocation, call.cwd, read, variable):
+    try:
+        steps = find_steps(description.tasks, call.invocation, call.cwd, read, variable)
+    except PastLimit:
+        report_unread(
+            f"The task file of {call.invocation.program}", "It is too large or too intricate.", scope
+        )
+        return
+    if steps:
         run_steps(steps, call.invocation.program, call, state, scope, is_from_line=False)

@@ -9,7 +9,8 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from shellguard import marks
-from shellguard.analysis.calls import Call, Host
+from shellguard.analysis.calls import Call
+from shellguard.analysis.commands.script_files import open_scripts, open_sql, report_unread
 from shellguard.analysis.context.processes import child_state, in_process, run_text, with_environment
 from shellguard.analysis.context.scope import Process, Scope
 from shellguard.analysis.context.state import CWD, Result, State
@@ -17,7 +18,7 @@ from shellguard.analysis.context.values import joined, taints
 from shellguard.analysis.files.tracker import Text
 from shellguard.analysis.limits import ScriptUnread
 from shellguard.languages import read_code
-from shellguard.languages.steps import TOO_INTRICATE, ShellText, Statement, Words
+from shellguard.languages.steps import TOO_INTRICATE, Include, ShellText, Statement, Words
 from shellguard.programs.invocation import Invocation
 from shellguard.programs.schema import Language
 from shellguard.request import Dialect
@@ -42,16 +43,6 @@ def look_inside(
         return None
     call.contains = range(first, len(calls))
     return result
-
-
-def open_scripts(word: str, call: Call, scope: Scope, host: Host | None = None) -> list[Text]:
-    """What a file that the call runs may hold, unless that is a download or is already being read."""
-    path = joined(call.cwd, word)
-    texts = [] if path in scope.expanding else scope.trace.files.texts(host or call.host, path)
-    if any(text.content.lstrip().startswith(marks.DOWNLOADED) for text in texts):
-        call.signs.add("runs-download")
-        return []
-    return texts
 
 
 def reading(word: str, call: Call, scope: Scope) -> Scope:
@@ -91,13 +82,16 @@ class Script(Struct, frozen=True):
         home = home if isinstance(home, str) else marks.UNKNOWN
         steps = read_code(self.language, code, home, self.arguments, file)
         call.statements += [step.kind for step in steps if isinstance(step, Statement)]
-        if TOO_INTRICATE in steps and file == marks.UNKNOWN and scope.file is None:
-            scope.trace.problem = f"Its {self.language} code is past the limit of how intricate code may be."
+        if TOO_INTRICATE in steps:
+            report_unread(self.name, f"It is past the limit of how intricate {self.language} may be.", scope)
+        for path in dict.fromkeys(step.path for step in steps if isinstance(step, Include)):
+            for text in open_sql(path, call, scope, call.host):
+                replace(self, name=path, text=text).run(call, state, scope.inside(marks.shown(path)))
         is_download = code.lstrip().startswith(marks.DOWNLOADED) and self.language not in _DATA_LANGUAGES
         runs_stdin = f"{self.language}:runs-stdin" in call.statements
         if is_download or (runs_stdin and marks.DOWNLOADED in (call.stdin or "")):
             call.signs.add("runs-download")
-        if commands := [step for step in steps if not isinstance(step, Statement)]:
+        if commands := [step for step in steps if isinstance(step, ShellText | Words)]:
             inner = scope.capturing()
             run_steps(commands, marks.shown(self.name), call, state, inner, self.text.is_from_line)
             scope.write(taints(inner.out.parts), call)
@@ -121,16 +115,26 @@ def run_steps(
     steps: Sequence[ShellText | Words], label: str, call: Call, state: State, scope: Scope, is_from_line: bool
 ) -> None:
     def evaluate(outer: Scope) -> Result:
+        is_whole = True
         for step in steps:
-            scope = outer if step.prints else outer.capturing()
-            if isinstance(step, ShellText):
-                start = with_environment(child_state(state), step.variables)
-                start = start.assign({CWD: joined(call.cwd, step.cwd)}) if step.cwd else start
-                inner = replace(scope, file=step.file or label, dialect="bash", first_line=step.line)
-                run_shell(step.text, start, inner)
-            elif step.argv:
-                inner = replace(scope, line=step.line, source=shlex.join(step.argv))
-                scope.trace.launch(step.argv, state, inner)
+            try:
+                _run_step(step, label, call, state, outer if step.prints else outer.capturing())
+            except ScriptUnread:
+                outer.step()  # raises again if the time is up
+                is_whole = False  # a step that cannot be parsed does not hide the next
+        if not is_whole:
+            raise ScriptUnread
         return Result(state, state)
 
     look_inside(label, evaluate, call, scope, is_from_line)
+
+
+def _run_step(step: ShellText | Words, label: str, call: Call, state: State, scope: Scope) -> None:
+    if isinstance(step, ShellText):
+        start = with_environment(child_state(state), step.variables)
+        start = start.assign({CWD: joined(call.cwd, step.cwd)}) if step.cwd else start
+        run_shell(
+            step.text, start, replace(scope, file=step.file or label, dialect="bash", first_line=step.line)
+        )
+    elif step.argv:
+        scope.trace.launch(step.argv, state, replace(scope, line=step.line, source=shlex.join(step.argv)))

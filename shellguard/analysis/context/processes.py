@@ -23,10 +23,13 @@ from shellguard.analysis.context.state import (
 from shellguard.analysis.context.streams import Stream
 from shellguard.analysis.context.variables import Variables
 from shellguard.analysis.limits import ScriptUnread
+from shellguard.syntax.limits import DELIMITER_TOO_LONG, TOO_DEEP, TOO_LONG, TOO_SLOW
 from shellguard.syntax.tree import Node
 
 # Loops and a second evaluation of a line meet the same text again; so does each run of a script.
 parse = lru_cache(maxsize=8)(syntax.parse)
+
+_PARSER_LIMITS = (TOO_LONG, TOO_DEEP, TOO_SLOW, DELIMITER_TOO_LONG)
 
 Evaluation = Callable[[State, Scope], Result]
 EXPORTED_FUNCTION = "function "  # before a function's name, among the exported variables
@@ -74,7 +77,7 @@ def run_text(text: str, state: State, scope: Scope) -> Result:
         scope.trace.problem = scope.trace.problem or parsed.problem
     result = scope.trace.run(parsed.tree, state, scope)
     if parsed.problem and scope.file is not None:
-        raise ScriptUnread
+        raise scope.overrun(parsed.problem) if parsed.problem in _PARSER_LIMITS else ScriptUnread
     return result
 
 

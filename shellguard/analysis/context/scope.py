@@ -1,5 +1,6 @@
 """What surrounds a command as it is evaluated: its streams, how it was reached, and the line's record."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
@@ -27,6 +28,7 @@ from shellguard.analysis.context.values import made_from
 from shellguard.analysis.files.tracker import FileTracker
 from shellguard.programs.invocation import Invocation
 from shellguard.programs.registry import Programs
+from shellguard.programs.schema import Action
 from shellguard.request import Dialect
 from shellguard.syntax.tree import Node
 from shellguard.workspace import Workspace
@@ -82,7 +84,8 @@ class Trace(Struct):
     jumps: int = 0  # commands so far that may have skipped the rest of their process, function or turn
     expanded: int = 0
     steps: int = 0
-    script_steps: int = 0
+    script_steps: Counter[str | None] = field(default_factory=Counter)  # by file
+    harmless_functions: set[tuple[str | None, str]] = set()  # by file and name: read, and changed no file
     clock: limits.Clock = field(default_factory=limits.Clock)
 
     def note_read(self, name: str, stored: Stored) -> None:
@@ -166,15 +169,17 @@ class Scope(Struct):
             self.process.trapped.append(state)
 
     def overrun(self, problem: str) -> Exception:
-        return limits.ScriptUnread() if self.on_disk else limits.LimitReached(problem)
+        if not self.on_disk:
+            return limits.LimitReached(problem)
+        self.trace.problem = self.trace.problem or f"{self.file} was not read to its end. {problem}"
+        return limits.ScriptUnread()
 
     def step(self) -> None:
         trace = self.trace
         if self.on_disk:
-            trace.script_steps += 1
-            is_late = trace.clock.has_taken(limits.MOST_SCRIPT_SECONDS)
-            if is_late or trace.script_steps > limits.MOST_SCRIPT_STEPS:
-                raise limits.ScriptUnread
+            trace.script_steps[self.file] += 1
+            if trace.clock.has_taken(seconds := limits.MOST_SCRIPT_SECONDS):
+                raise self.overrun(f"Reading it took more than the limit of {seconds:g} seconds.")
             return
         trace.steps += 1
         if trace.steps > limits.MOST_STEPS:
@@ -255,5 +260,8 @@ class Scope(Struct):
             self.spend(len(text))
             out.file, out.file_host = None if out.parts else file, self.host
             out.size += len(text)
+            out.sources.update((one.host, one.path) for one in call.effects if one.action is Action.READ)
+            if stdin := self.stdin:
+                out.sources |= {(stdin.file_host, stdin.file)} if stdin.file else stdin.sources
             is_kept = self.is_sure_to_reach(out) or not text.strip(marks.OPAQUE)
             out.parts.append(text if is_kept else made_from(text))

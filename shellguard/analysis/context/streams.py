@@ -15,6 +15,7 @@ class Stream(Struct):
     is_pipe: bool = False
     file: str | None = None  # set while it carries exactly this file
     file_host: Host = "here"
+    sources: set[tuple[Host, str]] = set()  # the files that its text was made from, however changed
     size: int = 0
     readers: int = 0
 

@@ -234,5 +234,7 @@ class FileTracker:
     def _on_disk(self, host: Host, path: str) -> list[Text]:
         if host != "here" or marks.has_mark(path) or self._workspace.is_secret(path):
             return []
+        if not self._workspace.disk.is_file(path):
+            return []
         text = self._workspace.read_text(path)
-        return [] if text is None else [Text(marks.scrub(text), is_from_line=False)]
+        return [Text(marks.UNKNOWN if text is None else text, is_from_line=False, disk_path=path)]

@@ -2,7 +2,7 @@
 
 from shellguard.languages.databases.sql import read_quoted_sql
 from shellguard.languages.hints import any_of
-from shellguard.languages.steps import Statement, Step
+from shellguard.languages.steps import Statement
 
 # Methods of database libraries, with the statement that each sends.
 _WIPING_METHODS = {
@@ -33,14 +33,10 @@ may_wipe = any_of(
 # Tests and experiments drop tables all day.
 is_scratch_code = any_of(":memory:", "sqlite://['\"]", "/tmp/", "tempfile", "pytest", "unittest", "fakeredis")
 
-_LOSING = ("sql:drop table", "sql:truncate", "sql:delete all")
+LOSING_ROWS = {"sql:drop table", "sql:truncate", "sql:delete all"}
 
 
-def loses_rows(steps: list[Step]) -> bool:
-    return any(isinstance(step, Statement) and step.kind in _LOSING for step in steps)
-
-
-def read_method(method: str, query: str, line: int, *, has_filter: bool) -> list[Step]:
+def read_method(method: str, query: str, line: int, *, has_filter: bool) -> list[Statement]:
     """`query` is the text of its first argument."""
     if method in QUERY_METHODS:
         return read_quoted_sql(query, line)

@@ -1,15 +1,17 @@
 """Names the statements in SQL: "sql:read", "sql:drop table", "sql:delete all", "sql:insert"..."""
 
 import re
+from collections.abc import Iterable
 from itertools import pairwise
 
 from shellguard import marks
 from shellguard.languages.databases.sql_statements import ClientCommand, statements
-from shellguard.languages.steps import TOO_INTRICATE, ShellText, Statement, Step, Words
+from shellguard.languages.steps import TOO_INTRICATE, Include, ShellText, Statement, Step
 
 _READS = {"select", "show", "describe", "desc", "explain", "values", "table", "with", "from", "summarize"}
 _NEUTRAL = {"begin", "commit", "rollback", "end", "use", "start", "exit", "quit"}
 _CHANGES = {"insert", "update", "delete", "merge", "drop", "truncate", "alter", "create"}
+_IN_DATABASE = {*_CHANGES, "replace", "vacuum", "analyze", "reindex", "pragma"}
 _MODIFIERS = {"or", "replace", "unique", "materialized", "foreign", "external", "unlogged", "virtual"}
 _DROPPED_WITHOUT_DATA = {"constraint", "index", "key", "primary", "foreign", "default", "not", "check"}
 _DROPPED_WITHOUT_DATA |= {"identity", "expression"}
@@ -28,6 +30,8 @@ _is_harmless_call = re.compile(
 _is_reading_pragma = re.compile(
     r"[a-z_]+_(?:x?info|list|check|count)(?:\(.*\))?|[a-z_]*version|journal_mode"
 ).fullmatch
+
+_LEAVING_ALONE = {"sql:read", "sql:include", "sql:shell"}
 
 _BLOCK = re.compile(r"\$\w*\$([^$]*)\$\w*\$")
 _SHELL_COMMANDS = {"\\!", ".shell", ".system", "system"}
@@ -56,16 +60,26 @@ def read_sql(text: str) -> list[Step]:
     return steps
 
 
-def changes_database(steps: list[Step]) -> bool:
-    return any(isinstance(step, Statement) and step.kind != "sql:read" for step in steps)
+def changes_database(kinds: Iterable[str]) -> bool:
+    return not _LEAVING_ALONE.issuperset(kinds)
 
 
-def is_database_file(name: str) -> bool:
-    """SQLite keeps a database of any other name in memory, or in a file that it then deletes."""
-    return name != "" and not name.startswith((":memory:", "file::memory:")) and "mode=memory" not in name
+def in_memory(kinds: list[str]) -> list[str]:
+    """The kinds of the statements, given that their database has no file. They may still open one."""
+    if "sql:attach" in kinds or "sql:client command" in kinds:
+        return kinds
+    return [
+        "sql:in memory" if kind.removeprefix("sql:").split()[0] in _IN_DATABASE else kind for kind in kinds
+    ]
 
 
-def read_quoted_sql(text: str, line: int) -> list[Step]:
+def database_file(name: str) -> str | None:
+    """The file behind a SQLite database's name or URI. None: the database lasts only while it is open."""
+    path, _, query = name.removeprefix("file:").partition("?") if name.startswith("file:") else (name, "", "")
+    return None if path in ("", ":memory:") or "mode=memory" in query else path
+
+
+def read_quoted_sql(text: str, line: int) -> list[Statement]:
     """SQL in a string on that line, which goes straight to the server, so no client command counts."""
     return [Statement(step.kind, line) for step in read_sql(text) if isinstance(step, Statement)]
 
@@ -73,8 +87,8 @@ def read_quoted_sql(text: str, line: int) -> list[Step]:
 def _client_steps(name: str, rest: str, line: int) -> list[Step]:
     if name in _SHELL_COMMANDS:
         return [Statement("sql:shell", line), ShellText(rest, line)]
-    if name in _INCLUDE_COMMANDS:  # every client's file is read as psql's is
-        return [Statement("sql:include", line), Words(("psql", "--file", rest.strip("'\"; ")), line)]
+    if name in _INCLUDE_COMMANDS:
+        return [Statement("sql:include", line), Include(rest.strip("'\"; "))]
     reads = _is_reading_command(name) and "`" not in rest and ";" not in rest.rstrip("; ")
     return [Statement("sql:read" if reads else "sql:client command", line)]
 

@@ -10,7 +10,7 @@ from propcache import cached_property
 
 from shellguard.languages import recorder as files
 from shellguard.languages.databases import libraries
-from shellguard.languages.databases.sql import changes_database, is_database_file
+from shellguard.languages.databases.sql import changes_database, database_file
 from shellguard.languages.hints import any_of
 from shellguard.languages.python.values import OPENERS, Values, argument
 from shellguard.languages.recorder import Recorder
@@ -106,10 +106,12 @@ class Calls:
         if method.attr not in libraries.QUERY_METHODS or self._uses_server:
             if not self._is_scratch_code:
                 self._recorder.steps += steps
-        elif changes_database(steps) and is_database_file(self._sqlite_file):
+        elif changes_database(kinds := {step.kind for step in steps}) and (
+            path := database_file(self._sqlite_file)
+        ):
             # The disk shows whether a SQLite file holds anything yet.
-            is_emptied = libraries.loses_rows(steps) and not self._is_scratch_code
-            self._recorder.change(files.EMPTY if is_emptied else files.EDIT, [self._sqlite_file], call.lineno)
+            is_emptied = kinds & libraries.LOSING_ROWS and not self._is_scratch_code
+            self._recorder.change(files.EMPTY if is_emptied else files.EDIT, [path], call.lineno)
 
     @cached_property
     def _is_scratch_code(self) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from importlib import import_module
 
 from shellguard.languages.steps import ShellText
-from shellguard.languages.tasks.surroundings import Surroundings, Unreadable
+from shellguard.languages.tasks.surroundings import PastLimit, Surroundings, Unreadable
 from shellguard.programs.invocation import Invocation
 
 
@@ -15,10 +15,12 @@ def find_steps(
     read: Callable[[str], str | None],
     variable: Callable[[str], str],
 ) -> list[ShellText] | None:
-    """The steps in the order in which they would run, or None if the tasks could not be read."""
+    """The steps in the order in which they would run, or None if there is no such task. May raise PastLimit."""
     # Each kind has a module of its name, loaded only when a line needs it.
     find: Callable[[Invocation, Surroundings], list[ShellText]] = import_module(f"{__name__}.{kind}").find
     try:
         return find(invocation, Surroundings(cwd, read, variable))
-    except (Unreadable, RecursionError):
+    except Unreadable:
         return None
+    except RecursionError as error:
+        raise PastLimit from error

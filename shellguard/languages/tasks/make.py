@@ -5,7 +5,7 @@ A dry run still runs `$(shell ...)`, and the lines that start with `+` or name `
 
 import posixpath
 import re
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from itertools import filterfalse
 
 from shellguard.languages.steps import ShellText
@@ -22,6 +22,10 @@ _LINE_BREAK = re.compile(r"\n(?<!\\\n)")
 _UNSET_OUTSIDE_PATH = re.compile(f"{UNSET}(?<![/{UNSET}]{UNSET}){UNSET}*+(?!/)")
 _is_forced = re.compile(r"[-@\s]*\+").match
 _runs_make = re.compile(r"\$(?:\(MAKE\)|\{MAKE\})").search
+# Among many steps, those that differ only in the file that they compile are read once.
+_MANY_STEPS = 100
+_compiles = re.compile(r"\s-c\s|cmake_echo_color").search
+_COMPILED_FILE = re.compile(r"(?<!\S)\S*\.(?:o|lo|obj|c|cc|cpp|cxx)\b\S*|(?<=--progress-num=)\S+")
 _DRY_RUN_FLAGS = "n"  # how a make tells those below it, in MAKEFLAGS
 
 
@@ -46,14 +50,21 @@ def find(invocation: Invocation, surroundings: Surroundings) -> list[ShellText]:
         for goal in goals:
             build.make(goal)
     # A `$(shell ...)` is met again at each use of its variable.
-    return list({(step.text, step.line): step for step in makefile.steps}.values())
+    steps = list({(step.text, step.line): step for step in makefile.steps}.values())
+    if len(steps) > _MANY_STEPS:
+        return list({_shape(step.text): step for step in steps}.values())
+    return steps
+
+
+def _shape(command: str) -> str:
+    return _COMPILED_FILE.sub("", command) if _compiles(command) else command
 
 
 def _read_makefiles(makefile: Makefile, invocation: Invocation, surroundings: Surroundings) -> None:
     given = invocation.options.get("--eval", [])
     for text in given:
         makefile.read("--eval", text)
-    with suppress(*[Unreadable] * bool(given)):  # then make needs no file
+    with suppress(Unreadable) if given else nullcontext():  # then make needs no file
         for name in invocation.options.get("--file") or [""]:
             makefile.read(*surroundings.first_of([name] if name else _DEFAULT_NAMES))
 

@@ -27,6 +27,7 @@ _OWN_COMMANDS = {
 
 class _Package(msgspec.Struct):
     scripts: dict[str, object] = {}
+    main: object = None
 
 
 class _Scripts(NamedTuple):
@@ -104,6 +105,20 @@ def _passed_on(invocation: Invocation, arguments: tuple[str, ...]) -> list[str]:
     return [shlex.quote(argument) for argument in arguments]
 
 
+def main_file(text: str) -> str | None:
+    """What Node runs when it is given the folder of this package.json."""
+    with suppress(Unreadable):
+        return main if isinstance(main := _decode(text).main, str) else None
+    return None
+
+
+def _decode(text: str) -> _Package:
+    try:
+        return msgspec.json.decode(without_raw_bytes(text), type=_Package)
+    except msgspec.DecodeError as error:
+        raise Unreadable from error
+
+
 def _read_scripts(invocation: Invocation, surroundings: Surroundings) -> _Scripts:
     if any(option in invocation.options for option in _OTHER_PACKAGES):
         # A workspace is found only where it is named by its folder.
@@ -111,8 +126,5 @@ def _read_scripts(invocation: Invocation, surroundings: Surroundings) -> _Script
         path, text = surroundings.first_of([f"{folder}/package.json" for folder in folders])
     else:
         path, text = surroundings.first_of(["package.json"], upwards=True)
-    try:
-        scripts = msgspec.json.decode(without_raw_bytes(text), type=_Package).scripts
-    except msgspec.DecodeError as error:
-        raise Unreadable from error
+    scripts = _decode(text).scripts
     return _Scripts(path, text, {name: script for name, script in scripts.items() if isinstance(script, str)})

@@ -6,14 +6,18 @@ from collections.abc import Callable, Iterable
 
 from shellguard import marks
 
-_MAX_TEXT = 1_000_000
-_MAX_WORK = 100_000
+_MAX_TEXT = 8_000_000
+_MAX_WORK = 500_000
 
 is_shell_script = re.compile(r"\s*#!.*\b(?:ba|z|da)?sh\b").match
 
 
 class Unreadable(Exception):
-    """The task file is missing, broken or too large, or does not hold the task."""
+    """The task file is missing or broken, or does not hold the task, so the runner fails too."""
+
+
+class PastLimit(Exception):
+    """The runner may go on where reading has to stop."""
 
 
 class Surroundings:
@@ -27,7 +31,7 @@ class Surroundings:
     def spend(self, work: int = 1) -> None:
         self._work_left -= work
         if self._work_left < 0:
-            raise Unreadable
+            raise PastLimit
 
     def path(self, name: str, folder: str | None = None) -> str:
         return posixpath.normpath(posixpath.join(folder or self.cwd, name))
@@ -38,7 +42,7 @@ class Surroundings:
             return None
         self._text_left -= len(text)
         if self._text_left < 0:
-            raise Unreadable
+            raise PastLimit
         return text.removeprefix("\ufeff").replace("\r\n", "\n")
 
     def first_of(self, names: Iterable[str], *, upwards: bool = False) -> tuple[str, str]:

@@ -1,5 +1,6 @@
 import pytest
 
+from shellguard.languages.tasks.surroundings import PastLimit
 from tests.languages.tasks.finding import commands, steps
 
 
@@ -90,8 +91,9 @@ def test_a_step_names_its_line_and_gets_exported_variables():
     assert (step.file, step.line, step.variables) == ("/app/makefile", 4, {"OUT": "build"})
 
 
-def test_a_variable_that_keeps_doubling_is_unread():
-    assert commands("make", {"Makefile": "A := a\n" + "A := $(A)$(A)\n" * 60 + "a:\n\techo $(A)"}) is None
+def test_a_variable_that_keeps_doubling_is_past_the_limit():
+    with pytest.raises(PastLimit):
+        commands("make", {"Makefile": "A := a\n" + "A := $(A)$(A)\n" * 60 + "a:\n\techo $(A)"})
 
 
 def test_a_variable_follows_the_target_that_it_is_expanded_for():
