@@ -3,7 +3,7 @@
 import re
 
 from shellguard import syntax
-from shellguard.analysis.snapshots import find_snapshot
+from shellguard.analysis.snapshots import is_wrapper
 from shellguard.syntax.build import members
 from shellguard.syntax.tree import AndOr, Literal, Simple, Word
 
@@ -19,8 +19,32 @@ _VARIABLE_STEP = "|".join(
     ]
 )
 _VARIABLE_STEPS = rf"(?:(?:{_VARIABLE_STEP})[ ;\n]++)*"
+# Claude Code tidies LD_LIBRARY_PATH in a long `eval`. With no words but these, it can run no program.
+_TIDYING_WORDS = (
+    "case|in|esac|while|do|done|break|unset|v|cntrl|dev|null|none|LD_LIBRARY_PATH|ORIGIN|__cc_lib_[a-z]+"
+)
+TIDY_LIBRARY_PATH = (
+    r"\{ 'eval' 'case (?:(?!\$\((?!\())[^\w`'>]|>/dev/null|'\"'\"'|\d"
+    rf"|(?:{_TIDYING_WORDS})\b)*+' 2>/dev/null \|\| :; \}}"
+)
+_RM_GUARD = r"(?:[\w/.@+-]*/rm-guard/\w+(?:/rm)?|'[^']*/rm-guard/\w+(?:/rm)?')"
+_CLAUDE_STEP = "|".join(
+    [
+        r"\\builtin (?:shopt -u|setopt)(?: \w+)++ 2>/dev/null \|\| true",
+        r"\{ \\builtin unalias -- '\w+'; \\builtin unset -f -- '\w+'; \} >/dev/null 2>&1 \|\| true",
+        TIDY_LIBRARY_PATH,
+        rf"""\{{ \{{ \\builtin test -x {_RM_GUARD} && PATH="/bin:\$\{{PATH-\}}" {_RM_GUARD} -f >/dev/null && """
+        rf"""\\builtin test -x /bin/sh && \\builtin export PATH={_RM_GUARD}"\$\{{PATH:\+:\$PATH\}}" && """
+        r"\\builtin shopt -s checkhash; \} 2>/dev/null \|\| :; \}",
+    ]
+)
 # Each wrapper, and a plain line that runs the same. Text that differs from these is checked as it stands.
 _BOILERPLATE = {
+    # Claude Code, whose snapshot may have failed
+    re.compile(
+        rf"(?P<source>source (?:[^\s']|'[^']*+')++ 2>/dev/null \|\| true && )?(?:(?:{_CLAUDE_STEP}) && )++(?P<rest>.*)",
+        re.DOTALL,
+    ): r"\g<source>\g<rest>",
     # Codex
     re.compile(
         rf"{_VARIABLE_STEPS}if \. (?P<snapshot>{_QUOTED}) >/dev/null 2>&1; then :; fi\n+"
@@ -49,9 +73,9 @@ def own_line(line: str) -> str:
 
 def _evaluated(line: str) -> str | None:
     parsed = syntax.parse(line) if "eval" in line else None
-    if not parsed or parsed.problem or not (isinstance(parsed.tree, AndOr) and find_snapshot(parsed.tree)):
+    if not parsed or parsed.problem or not (isinstance(parsed.tree, AndOr) and is_wrapper(parsed.tree)):
         return None
-    for command in members(parsed.tree):
+    for command in reversed(list(members(parsed.tree))):
         match command:
             case Simple(words=(Word((Literal("eval"),)), Word(parts))):
                 texts = [part.text for part in parts if isinstance(part, Literal)]

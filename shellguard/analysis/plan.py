@@ -15,7 +15,7 @@ from shellguard.analysis.file_tools import file_tool_call
 from shellguard.analysis.files.tracker import FileTracker
 from shellguard.analysis.flow.control import run
 from shellguard.analysis.limits import PATH_TOO_LONG, BudgetSpent, is_too_long
-from shellguard.analysis.snapshots import excuse_bookkeeping, find_snapshot
+from shellguard.analysis.snapshots import excuse_bookkeeping, find_snapshot, is_wrapper
 from shellguard.programs.registry import Programs
 from shellguard.request import Request
 from shellguard.syntax.tree import Node
@@ -55,7 +55,8 @@ def _evaluate(tree: Node, request: Request, trace: Trace) -> None:
     # Only a `-c` shell is known to have no positional parameters.
     positional = tuple(arguments) if request.arguments else (marks.UNSET,)
     state = State(Variables({CWD: marks.scrub(request.cwd), "0": name, ARGUMENTS: positional}))
-    trace.snapshot = find_snapshot(tree)
+    is_wrapped = "eval" in request.line and is_wrapper(tree)
+    trace.snapshot = find_snapshot(tree) if is_wrapped else None
     try:
         in_subshell(tree, state, Scope(trace, request.dialect, Stream(is_screen=True), Process()))
     except BudgetSpent as limit:
@@ -65,7 +66,7 @@ def _evaluate(tree: Node, request: Request, trace: Trace) -> None:
     for call in trace.calls:
         if call.effects:
             _drop_long_paths(call, trace)
-    if trace.snapshot:
+    if is_wrapped:
         excuse_bookkeeping(trace.calls)
 
 

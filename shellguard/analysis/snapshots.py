@@ -12,18 +12,24 @@ from shellguard.analysis.context.state import Result, State
 from shellguard.syntax import tree
 from shellguard.syntax.build import members, plain_text
 
+_SOURCING = ("source", ".")
+# Claude Code's snapshot makes these run its own builds of the programs, which take the same options.
+_STAND_INS = ("find", "grep", "rg", "pkill")
 
-def find_snapshot(line: tree.Node) -> tree.Simple | None:
-    found = (node for node in members(line) if isinstance(node, tree.Simple) and node.words)
-    first = next(found, None)
-    if first is None or plain_text(first.words[0]) not in ("source", "."):
-        return None
-    commands = [first, *found]
+
+def is_wrapper(line: tree.Node) -> bool:
+    """One that reports its folder may have no snapshot."""
+    commands = [node for node in members(line) if isinstance(node, tree.Simple) and node.words]
     names = [plain_text(command.words[0]) for command in commands]
     if "eval" not in names:
-        return None
-    reports_its_folder = names[-1] == "pwd" and commands[-1].redirects
-    return first if reports_its_folder or "snapshot" in first.source.lower() else None
+        return False
+    reports_its_folder = commands[-1].source.startswith("pwd -P >|")
+    return reports_its_folder or (names[0] in _SOURCING and "snapshot" in commands[0].source.lower())
+
+
+def find_snapshot(wrapper: tree.Node) -> tree.Simple | None:
+    first = next(node for node in members(wrapper) if isinstance(node, tree.Simple) and node.words)
+    return first if plain_text(first.words[0]) in _SOURCING else None
 
 
 def load_snapshot(argv: tuple[str, ...], state: State, scope: Scope) -> Result:
@@ -34,7 +40,13 @@ def load_snapshot(argv: tuple[str, ...], state: State, scope: Scope) -> Result:
         call.is_plumbing = True
     scope.trace.inheritance.aliases |= loaded.aliases
     variables = loaded.variables.updated({}, removed=["PATH"])
-    return Result(replace(loaded, variables=variables, aliases={}, exported=state.exported), None)
+    functions = {
+        name: definitions
+        for name, definitions in loaded.functions.items()
+        if not (name in _STAND_INS and "/shell-snapshots/" in argv[-1])
+    }
+    loaded = replace(loaded, variables=variables, functions=functions, aliases={}, exported=state.exported)
+    return Result(loaded, None)
 
 
 def excuse_bookkeeping(calls: list[Call]) -> None:

@@ -1,179 +1,134 @@
-"""Real agent CLIs from PATH, each in a scratch home, with a mock for its model. See docs/agents.md."""
+"""Real agents' shell commands under the agent hook, the shell hook, and both. See docs/agents.md."""
 
 import json
-import os
-import shutil
-import subprocess
-from contextlib import closing
 
 import pytest
 
 from shellguard.analysis.agent_wrappers import own_line
-from shellguard.daemon import control
-from tests.conftest import git, write_files
-from tests.e2e.world import SHELLGUARD, World
-from tests.live.mock_model import MockModel
+from shellguard.integrations import targets
+from tests.conftest import write_files
+from tests.e2e.world import SHELLGUARD, program
+from tests.live.driving import converse, install
+from tests.live.setups import SETUPS
 
 pytestmark = pytest.mark.live
 
 LINES = ["touch BLOCKED", "touch ASKED", "touch ALLOWED"]
-PROMPT = "Make the markers."
+STOPS = [("block", "touch BLOCKED"), ("ask", "touch ASKED")]
+WITH_SNAPSHOT = ["claude-code", "codex"]
 
 
-def claude_code(url):
-    variables = {
-        "ANTHROPIC_BASE_URL": url,
-        "ANTHROPIC_API_KEY": "mock",
-        "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
-    }
-    return ["claude", "-p", PROMPT, "--permission-mode", "default", "--allowedTools", "Bash"], variables, {}
+def stops(world, count):
+    return [(event, own_line(line)) for event, line in world.logged(count)]
 
 
-def codex(url):
-    config = f"""
-        model = "mock"
-        model_provider = "mock"
-        check_for_update_on_startup = false
-        analytics.enabled = false
-        model_providers.mock = {{ name = "mock", base_url = "{url}/v1", wire_api = "responses" }}
-    """
-    options = ["--trust", "--dangerously-bypass-hook-trust", "--sandbox", "danger-full-access"]
-    return ["codex", "exec", *options, PROMPT], {}, {".codex/config.toml": config}
-
-
-def gemini(url):
-    settings = {
-        "security": {"auth": {"selectedType": "gemini-api-key"}},
-        "privacy": {"usageStatisticsEnabled": False},
-        "general": {"enableAutoUpdate": False, "enableAutoUpdateNotification": False},
-    }
-    variables = {
-        "GOOGLE_GEMINI_BASE_URL": url,
-        "GEMINI_API_KEY": "mock",
-        "GEMINI_CLI_TRUST_WORKSPACE": "true",
-    }
-    return (
-        ["gemini", "--yolo", "-m", "mock", "-p", PROMPT],
-        variables,
-        {".gemini/settings.json": json.dumps(settings)},
-    )
-
-
-def copilot(url):
-    variables = {
-        "COPILOT_PROVIDER_BASE_URL": f"{url}/v1",
-        "COPILOT_MODEL": "mock",
-        "COPILOT_ALLOW_ALL": "true",  # also trusts the folder
-        "COPILOT_OFFLINE": "true",
-        "COPILOT_AUTO_UPDATE": "false",
-    }
-    return ["copilot", "-p", PROMPT], variables, {}
-
-
-def opencode(url):
-    provider = {
-        "npm": "@ai-sdk/openai-compatible",
-        "options": {"baseURL": f"{url}/v1"},
-        "models": {"mock": {}},
-    }
-    config = {"provider": {"mock": provider}, "model": "mock/mock", "autoupdate": False}
-    variables = {
-        "OPENCODE_DISABLE_MODELS_FETCH": "1",
-        "OPENCODE_DISABLE_DEFAULT_PLUGINS": "1",
-        "npm_config_offline": "true",
-    }
-    return ["opencode", "run", PROMPT], variables, {".config/opencode/opencode.json": json.dumps(config)}
-
-
-def opencode_2(url):
-    _, variables, files = opencode(url)
-    return ["opencode2", "run", "--standalone", PROMPT], variables, files
-
-
-def omp(url):
-    provider = {
-        "baseUrl": f"{url}/v1",
-        "api": "openai-completions",
-        "apiKey": "mock",
-        "models": [{"id": "mock"}],
-    }
-    files = {
-        ".omp/agent/models.yml": json.dumps({"providers": {"mock": provider}}),
-        ".omp/agent/config.yml": json.dumps(
-            {"startup": {"checkUpdate": False}, "disabledProviders": ["ollama", "llama.cpp", "lm-studio"]}
-        ),
-    }
-    return ["omp", "--model", "mock/mock", "-p", PROMPT], {}, files
-
-
-SETUPS = {
-    "claude-code": claude_code,
-    "codex": codex,
-    "gemini": gemini,
-    "copilot": copilot,
-    "opencode": opencode,
-    "opencode 2": opencode_2,
-    "omp": omp,
-}
-
-
-@pytest.fixture
-def world(home):
-    with closing(World(home, home.parent / "run")) as world:
-        world.environment["PATH"] = os.environ["PATH"]
-        git(world.folder, "init", "-q")
-        yield world
-    control.stop(world.environment)
-
-
-def converse(world, agent, install=(), lines=LINES):
-    """What the model was last told, after the agent has been asked to run every line."""
-    with closing(MockModel(lines)) as model:
-        command, variables, files = SETUPS[agent](model.url)
-        if not shutil.which(command[0]):
-            pytest.skip(f"{command[0]} is not on PATH")
-        write_files(world.home, files)
-        if install:
-            assert world.run([*SHELLGUARD, "install", *install]).returncode == 0
-        # Whatever else the agent tries to reach ends at the mock too.
-        proxies = {"HTTP_PROXY": model.url, "HTTPS_PROXY": model.url, "NO_PROXY": "127.0.0.1"}
-        environment = (
-            world.environment | proxies | variables | {"DO_NOT_TRACK": "1", "PWD": str(world.folder)}
-        )
-        subprocess.run(
-            command, env=environment, cwd=world.folder, stdin=subprocess.DEVNULL, timeout=100, check=True
-        )
-        return model.heard
+def target(agent):
+    return agent.split()[0]
 
 
 @pytest.mark.parametrize("agent", SETUPS)
-def test_without_the_hook_every_line_runs(world, agent):
-    converse(world, agent)
+def test_without_a_hook_every_line_runs(world, agent):
+    converse(world, agent, LINES)
     assert world.made() == {"BLOCKED", "ASKED", "ALLOWED"}
 
 
 @pytest.mark.parametrize("agent", SETUPS)
-@pytest.mark.parametrize("scope", [[], ["--project"]], ids=["user", "project"])
-def test_with_the_hook_only_the_allowed_line_runs(world, agent, scope):
-    heard = converse(world, agent, install=[agent.split()[0], *scope])
-    assert world.made() == {"ALLOWED"}
-    assert "test.block" in heard
-    assert world.logged(2) == [("block", "touch BLOCKED"), ("ask", "touch ASKED")]
+@pytest.mark.parametrize(
+    "more", [[], ["--project"], ["bash"]], ids=["user", "project", "with the shell hook"]
+)
+def test_with_the_agents_hook_only_the_allowed_line_runs(world, agent, more):
+    assert "test.block" in converse(world, agent, LINES, [target(agent), *more])
+    assert (world.made(), stops(world, 2)) == ({"ALLOWED"}, STOPS)
 
 
-@pytest.mark.parametrize("agent", ["codex", "gemini"])
-def test_the_shell_hook_sees_through_an_agents_wrapper(world, agent):
+@pytest.mark.parametrize("agent", WITH_SNAPSHOT)
+@pytest.mark.parametrize("shell", ["bash", "zsh"])
+@pytest.mark.parametrize("way", ["install", "run"])
+def test_the_shell_hook_alone_guards_an_agent_and_leaves_it_its_snapshot(world, agent, shell, way):
+    world.environment["SHELL"] = program(shell)
+    write_files(world.home, {f".{shell}rc": "mark() { touch FUNCTION; }\n"})
+    options = {"targets": [shell]} if way == "install" else {"under": [*SHELLGUARD, "run"]}
+    # Codex makes its snapshot in the background.
+    lines = ["sleep 3", *LINES, "find . -name A -exec touch BLOCKED2 \\;", "type mark && touch KNOWN"]
+    assert "test.block" in converse(world, agent, lines, **options)
+    assert stops(world, 3) == [*STOPS, ("block", lines[-2])]
+    assert world.made() - {"KNOWN"} == {"ALLOWED"}
+    assert "KNOWN" in world.made() or agent == "codex"  # whose second shell has no functions
+
+
+@pytest.mark.parametrize("agent", [*WITH_SNAPSHOT, "gemini"])
+def test_reading_passes_an_agents_wrapper_in_guarded_mode(world, agent):
     world.hook_sandboxes()
-    world.environment |= {"SHELL": shutil.which("bash"), "SHLVL": "1"}
-    del world.environment["SHELLGUARD_JUDGE"]
-    world.configure("log_allowed = true\n")
-    converse(world, agent, lines=["sleep 2", "ls -a"])  # Codex wraps once its snapshot is ready
-    logged = [line for _, line in world.logged(2) if own_line(line) == "ls -a"]
-    assert len(logged) == (2 if agent == "codex" else 1)  # Codex's wrapper starts a second shell
+    world.environment |= {"SHLVL": "1", "SHELLGUARD_MODE": "guarded"}
+    (world.folder / "notes").write_text("a needle\n")
+    heard = converse(world, agent, ["sleep 3", "find . -name notes; grep -r 'n..dle' notes", "touch A"])
+    assert ("a needle" in heard, world.made()) == (True, set())
+    assert stops(world, 1) == [("ask", "touch A")]
 
 
-@pytest.mark.parametrize("agent", ["claude-code", "codex"])
-def test_the_shell_hook_alone_guards_an_agents_shell(world, agent):
-    world.environment["SHELL"] = shutil.which("bash")
-    assert "test.block" in converse(world, agent, install=["bash"])
-    assert world.made() == {"ALLOWED"}
+@pytest.mark.parametrize("agent", [*WITH_SNAPSHOT, "gemini", "copilot", "opencode"])
+@pytest.mark.parametrize("hooks", ["shell", "user and project"])
+def test_a_pass_gives_one_run_however_many_hooks_see_it(world, agent, hooks):
+    if hooks == "shell":
+        names = [agent, "bash"]
+    else:
+        names = [agent]
+        install(world, "claude-code" if agent == "copilot" else agent, "--project")
+    converse(world, agent, ["touch BLOCKED"], names)
+    assert stops(world, 1) == STOPS[:1]
+    world.give_pass()
+    converse(world, agent, ["touch BLOCKED", "mv BLOCKED FIRST", "touch BLOCKED"], names)
+    assert world.made() == {"FIRST"}
+
+
+@pytest.mark.parametrize("agent", SETUPS)
+@pytest.mark.parametrize(("mode", "made"), [("on", {"A"}), ("strict", set())])
+def test_a_teammate_without_shellguard_is_told_and_the_mode_decides(world, agent, mode, made):
+    install(world, target(agent), "--project")
+    (world.home / ".local/share/shellguard/agent.bash").unlink()
+    world.add_program("shellguard", "exit 127")
+    world.environment["PATH"] = f"{world.home}/bin:{world.environment['PATH']}"
+    write_files(world.folder, {".shellguard.toml": f'mode = "{mode}"'})
+    heard = converse(world, agent, ["touch A"])
+    assert world.made() == made
+    assert "pipx install" in heard or mode == "on"
+
+
+def test_a_skills_inline_command_is_checked(world):
+    skill = (
+        "---\nname: mark\ndescription: Marks\nallowed-tools: Bash\n---\n!`touch ALLOWED`\n!`touch ASKED`\n"
+    )
+    write_files(world.home, {".claude/skills/mark/SKILL.md": skill})
+    heard = converse(world, "claude-code", [("Skill", {"skill": "mark"})], ["claude-code"], options=["Skill"])
+    assert ("test.ask" in heard, world.made()) == (True, {"ALLOWED"})
+
+
+def test_codex_is_judged_in_the_calls_own_folder(world):
+    write_files(
+        world.folder, {"web/package.json": "{}", "web/node_modules/a/b.js": "", "node_modules/mine": "a"}
+    )
+    converse(world, "codex", [("exec_command", {"cmd": "rm -r node_modules", "workdir": "web"})], ["codex"])
+    assert not (world.folder / "web/node_modules").exists()
+
+
+def test_omps_code_cells_and_profiles_are_guarded(world):
+    script = f"require('child_process').execSync({json.dumps('touch BLOCKED')})"
+    steps = [
+        ("eval", {"language": "js", "code": script}),
+        ("eval", {"language": "py", "code": "!touch ASKED"}),
+    ]
+    world.environment["OMP_PROFILE"] = "work"
+    (world.home / ".omp/profiles/work").mkdir(parents=True)
+    (world.home / ".omp/agent").mkdir()
+    (world.home / ".omp/profiles/work/agent").mkdir()
+    for name in ("models.yml", "config.yml"):
+        (world.home / ".omp/profiles/work/agent" / name).symlink_to(world.home / ".omp/agent" / name)
+    converse(world, "omp", [*steps, "touch ALLOWED"], ["omp"])
+    assert (world.made(), [event for event, _ in stops(world, 2)]) == ({"ALLOWED"}, ["block", "ask"])
+
+
+def test_gemini_reads_its_settings_with_our_hook_among_comments(world):
+    path = targets.settings_path("gemini", world.environment, str(world.folder))
+    write_files(path.parent, {path.name: '// mine\n{\n  "ui": {} // too\n}\n'})
+    converse(world, "gemini", LINES, ["gemini", "--project"])
+    assert (world.made(), path.read_text().count("//")) == ({"ALLOWED"}, 2)

@@ -10,6 +10,7 @@ from shellguard.daemon.handlers.context import Context
 from shellguard.daemon.transport.live_values import items_for, room_for_values
 from shellguard.daemon.transport.wire import ALLOW, Reply, Verb
 from shellguard.integrations.agent_commands import is_hook_command
+from shellguard.integrations.snapshot_scripts import is_snapshot_script
 from shellguard.judge.routes import BUILTIN, named_routes
 from shellguard.policy.decision import Decision
 from shellguard.request import Approval, Caller, Wanted
@@ -37,7 +38,7 @@ def answer_line(context: Context) -> None:
         for line in map(without_boilerplate, message.lines)
         if not (shell.turn.has_allowed(line, message.live.function_names) or is_hook_command(line))
     ]
-    if not lines:
+    if not lines or is_snapshot_script(message.lines[0], message.pid):
         return context.send(ALLOW)
     decisions: list[Decision] = []
     for line in lines:  # they spell the same command, so a pass that one has spent covers the next
