@@ -15,7 +15,7 @@ def find_steps(
     read: Callable[[str], str | None],
     variable: Callable[[str], str],
 ) -> list[ShellText] | None:
-    """The steps in the order in which they would run; None if there is no such task. Raises PastLimit."""
+    """The steps, in order; None if there is no such task. Raises PastLimit."""
     # Each kind has a module of its name, loaded only when a line needs it.
     find: Callable[[Invocation, Surroundings], list[ShellText]] = import_module(f"{__name__}.{kind}").find
     try:
