@@ -33,7 +33,8 @@ _CLAUDE_STEP = "|".join(
         r"\\builtin (?:shopt -u|setopt)(?: \w+)++ 2>/dev/null \|\| true",
         r"\{ \\builtin unalias -- '\w+'; \\builtin unset -f -- '\w+'; \} >/dev/null 2>&1 \|\| true",
         TIDY_LIBRARY_PATH,
-        rf"""\{{ \{{ \\builtin test -x {_RM_GUARD} && PATH="/bin:\$\{{PATH-\}}" {_RM_GUARD} -f >/dev/null && """
+        rf"\{{ \{{ \\builtin test -x {_RM_GUARD} && "
+        rf"""PATH="/bin:\$\{{PATH-\}}" {_RM_GUARD} -f >/dev/null && """
         rf"""\\builtin test -x /bin/sh && \\builtin export PATH={_RM_GUARD}"\$\{{PATH:\+:\$PATH\}}" && """
         r"\\builtin shopt -s checkhash; \} 2>/dev/null \|\| :; \}",
     ]
@@ -42,7 +43,8 @@ _CLAUDE_STEP = "|".join(
 _BOILERPLATE = {
     # Claude Code, whose snapshot may have failed
     re.compile(
-        rf"(?P<source>source (?:[^\s']|'[^']*+')++ 2>/dev/null \|\| true && )?(?:(?:{_CLAUDE_STEP}) && )++(?P<rest>.*)",
+        rf"(?P<source>source (?:[^\s']|'[^']*+')++ 2>/dev/null \|\| true && )?"
+        rf"(?:(?:{_CLAUDE_STEP}) && )++(?P<rest>.*)",
         re.DOTALL,
     ): r"\g<source>\g<rest>",
     # Codex

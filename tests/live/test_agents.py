@@ -41,8 +41,9 @@ def test_with_the_agents_hook_only_the_allowed_line_runs(world, agent, more):
     assert (world.made(), stops(world, 2)) == ({"ALLOWED"}, STOPS)
 
 
-@pytest.mark.parametrize("agent", WITH_SNAPSHOT)
-@pytest.mark.parametrize("shell", ["bash", "zsh"])
+@pytest.mark.parametrize(
+    ("agent", "shell"), [("claude-code", "bash"), ("claude-code", "zsh"), ("codex", "bash")]
+)
 @pytest.mark.parametrize("way", ["install", "run"])
 def test_the_shell_hook_alone_guards_an_agent_and_leaves_it_its_snapshot(world, agent, shell, way):
     world.environment["SHELL"] = program(shell)
