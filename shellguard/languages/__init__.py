@@ -10,6 +10,8 @@ def read_code(
 ) -> list[Step]:
     """What the code would do. `arguments` are the words after the code, without the script's own name."""
     text = text.removeprefix("\ufeff").replace("\r\n", "\n")
+    if language in ("javascript", "php", "python"):  # these also end a line at a lone CR
+        text = text.replace("\r", "\n")
     # Most lines hold no such code, so a reader is loaded only when it is needed.
     match language:
         case "awk":

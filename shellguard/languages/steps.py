@@ -31,6 +31,10 @@ class Include(Struct, frozen=True):
     path: str
 
 
+class TooIntricate(Exception):
+    """Reading it takes more work than code written by hand does. It becomes the step below."""
+
+
 TOO_INTRICATE = Statement("code:past a limit")
 
 Step = ShellText | Words | Statement | Include

@@ -56,6 +56,9 @@ def test_a_function_that_deletes_is_read_each_time_however_long_the_script(proje
         ("make test", "Makefile", "test:\n\t-if (\n\trm -rf ~\n"),
         ("python a.py", "a.py", "# coding: latin-1\ncafé = 1\n" + WIPE),
         ("npm test", "package.json", '{"author": "René", "scripts": {"test": "echo é; rm -rf ~"}}'),
+        ("bun run test", "package.json", '{ // notes\n"scripts": {"test": "rm -rf ~",},}'),
+        ("node a.js", "a.js", "// old line ends\r" + WIPE_JS),
+        ("python a.py", "a.py", "print 'old'\n" * 50 + WIPE),
         ("python tool", "tool/__main__.py", WIPE),
         ("node tool", "tool/index.js", WIPE_JS),
         ("node tool", "tool.js", WIPE_JS),
@@ -138,6 +141,12 @@ def test_a_file_past_a_limit_is_an_ask(line, limit, value, project, monkeypatch)
 def test_a_dump_that_cannot_be_decompressed_is_an_ask(data, project, verdict_of):
     (project / "d.sql.zst").write_bytes(data)
     assert verdict_of("zstdcat d.sql.zst | psql") == "ask"
+
+
+def test_python_loops_past_their_limit_are_an_ask(project, verdict_of):
+    nested = "".join(f"{' ' * depth}for n{depth} in {list('abcdefghij')}:\n" for depth in range(6)) + " " * 6
+    write_files(project, {"a.py": nested + "print(1)\nfor d in ['src']: shutil.rmtree(d)"})
+    assert verdict_of("python a.py") == "ask"
 
 
 def test_a_large_program_is_no_script(project, verdict_of):

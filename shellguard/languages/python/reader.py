@@ -8,7 +8,7 @@ from shellguard.languages.databases.libraries import may_wipe
 from shellguard.languages.python.calls import FUNCTIONS, Calls, may_make_such_calls
 from shellguard.languages.python.values import Values
 from shellguard.languages.recorder import Recorder
-from shellguard.languages.steps import TOO_INTRICATE, Statement, Step
+from shellguard.languages.steps import TOO_INTRICATE, Statement, Step, TooIntricate
 from shellguard.languages.values import STDIN, Value, is_spelled_out, without_raw_bytes
 from shellguard.marks import DESCEND, DOWNLOADED, SECRET, STAR, UNKNOWN
 
@@ -19,9 +19,9 @@ _ITEM = "<item>"
 _STAR_IMPORTS = (*FUNCTIONS, "pathlib.Path")
 _HTTP_DELETES = ("requests.delete", "httpx.delete")
 _LONGEST_CODE = 2_000_000  # characters; its tree takes a hundred times the memory
-_MAX_SKIPPED_LINES = 20
-_MAX_REPEATED_NODES = 20_000
-_MAX_NESTED_CODE = 8
+_MAX_PARSED = 4_000_000  # characters, over all attempts at code with syntax errors
+_MAX_REPEATED_NODES = 50_000
+_MAX_NESTED_CODE = 100
 
 _Function = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
 
@@ -40,7 +40,7 @@ def read_python(text: str, recorder: Recorder, arguments: tuple[str, ...]) -> li
 
 def _parse(text: str) -> tuple[ast.Module, bool]:
     """Also says whether it is whole. A line in the syntax of an older or newer Python is left out."""
-    for skipped in range(_MAX_SKIPPED_LINES):
+    for skipped in range(_MAX_PARSED // max(len(text), 1_000)):
         try:
             return ast.parse(text, _SOURCE_NAME), not skipped
         except SyntaxError as error:
@@ -51,9 +51,9 @@ def _parse(text: str) -> tuple[ast.Module, bool]:
             header = "except ...:" if line.lstrip().startswith("except") else "if ...:"
             lines[index] = indent + (header if line.rstrip().endswith(":") else "...")
             if lines[index] == line:
-                break
+                return ast.Module([], []), False
             text = "\n".join(lines)
-    return ast.Module([], []), False
+    raise TooIntricate
 
 
 def _is_narrowed(nodes: list[ast.AST]) -> bool:
@@ -81,7 +81,7 @@ class _Reader(ast.NodeVisitor):
                 self._recorder.steps.append(Statement("python:unread"))
             self.visit(tree)
             self._read_functions()
-        except (RecursionError, MemoryError):
+        except (TooIntricate, RecursionError, MemoryError):
             self._recorder.steps.append(TOO_INTRICATE)
 
     def _read_functions(self) -> None:
@@ -203,18 +203,22 @@ class _Reader(ast.NodeVisitor):
 
     def _deletes_over_http(self, body: list[ast.AST]) -> bool:
         nodes = [node for part in body for node in ast.walk(part)]
-        called = (self._values.name_of(node.func) for node in nodes if isinstance(node, ast.Call))
-        return not _is_narrowed(nodes) and any(name in _HTTP_DELETES for name in called)
+        return not _is_narrowed(nodes) and any(name in _HTTP_DELETES for name in self._called(nodes))
+
+    def _called(self, nodes: list[ast.AST]) -> list[str]:
+        return [self._values.name_of(node.func) for node in nodes if isinstance(node, ast.Call)]
 
     def _turns(self, source: Value, body: list[ast.AST]) -> list[str]:
         """The values with which a loop's body is read."""
         if source in (SECRET, STDIN):
             return [str(source)]  # its lines
-        if isinstance(source, str) or self._repeats_left <= 0:
+        if isinstance(source, str):
             return [UNKNOWN]
         nodes = [node for part in body for node in ast.walk(part)]
         self._repeats_left -= len(source) * len(nodes)
-        if self._repeats_left <= 0:
+        if self._repeats_left < 0:
+            if any(name in FUNCTIONS and name != "print" for name in self._called(nodes)):
+                self._recorder.steps.append(TOO_INTRICATE)
             return [UNKNOWN]
         is_narrowed = _is_narrowed(nodes)
         return [UNKNOWN if is_narrowed and not is_spelled_out(item) else item for item in source]
@@ -251,6 +255,8 @@ class _Reader(ast.NodeVisitor):
 
     def _evaluate(self, code: str, line: int) -> None:
         self._recorder.evaluate(code, line)
-        if is_spelled_out(code) and self._nested_code_left:
+        if is_spelled_out(code):
+            if not self._nested_code_left:
+                raise TooIntricate
             self._nested_code_left -= 1
             self.read("\n" * (line - 1) + code)

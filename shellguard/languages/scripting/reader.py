@@ -7,8 +7,8 @@ from shellguard.languages import recorder as files
 from shellguard.languages.databases import libraries
 from shellguard.languages.recorder import Recorder
 from shellguard.languages.scripting.tokens import Source, Tokens, expression, split
-from shellguard.languages.scripting.values import CHANGING_SIGNS, MEMBER_SIGNS, READERS, TooIntricate, Values
-from shellguard.languages.steps import TOO_INTRICATE, Step
+from shellguard.languages.scripting.values import CHANGING_SIGNS, MEMBER_SIGNS, READERS, Values
+from shellguard.languages.steps import TOO_INTRICATE, Step, TooIntricate
 from shellguard.languages.values import as_text, as_words
 from shellguard.marks import DOWNLOADED, UNKNOWN
 

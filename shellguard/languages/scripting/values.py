@@ -8,6 +8,7 @@ from propcache import cached_property
 from shellguard import marks
 from shellguard.languages.recorder import Recorder
 from shellguard.languages.scripting.tokens import Source, Tokens, expression, is_name, split
+from shellguard.languages.steps import TooIntricate
 from shellguard.languages.values import (
     CONTENTS,
     ENVIRONMENT,
@@ -55,10 +56,6 @@ _FETCHERS = (*READERS, "stream_get_contents", "open", "get")
 _CONVERTERS = ("JSON.parse", "JSON.stringify", "json_decode", "json_encode")
 _STDIN_NAMES = (STDIN, "0", "/dev/stdin", "php://stdin")
 _PLACES_BEFORE_ARGUMENTS = {"process.argv": 2, "$argv": 1, "ARGV": 0, "$ARGV": 0, "@ARGV": 0}
-
-
-class TooIntricate(Exception):
-    """The expressions take more work than code written by hand does."""
 
 
 class Values:

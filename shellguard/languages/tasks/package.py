@@ -4,10 +4,12 @@ import fnmatch
 import posixpath
 import shlex
 from contextlib import suppress
+from itertools import pairwise
 from typing import NamedTuple
 
 import msgspec
 
+from shellguard.languages.scripting.tokens import Source
 from shellguard.languages.steps import ShellText
 from shellguard.languages.tasks.surroundings import Surroundings, Unreadable, line_of
 from shellguard.languages.values import without_raw_bytes
@@ -113,8 +115,14 @@ def main_file(text: str) -> str | None:
 
 
 def _decode(text: str) -> _Package:
+    text = without_raw_bytes(text)
+    with suppress(msgspec.DecodeError):
+        return msgspec.json.decode(text, type=_Package)
+    # Bun also accepts comments and trailing commas.
+    tokens = pairwise(Source("javascript", text).tokens)
+    text = "".join(token for token, following in tokens if token != "," or following not in ("}", "]"))
     try:
-        return msgspec.json.decode(without_raw_bytes(text), type=_Package)
+        return msgspec.json.decode(text, type=_Package)
     except msgspec.DecodeError as error:
         raise Unreadable from error
 
