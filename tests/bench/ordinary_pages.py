@@ -11,6 +11,5 @@ if __name__ == "__main__":
     started = time.process_time()
     tripped = [name for text, name in pages.items() if gives_orders(text)]
     seconds, megabytes = time.process_time() - started, sum(map(len, pages)) / 1e6
-    print(*tripped, sep="
-")
+    print(*tripped, sep="\n")
     print(f"{len(tripped)} of {len(pages)} distinct pages; {megabytes:.1f} MB in {seconds:.1f} s")
