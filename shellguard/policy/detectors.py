@@ -25,6 +25,11 @@ UNLESS_TYPED = ("prints-secret", "no-person")
 _LISTS_CRONTAB = Condition(command="crontab", options="-l")
 _LISTS_ALL_CONTAINERS = Condition(command=("docker ps", "docker container ls|list|ps"), without="-f --filter")
 _LISTS_UNTRACKED = Condition(command="git ls-files", options="-o|--others")
+_OUTPUT_TO_DISK = re.compile(
+    r"(?:^| )(?:-[oO]|--(?:out|output|overwrite|target|dest|destination))[ =]/dev/(?:[shv]d[a-z]|nvme|mmcblk|r?disk)"
+)
+_CLEARS_CONFIG = Condition(command="artisan config:clear|optimize:clear")
+_SAVES_DESTROYING_PLAN = Condition(command="terraform plan", options="-destroy -out")
 _RESOURCE = "(?:volume|database|project|service|environment|app|cluster)"
 _DELETING_FIELD = re.compile(rf"(?i)\b(?:{_RESOURCE}delete|delete{_RESOURCE})\(")
 
@@ -39,6 +44,17 @@ def _is_outside_scripts(impact: Impact, index: int) -> str | None:
 
 def _is_undescribed(impact: Impact, index: int) -> str | None:
     return "" if impact.calls[index].invocation.description is None else None
+
+
+def _outputs_to_disk(impact: Impact, index: int) -> str | None:
+    """For a program with no description, the usual names of an output option are taken at their word."""
+    invocation = impact.calls[index].invocation
+    is_found = invocation.description is None and _OUTPUT_TO_DISK.search(" ".join(invocation.argv))
+    return "" if is_found else None
+
+
+def _follows(earlier: Condition, wanted: bool = True) -> Detector:
+    return lambda impact, index: "" if impact.order.follows(earlier, index) is wanted else None
 
 
 def _is_fed_yes(impact: Impact, index: int) -> str | None:
@@ -60,11 +76,6 @@ def _signals_everyone(impact: Impact, index: int) -> str | None:
         del targets[:1]
     reaches_init = "1" in targets and first not in ("-0", "-l", "-1", "-HUP")
     return "" if "-1" in targets or reaches_init else None
-
-
-def _replaces_crontab_unread(impact: Impact, index: int) -> str | None:
-    """`(crontab -l; echo …) | crontab -` keeps what was there."""
-    return None if impact.order.follows(_LISTS_CRONTAB, index) else ""
 
 
 def _takes_every_container(impact: Impact, index: int) -> str | None:
@@ -96,13 +107,17 @@ DETECTORS: dict[str, Detector] = {
     "outside-scripts": _is_outside_scripts,
     "unknown-operand": _has_unknown_operand,
     "signals-everyone": _signals_everyone,
-    "crontab-unread": _replaces_crontab_unread,
+    # `(crontab -l; echo …) | crontab -` keeps what was there.
+    "crontab-unread": _follows(_LISTS_CRONTAB, wanted=False),
+    "config-not-cleared": _follows(_CLEARS_CONFIG, wanted=False),
+    "applies-destroying-plan": _follows(_SAVES_DESTROYING_PLAN),
     "every-container": _takes_every_container,
     "deletes-by-graphql": _deletes_by_graphql,
     "takes-a-list": _takes_a_list,
     "empties-own-input": _empties_own_input,
     "no-person": lambda impact, index: "",
     "undescribed": _is_undescribed,
+    "outputs-to-disk": _outputs_to_disk,
     "fed-yes": _is_fed_yes,
     **GIT_DETECTORS,
 }

@@ -23,6 +23,8 @@ CASES = [
     ("php artisan migrate:fresh --env=testing", {".env.testing": ""}, "allow"),
     ("APP_ENV=testing php artisan migrate:fresh", {".env.testing": ""}, "allow"),
     ("php artisan migrate:fresh", {".env.testing": ""}, "ask"),
+    ("php artisan test", {"bootstrap/cache/config.php": ""}, "ask"),
+    ("php artisan config:clear && php artisan test", {"bootstrap/cache/config.php": ""}, "allow"),
     ("php artisan db:wipe --env=testing", {".env.testing": "", "bootstrap/cache/config.php": ""}, "ask"),
 ]
 
