@@ -118,6 +118,7 @@ DETECTORS: dict[str, Detector] = {
     "no-person": lambda impact, index: "",
     "undescribed": _is_undescribed,
     "outputs-to-disk": _outputs_to_disk,
+    "wraps-command": lambda impact, index: "" if impact.calls[index].wrapped else None,
     "fed-yes": _is_fed_yes,
     **GIT_DETECTORS,
 }

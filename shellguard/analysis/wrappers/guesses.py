@@ -9,7 +9,6 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from shellguard import marks
 from shellguard.analysis.calls import Call
 from shellguard.analysis.commands.scripts import run_shell
 from shellguard.analysis.context.processes import child_state
@@ -29,9 +28,8 @@ _LONGEST_TEXT = 2_000
 # A sentence starts with one capital, and SQL with none or all.
 _SQL_START = "drop (?:table|database|schema|keyspace)|truncate table|delete from|alter table|update [^ ]+ set"
 _has_sql = re.compile(rf"(?:^|;)\s*(?:{_SQL_START}|{_SQL_START.upper()}|TRUNCATE)\s").search
-_is_prose = re.compile(
-    r"\s(?:the|an|is|are|was|to|of|and|for|that|this|it|by|with|what|means?|please)\s"
-).search
+_COMMON_WORDS = "the|an|is|are|was|to|of|and|for|that|this|it|by|with|what|why|how|means?|please"
+_is_prose = re.compile(rf"\s(?:{_COMMON_WORDS})\s|[a-z]\?$").search
 _is_plain_words = re.compile(r"[A-Za-z ]+").fullmatch
 _is_forced_recursive = re.compile(r"-[a-z]*(?:[rR]f|f[rR])[a-z]*").fullmatch
 
@@ -118,5 +116,5 @@ def _trailing_commands(invocation: Invocation, programs: Programs) -> Iterator[s
         is_announced = is_announced or argv[at - 1] == "--" or (at > 1 and argv[at - 1] in _RUN_WORDS)
         if (is_announced or invocation.description is None) and programs.knows(word):
             is_program = is_announced or word not in _VERBS or _is_forced_recursive(argv[at + 1])
-            if is_program and not marks.has_mark(word):
+            if is_program and not _has_sql(" ".join(argv[at:])):
                 yield shlex.join(argv[at:])
