@@ -25,9 +25,8 @@ UNLESS_TYPED = ("prints-secret", "no-person")
 _LISTS_CRONTAB = Condition(command="crontab", options="-l")
 _LISTS_ALL_CONTAINERS = Condition(command=("docker ps", "docker container ls|list|ps"), without="-f --filter")
 _LISTS_UNTRACKED = Condition(command="git ls-files", options="-o|--others")
-_OUTPUT_TO_DISK = re.compile(
-    r"(?:^| )(?:-[oO]|--(?:out|output|overwrite|target|dest|destination))[ =]/dev/(?:[shv]d[a-z]|nvme|mmcblk|r?disk)"
-)
+_OUTPUT_OPTION = "(?:-[oO]|--(?:out|output|overwrite|target|dest|destination))"
+_OUTPUT_TO_DISK = re.compile(rf" {_OUTPUT_OPTION}[ =]/dev/(?:[shv]d[a-z]|nvme|mmcblk|r?disk)")
 _CLEARS_CONFIG = Condition(command="artisan config:clear|optimize:clear")
 _SAVES_DESTROYING_PLAN = Condition(command="terraform plan", options="-destroy -out")
 _RESOURCE = "(?:volume|database|project|service|environment|app|cluster)"

@@ -60,7 +60,7 @@ def settled(findings: list[Finding], mode: Mode) -> tuple[Verdict, Call | None]:
     rule = next((finding.rule for finding in cleared if finding.rule), None)
     if rule:
         return Verdict(Outcome.ALLOW, Stage.RULE, rule.id, rule.reason), None
-    reason = "A dry run changes nothing." if cleared[0].call.inert else "Nothing that it runs loses anything."
+    reason = "It asks for a dry run." if cleared[0].call.inert else "No rule objects to what it runs."
     return Verdict(Outcome.ALLOW, Stage.RULE, None, reason), None
 
 

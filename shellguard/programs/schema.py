@@ -82,7 +82,8 @@ class Setting(Format, frozen=True):
     file_option: str = ""  # a selector of the file that it reads in their place
     in_parents: bool = False  # it also looks for them in the folders above
     pattern: str = ""  # a regular expression whose group 1 is the value; with none, a file need only exist
-    is_path: bool = False
+    is_path: bool = False  # the value is relative to the config file, and not to the working folder
+    is_output: bool = False  # a build folder, which does not count if the config names it and git ignores it
 
 
 Language = Literal[

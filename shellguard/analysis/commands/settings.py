@@ -58,8 +58,15 @@ def _from_files(setting: Setting, call: Call, scope: Scope) -> str | None:
                 match := re.search(setting.pattern, texts[-1].content, re.MULTILINE)
             ):
                 base = posixpath.dirname(path) if named else folder
-                return posixpath.normpath(joined(base, match[1])) if setting.is_path else match[1]
+                value = posixpath.normpath(joined(base, match[1])) if setting.is_path else match[1]
+                return None if setting.is_output and _is_ignored(joined(base, value), scope) else value
     return None
+
+
+def _is_ignored(folder: str, scope: Scope) -> bool:
+    folder = posixpath.normpath(folder)
+    repository = scope.trace.workspace.repository(posixpath.dirname(folder))
+    return repository is not None and repository.ignores(folder)
 
 
 def _folders(folder: str, with_parents: bool) -> Iterator[str]:

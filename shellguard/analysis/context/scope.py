@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from shellguard import marks
 from shellguard.analysis import limits
 from shellguard.analysis.calls import REMOTE_HOME, Branch, Call, Effect, Host, Origin
-from shellguard.analysis.context.inherited import Inheritance
+from shellguard.analysis.context.inherited import Inheritance, is_credential_name
 from shellguard.analysis.context.state import (
     CWD,
     Choice,
@@ -217,7 +217,8 @@ class Scope(Struct):
         if name == "PWD":
             return self.cwd(state)
         if self.host != "here" and name != "IFS":
-            return REMOTE_HOME if name == "HOME" else marks.UNKNOWN
+            unseen = marks.CREDENTIAL if is_credential_name(name) else marks.UNKNOWN
+            return REMOTE_HOME if name == "HOME" else unseen
         value = self.trace.inheritance.variable(name, in_script=self.file is not None)
         if value == marks.CREDENTIAL and (state.loaded_secrets or self.trace.inheritance.is_exported(name)):
             return value

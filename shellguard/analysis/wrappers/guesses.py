@@ -35,24 +35,10 @@ _is_forced_recursive = re.compile(r"-[a-z]*(?:[rR]f|f[rR])[a-z]*").fullmatch
 
 # Programs whose names are also other programs' subcommands, as in `qm shutdown 104`.
 _POWER_VERBS = frozenset({"shutdown", "reboot", "halt", "poweroff"})
-_VERBS = _POWER_VERBS | {
-    *(
-        "rm",
-        "cp",
-        "mv",
-        "install",
-        "unlink",
-        "truncate",
-        "wipe",
-        "scrub",
-        "trash",
-        "restore",
-        "patch",
-        "sort",
-    ),
-    *("init", "kill", "history", "log", "service", "route", "migrate", "passwd", "pass", "env", "source"),
-    *("drop", "delete", "update", "alter", "export", "unset", "trap", "render", "console", "host", "mail"),
-}
+_VERB_NAMES = """rm cp mv install unlink truncate wipe scrub trash restore patch sort init kill history log
+    service route migrate passwd pass env source drop delete update alter export unset trap render console
+    host mail"""
+_VERBS = _POWER_VERBS.union(_VERB_NAMES.split())
 # After one of these, a program's name starts a command.
 _RUN_WORDS = frozenset({"exec", "run", "shell", "ssh"})
 
