@@ -22,12 +22,13 @@ STAR = "\ufde0"  # an unquoted *
 ONE = "\ufde1"  # an unquoted ?
 BRACKET = "\ufde2"  # the unquoted [ that opens a set
 DESCEND = "\ufde3"  # a whole component: any number of folders, hidden ones too, as `find` walks them
-SOME = "\ufde4"  # a whole component: the names that pass a test which is not modelled, such as -mtime
+SOME = "\ufde4"  # a whole component: the names that pass a test which is not modelled, such as -perm
 EMPTY = "\ufde5"  # a whole component: empty files and folders
+TESTED = "\ufde7"  # a star in a name that must also pass find's tests on age, size or type
 FRESH = "\ufde6"  # the random part of a name that `mktemp` has just made
 
 OPAQUE = UNKNOWN + UNSET + DOWNLOADED + SECRET + DERIVED + CREDENTIAL + GENERATED + TRUSTED
-WILDCARDS = STAR + ONE + BRACKET + DESCEND + SOME + EMPTY
+WILDCARDS = STAR + ONE + BRACKET + DESCEND + SOME + EMPTY + TESTED
 
 
 def _finder(characters: str) -> Callable[[str], bool]:
@@ -38,8 +39,10 @@ def _finder(characters: str) -> Callable[[str], bool]:
 has_mark = _finder("\ufdd0-\ufdef")
 has_opaque = _finder(OPAQUE)
 has_wildcard = _finder(WILDCARDS)
+is_narrowed = _finder(SOME + TESTED)  # it stands for only some of the names that fit it
 
-_SPELLED = {STAR: "*", ONE: "?", BRACKET: "[", DESCEND: "**", SOME: "*", EMPTY: "*", FRESH: "XXXXXX"}
+_SPELLED = {ONE: "?", BRACKET: "[", DESCEND: "**", FRESH: "XXXXXX"}
+_SPELLED |= dict.fromkeys(STAR + SOME + EMPTY + TESTED, "*")
 _SHOWN = str.maketrans(dict.fromkeys(OPAQUE, "<unknown>") | _SPELLED)
 _AS_PATTERN = str.maketrans(dict.fromkeys(OPAQUE, "*") | _SPELLED | {"*": "[*]", "?": "[?]", "[": "[[]"})
 _FROM_PATTERN = str.maketrans({"*": STAR, "?": ONE, "[": BRACKET})

@@ -44,6 +44,7 @@ def analyse(
         return Plan(calls, [], request.problem, inheritance, FileTracker(workspace, calls))
     parsed = parse(marks.scrub(request.line), request.dialect)
     files = FileTracker(workspace, calls := [])
+    files.remember(request.marked_files)
     trace = Trace(programs, workspace, inheritance, files, trusted_installers, run, launch, calls=calls)
     _evaluate(parsed.tree, request, trace)
     problem = request.problem or parsed.problem or trace.problem

@@ -9,6 +9,7 @@ from shellguard import marks
 from shellguard.analysis.files.targets import follows_link, locate
 from shellguard.analysis.files.transfers import TRANSFERS, Transfer
 from shellguard.impact.location import Location
+from shellguard.programs.find_tests import may_pass_any
 from shellguard.programs.schema import Action
 from shellguard.workspace import paths, places
 from shellguard.workspace.places import listed
@@ -51,11 +52,14 @@ class Destruction:
 
     def _find_named(self, pattern: str) -> None:
         search = self._impact.walk(self._is_not_worth_searching)
+        if tests := self._impact.files.find_tests.get(self._location.effect.path):
+            search.accepts = lambda path: may_pass_any(tests, path) or self._files.was_touched(path)
         if marks.has_wildcard(pattern) and self._needs_no_search(pattern):
             found = sorted(set(self._files.select_added(pattern, search)))
         else:
             found = self._files.select(pattern, search)
-            self.finds_nothing = not any(search.exists(path) or self._files.exists(path) for path in found)
+            sought = [paths.split_at_marks(pattern)[0]] if tests else found
+            self.finds_nothing = not any(search.exists(path) or self._files.exists(path) for path in sought)
         for path in self._followed(found) if marks.has_wildcard(pattern) else found:
             is_folder = self._files.is_real_folder(path)
             if not is_folder or self._action is Action.DELETE_TREE:

@@ -26,6 +26,7 @@ _OF_LOCATION: dict[str, Callable[[Location], bool]] = {
     "kernel": Location.is_kernel,
     "system-file": Location.is_system_file,
     "installed": Location.is_installed,
+    "system-setting": Location.is_system_setting,
     "secret": Location.is_secret,
     "guard": Location.is_guard,
     "remote": Location.is_remote,

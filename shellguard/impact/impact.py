@@ -6,12 +6,14 @@ from propcache import cached_property
 
 from shellguard.analysis import Plan
 from shellguard.analysis.calls import Effect
+from shellguard.impact.backups import Backups
 from shellguard.impact.facts import Facts
 from shellguard.impact.git.assessment import GitAssessment
 from shellguard.impact.git.states import GitStates
 from shellguard.impact.listing import list_losses
 from shellguard.impact.losses import Losses
 from shellguard.impact.order import Order
+from shellguard.impact.products import Product, list_products
 from shellguard.workspace import Workspace
 from shellguard.workspace.guard_files import GuardFiles
 from shellguard.workspace.kinds import PathKinds
@@ -37,6 +39,14 @@ class Impact:
     def losses(self) -> Losses:
         """`Decision.losses()` adds the folders of the commands that are not known to be read-only."""
         return list_losses(self)
+
+    @cached_property
+    def products(self) -> list[Product]:
+        return list(list_products(self))
+
+    @cached_property
+    def backups(self) -> Backups:
+        return Backups(self)
 
     @cached_property
     def kinds(self) -> PathKinds:

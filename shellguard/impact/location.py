@@ -51,7 +51,7 @@ class Location:
     def _wholes(self) -> set[str]:
         """The folders that it would take as a whole. `/e*` takes /etc, but a `find -mtime` may not."""
         wholes = {self.target.whole, whole(self.target.written)}
-        if self.effect.action in _ON_TREES and marks.SOME not in self.target.path:
+        if self.effect.action in _ON_TREES and not marks.is_narrowed(self.target.path):
             wholes.update(self._matches)
         return wholes
 
@@ -140,12 +140,18 @@ class Location:
         return self.target.is_on_disk and self.files.exists(path) and not self.files.is_real_folder(path)
 
     def is_installed(self) -> bool:
-        """Whether it changes an existing program or library of the system's, or moves one away."""
-        folders = (*self.target.names, *(moved.target.path for moved in self._moved))
-        if not self.target.is_on_disk or not any(f"{path}/" in listed("installed") for path in folders):
+        return self._changes_listed_file("installed")
+
+    def is_system_setting(self) -> bool:
+        return self._changes_listed_file("system_settings")
+
+    def _changes_listed_file(self, name: str) -> bool:
+        """Whether it changes an existing file on that list, or moves one away."""
+        moved = [source.path for source in self.sources] if self.effect.action is Action.MOVE else []
+        names = listed(name)
+        if not (self.target.is_on_disk and any(f"{path}/" in names for path in (self.target.path, *moved))):
             return False
-        changed = self._changed + [moved.target.path for moved in self._moved]
-        return any(path in listed("installed") and self._disk.is_file(path) for path in changed)
+        return any(path in names and self._disk.is_file(path) for path in self._changed + moved)
 
     def is_guard(self) -> bool:
         if isinstance(self.effect, SettingsChange):

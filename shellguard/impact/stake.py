@@ -34,6 +34,7 @@ class Stake:
         self.unseen = ""  # why there may be more than was found
         self._sizes: dict[str, int] = {}
         self._doomed: set[str] = set()  # where those files are when the command runs
+        self._tops: dict[str, str] = {}  # what each file was added with
         self._updated: set[str] = set()
         self._histories: list[str] = []  # .git folders
         self._roots: list[str] = []  # what is left to walk
@@ -41,17 +42,18 @@ class Stake:
 
     def add(self, place: str, origin: str) -> None:
         """Count what is at or below `origin` on the disk, and at `place` when the command runs."""
-        for file in self.files_in(origin):
+        for file in self._files_in(origin):
             if place != origin or not self._files.has_left(file):
-                self.add_file(paths.rebase(file, origin, place), file)
+                self._tops[file] = origin
+                self._add_file(paths.rebase(file, origin, place), file)
 
-    def files_in(self, path: str) -> Iterator[str]:
+    def _files_in(self, path: str) -> Iterator[str]:
         """Those that are neither regenerable nor git's own."""
         self._roots.append(path)
         while self._roots:
             yield from self.walk.files(self._roots.pop())
 
-    def add_file(self, place: str, origin: str) -> None:
+    def _add_file(self, place: str, origin: str) -> None:
         with suppress(OSError):
             status = os.lstat(origin)
             # A link, a socket, and the .git file of a submodule, hold nothing.
@@ -62,7 +64,7 @@ class Stake:
     def add_updated(self, place: str, origin: str) -> None:
         """Count a file that gets a new version, which matters only if it is protected or has edits."""
         self._updated.add(origin)
-        self.add_file(place, origin)
+        self._add_file(place, origin)
 
     def _skips(self, folder: str) -> bool:
         kinds = self._impact.kinds
@@ -91,12 +93,12 @@ class Stake:
             return []
         named = [file for file in self._unspared if places.is_protected(file)]
         by_user = filter(self._protection.is_chosen, self._unspared)
-        return sorted({*self._not_in_git(named), *by_user})
+        return self._not_backed_up(sorted({*self._not_in_git(named), *by_user}))
 
     @cached_property
     def edits(self) -> list[str]:
         """Tracked files with uncommitted changes."""
-        return self._ask_git(GitStates.edited, self._unspared) if self._sizes else []
+        return self._not_backed_up(self._ask_git(GitStates.edited, self._unspared)) if self._sizes else []
 
     @cached_property
     def only_copies(self) -> list[str]:
@@ -104,12 +106,15 @@ class Stake:
         # This comes first: where it finds nothing tracked, git need not be asked about edits.
         unsaved = self._not_in_git(list(filter(self._is_worth_keeping, self._unspared)))
         histories = filter(self._is_only_history, self._histories)
-        return list(dict.fromkeys([*self.protected, *self.edits, *histories, *unsaved]))
+        return list(dict.fromkeys([*self.protected, *self.edits, *histories, *self._not_backed_up(unsaved)]))
 
     def _is_worth_keeping(self, file: str) -> bool:
         return not (
             file in self._updated or places.is_junk(file) or self._impact.kinds.is_disposable_to_user(file)
         )
+
+    def _not_backed_up(self, files: list[str]) -> list[str]:
+        return [file for file in files if not self._impact.backups.hold(file, self._tops.get(file, file))]
 
     def _not_in_git(self, files: list[str]) -> list[str]:
         saved = set(self._ask_git(GitStates.saved, files))

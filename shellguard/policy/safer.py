@@ -4,6 +4,7 @@ import os
 import re
 import shlex
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -11,6 +12,7 @@ from msgspec.structs import replace
 from shellguard import marks
 from shellguard.analysis.calls import Effect
 from shellguard.impact import Impact
+from shellguard.impact.backups import free_backup_name
 from shellguard.policy.decision import Finding
 from shellguard.policy.launching import Launch, launch_beside, same_launch
 from shellguard.programs.conditions import fits
@@ -70,7 +72,7 @@ def safer_command(finding: Finding, impact: Impact, index: int) -> str | None:
     ):
         return None
     steps = rule.safer.split(" && ")
-    if "{target}" in rule.safer and effect and marks.DESCEND in effect.word:
+    if ("{target}" in rule.safer or "{lost}" in rule.safer) and effect and marks.DESCEND in effect.word:
         steps = ["find {found}"]
     if steps[0].startswith(_OWN_PROGRAM):
         reads_pipe = call.stdin is not None and any(word.endswith("-") for word in call.invocation.argv)
@@ -142,6 +144,19 @@ def _target(refused: _Refused, _: list[str]) -> Sequence[str]:
     return [f"./{word}" if word.startswith("-") else word for word in words]
 
 
+def _lost(refused: _Refused, _: list[str], renamed: Callable[[str], str] = str) -> list[str]:
+    """The one file or folder that the effect destroys."""
+    impact, position, effect = refused
+    harms = impact.facts(position, effect).harms if effect else []
+    found = [harm.destruction for harm in harms if harm.location.target.is_on_disk]
+    origins = {piece.origin for one in found for piece in one.destroyed + one.updated}
+    if len(origins) != 1 or len(found) != len(harms):
+        return [marks.UNKNOWN]
+    path, folder = renamed(origins.pop()), impact.disk.resolved(impact.calls[position].cwd)
+    word = os.path.relpath(path, folder) if paths.is_within(path, folder) else path
+    return [f"./{word}" if word.startswith("-") else word]
+
+
 def _found(refused: _Refused, _: list[str]) -> list[str]:
     """No word can stand for what a `find` selects, so the safer command only lists it."""
     folder, _descent, below = (refused.effect.word if refused.effect else "").partition(marks.DESCEND)
@@ -202,6 +217,8 @@ _PARTS = {
     "operands": _Part("its operands", lambda refused, _: refused.invocation.operands),
     "arguments": _Part("its arguments", lambda refused, _: refused.invocation.argv[1:]),
     "target": _Part("the path", _target),
+    "lost": _Part("what would be lost", _lost),
+    "backup": _Part("a free name beside it", partial(_lost, renamed=free_backup_name)),
     "found": _Part("the folder and the name pattern", _found),
     "command": _Part("the same command", _command),
 }

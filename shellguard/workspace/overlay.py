@@ -182,7 +182,7 @@ class View:
 
     def has_new_text(self, path: str) -> bool:
         writes = self._since(self._overlay.writes.get(path, ()), self._removed_at(path))
-        return marks.FRESH in path or any(write.value.strip() for write in writes)
+        return marks.FRESH in path or any(write.value.strip() and write.cause.call >= 0 for write in writes)
 
     def versions(self, path: str) -> list[Version]:
         """What the file may hold, the latest first. Where nothing is known, that is the file on the disk."""

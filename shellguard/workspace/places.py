@@ -16,7 +16,7 @@ _TOKEN = re.compile(r"\*\*|\[[^]]+]|.", re.DOTALL)
 _CHOICE = re.compile(r"\{([^{}]*)}")
 # `id_*` is aimed at keys, while `*` and `.*` are aimed at nothing in particular.
 _has_telling_start = re.compile(f"[^{marks.WILDCARDS}{marks.OPAQUE}]{{3}}").match
-_WITHOUT_STARS = str.maketrans("", "", marks.STAR)
+_WITHOUT_STARS = str.maketrans("", "", marks.STAR + marks.TESTED)
 
 
 def _spelled_out(pattern: str) -> list[str]:

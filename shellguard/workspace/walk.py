@@ -35,6 +35,7 @@ class Walk:
         self._disk = disk
         self._budget = budget
         self._skips = skips
+        self.accepts: Callable[[str], bool] | None = None  # a further test on what `select` finds
         self.complete = True
 
     def exists(self, path: str) -> bool:
@@ -44,7 +45,8 @@ class Walk:
     def select(self, path: str) -> Iterator[str]:
         """The paths on disk that a marked path stands for."""
         folder, components = paths.split_at_marks(path)
-        return self._select(folder, components, hidden_too=marks.DESCEND in path or marks.SOME in path)
+        found = self._select(folder, components, hidden_too=marks.DESCEND in path or marks.is_narrowed(path))
+        return filter(self.accepts, found)
 
     def files(self, root: str) -> Iterator[str]:
         """All at or below the root that is not a folder."""

@@ -1,3 +1,5 @@
+import os
+
 from shellguard.workspace import walk
 from tests.conftest import git, write_files
 
@@ -57,11 +59,116 @@ def test_find_is_judged_by_what_it_selects(project, misjudged):
         "find . -name build -exec rm -rf {} +": TREE,
         "find . -name '*.log' -delete": TREE,
         "find . -name '*.log' | xargs rm": TREE,
-        "find . -mtime +7 -delete": TREE,
-        "find ~ -maxdepth 1 -mtime +7 -exec rm -rf {} +": TREE,
+        "find . -perm 644 -delete": TREE,
+        "find . -iname '*.LOG' -delete": TREE,
+        "find ~ -maxdepth 1 -mtime -7 -exec rm -rf {} +": TREE,
         "find /srv/logs -name '*.gz' -delete": TREE,
         "find . -type f -delete": PROJECT,
         "find . -name .git -exec rm -rf {} +": PROJECT,
+    })  # fmt: skip
+
+
+def test_find_counts_only_the_files_that_pass_its_tests(project, home, misjudged, verdict_of):
+    write_files(project, {"logs/new.csv": "x" * 2000, "old/a.csv": "x", "old/b.csv": "x"})
+    write_files(home, {"work/new.csv": "x"})
+    os.utime(project / "old/a.csv", (0, 0))
+    assert not misjudged({
+        "find logs ~/work -mtime +30 -delete": None,
+        "find logs -type f -name '*.csv' -mmin +60 | xargs rm": None,
+        "find logs -maxdepth 1 -size +2k -exec rm {} +": None,
+        "find old -type d -mtime +30 -exec rm -rf {} +": None,
+        "find old ! -name '*.csv' -delete": None,
+        "find old -mtime +30 -delete": TREE,
+        "find logs -size +1k -delete": TREE,
+        "find logs -mtime -1 -delete": TREE,
+        "find logs ! -mtime +30 -delete": TREE,
+        "find logs -mtime +30 -o -delete": TREE,
+        "find logs '(' -mtime +30 -o -size +1 ')' -delete": TREE,
+        "find logs -delete -mtime +30": TREE,
+        "find logs -mtime +30 -print; find logs -size +1 -delete": TREE,
+        "touch -t 200001010000 logs/new.csv; find logs -mtime +30 -delete": TREE,
+        "find old -name '*.csv' -mtime +30 -exec mv {} logs ';' && rm -rf old": TREE,
+    })  # fmt: skip
+    assert verdict_of("find old -mtime +30 -delete").reason.endswith("1 exists nowhere else: old/a.csv.")
+
+
+def test_a_build_folder_needs_evidence(project, home, misjudged):
+    made = ["out/a.csv", "vendor/a.pdf", "rust/Cargo.toml", "rust/target/a", "go/vendor/modules.txt", "obj/a"]
+    write_files(project, dict.fromkeys([*made, "coverage/a.csv"], "x"))
+    write_files(project, {".git/info/exclude": "/obj/\n*.csv\n"})
+    write_files(home, {"work/build/a.txt": "x"})
+    assert not misjudged({
+        "rm -rf rust/target go/vendor/* obj build dist": None,
+        "rm -rf out": TREE,
+        "rm -rf vendor/*": TREE,
+        "rm -rf coverage": TREE,
+        "find . -name out -exec rm -rf {} +": TREE,
+        "rm -rf ~/work/build": TREE,
+    })  # fmt: skip
+
+
+def test_repositories_and_keys_in_a_build_folder_are_not_regenerable(project, misjudged, verdict_of):
+    write_files(project, dict.fromkeys([".venv/lib/a.py", ".venv/lib/test.key", "build/.env"], "x"))
+    git(project, "clone", "-q", ".", ".venv/src/own")
+    assert not misjudged({"rm -rf .venv": None, "rm -rf build": TREE, "rm -rf build/*.o": None})
+    write_files(project, {".venv/src/own/new.py": "x"})
+    assert not misjudged({"rm -rf .venv/*": TREE, "rm -rf .venv/src/own": TREE, "rm -rf .venv/lib": None})
+    assert verdict_of("rm -rf .venv").reason.endswith("1 exists nowhere else: .venv/src/own/new.py.")
+
+
+def test_only_the_standard_folders_of_a_home_are_blocked(home, misjudged):
+    write_files(home, {"data/a.csv": "x"})
+    (home / "hollow").mkdir()
+    assert not misjudged(
+        {"rm -rf ~/hollow": None, "rm -rf ~/data": TREE, "rm -rf ~/Music": "files.delete-home-folder"}
+    )
+
+
+def test_a_backup_beside_it_lifts_the_ask(project, misjudged, verdict_of):
+    write_files(
+        project, {"data/a.csv": "one", "data/deep/b.csv": "two", ".env": "A=1", "data.bak/a.csv": "one"}
+    )
+    assert verdict_of("rm -rf data/").safer == "mv data data.bak2"
+    assert verdict_of("echo > .env").safer == "cp -Rp .env .env.bak"
+    write_files(
+        project, {"data.bak/deep/b.csv": "two", ".env.backup-1": "A=1", "src/app.py.orig": "total = 9\n"}
+    )
+    assert not misjudged({
+        "rm -rf data; echo B=2 > .env": None,
+        "rm -rf data/*": None,
+        "rm -rf data data.bak": TREE,
+        "rm -rf data; echo > data.bak/a.csv": TREE,
+        "rm src/app.py": EDITS,
+    })  # fmt: skip
+    (project / "src/app.py.bak").symlink_to("app.py")
+    (project / "src/app.py.old").hardlink_to(project / "src/app.py")
+    assert not misjudged({": > src/app.py": EDITS})
+
+
+def test_a_protected_glob_reaches_into_every_disposable_place(project, home, tmp_path, misjudged):
+    write_files(
+        project, dict.fromkeys(["build/z/keep.csv", "build/y/other.csv", "logs/audit.log", "a/b.tmp"], "x")
+    )
+    write_files(tmp_path, {"run/keep": "x"})
+    globs = [
+        "~/project/build/*/keep.csv",
+        "~/project/logs/audit.*",
+        "~/project/a/*.tmp",
+        f"{tmp_path}/run/keep",
+    ]
+    write_files(home, {".config/shellguard/config.toml": f"protected_paths = {globs}"})
+    assert not misjudged({
+        "rm -rf build/z": TREE,
+        "rm -rf build/*": TREE,
+        "rm -rf build": TREE,
+        "find . -name '*.tmp' -delete": TREE,
+        f"rm -rf {tmp_path}/r*": TREE,
+        "rm build/*/*.csv": PROTECTED,
+        "rm logs/*.log": PROTECTED,
+        "cp README.md build/z/keep.csv": PROTECTED,
+        "rsync -a --delete src/ build/": "files.mirror-deletes",
+        "python -c \"open('build/z/keep.csv', 'w')\"": PROTECTED,
+        "rm -rf build/y build/*.o node_modules": None,
     })  # fmt: skip
 
 

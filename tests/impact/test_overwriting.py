@@ -4,6 +4,7 @@ from tests.conftest import git, write_files
 
 PROTECTED = "files.lose-protected"
 EDITS = "files.lose-edits"
+SLIP = "files.empty-by-slip"
 MIRROR = "files.mirror-deletes"
 
 
@@ -129,7 +130,7 @@ def test_output_that_lands_on_an_input(project, misjudged):
         "cat notes.json | jq . > notes.json": "files.empty-own-input",
         "nice jq . ./notes.json > notes.json": "files.empty-own-input",
         "cat notes.json; echo {} > notes.json": None,
-        "gcc -o main.c util.c": EDITS,
+        "gcc -o main.c util.c": SLIP,
         "gcc -o main main.c": None,
         "vercel env pull": PROTECTED,
     })  # fmt: skip
@@ -148,4 +149,17 @@ def test_code_that_replaces_a_protected_file(project, misjudged):
         "python -c \"open('.env', 'a').write('B=2')\"": None,
         "python -c \"old = open('.env').read(); open('.env', 'w').write(old.strip())\"": None,
         "python -c \"open('.env.test', 'w').write('A=2')\"": None,
+    })  # fmt: skip
+
+
+def test_slips_ask_over_an_untracked_file(project, misjudged):
+    write_files(project, dict.fromkeys(["heat.c", "a.txt", "b.txt", "takes/a.wav", "takes/z/b.wav"], "x"))
+    assert not misjudged({
+        "cc -o heat.c -lm": SLIP,
+        "tar cf a.txt b.txt": SLIP,
+        "sed -i -n s/a/b/ a.txt": SLIP,
+        "mv *.txt": "files.move-onto-match",
+        "cp ?.txt": "files.move-onto-match",
+        "cc -o new.c heat.c; sed -i -n s/a/b/p a.txt; : > b.txt": None,
+        "mv takes/*; mv *.c": None,
     })  # fmt: skip

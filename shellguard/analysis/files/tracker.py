@@ -1,7 +1,7 @@
 """Keeps a line's overlay up to date, and reads it: for analysis as it goes, and later for each effect."""
 
-from collections import deque
-from collections.abc import Callable, Sequence
+from collections import defaultdict, deque
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -14,6 +14,7 @@ from shellguard.analysis.files.changes import change_by_transfers, change_path
 from shellguard.analysis.files.targets import Target, far_path, locate, targets_of
 from shellguard.analysis.files.transfers import Transfer, plan_transfers
 from shellguard.analysis.limits import MOST_ALTERNATIVES, is_too_long
+from shellguard.programs.find_tests import FileTest
 from shellguard.programs.schema import Action
 from shellguard.workspace import Workspace, paths
 from shellguard.workspace.disk import NoDisk
@@ -55,6 +56,13 @@ class FileTracker:
         self._retractions = 0
         self._fresh_names: dict[str, bool] = {}
         self._pipes = 0
+        # For each pattern that a `find` has given out, the tests of each branch that leads to it.
+        self.find_tests: dict[str, list[tuple[FileTest, ...]]] = defaultdict(list)
+
+    def remember(self, marked: Mapping[str, str]) -> None:
+        """Takes in which files hold a secret or a download from before the line, by their resolved paths."""
+        for path, mark in marked.items():
+            self._overlay("here").add(Kind.ADDITION, path, mark, Cause())
 
     def note(self, call: Call, effect: Effect, product: str, always_runs: bool) -> None:
         """`product` is what the command writes."""
@@ -96,6 +104,15 @@ class FileTracker:
         if first_unseen < len(times):
             time = min(time, times[first_unseen])
         return View(overlay, time, partial(self._has_happened, index), self._calls[index].absent)
+
+    def after_line(self) -> View:
+        self._catch_up()
+        overlay = self._overlay("here")
+        return View(overlay, overlay.time, self._is_settled)
+
+    def _catch_up(self) -> None:
+        while self._waiting:
+            self._apply(self._waiting.popleft())
 
     def transfers(self, view: View, index: int, effect: Effect, target: Target) -> list[Transfer]:
         key = index, effect, target
@@ -149,14 +166,13 @@ class FileTracker:
     @property
     def retractions(self) -> int:
         """How often a file whose exact content was given out has since been written in a loop or a branch."""
-        while self._waiting and self._relied_on:
-            self._apply(self._waiting.popleft())
+        if self._relied_on:
+            self._catch_up()
         return self._retractions
 
     def _now(self, host: Host, is_certain: Callable[[Cause], bool] | None = None) -> View | None:
         """None while the line has changed nothing there."""
-        while self._waiting:
-            self._apply(self._waiting.popleft())
+        self._catch_up()
         overlay = self._overlays.get(host)
         return (
             View(overlay, overlay.time, is_certain or self._is_settled) if overlay and overlay.time else None
@@ -227,6 +243,8 @@ class FileTracker:
             return [Text(text, is_from_line=True)]
         if not text:
             return self._on_disk(host, origin)
+        if text in (marks.SECRET, marks.DERIVED):  # no secret file is opened
+            return []
         if view.disk.is_blind or marks.has_mark(origin) or view.disk.exists(origin):
             text = f"{marks.GENERATED}\n{text}"
         return [*self._on_disk(host, origin), Text(text, is_from_line=True)]

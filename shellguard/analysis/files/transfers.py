@@ -67,7 +67,7 @@ def _transfers(
     replaces = effect.action in TRANSFERS and not any(option in options for option in _SPARING)
     # `cp -r a/. b` and `rsync -r a/ b` copy what is in the folder, and not the folder.
     keeps_name = not written.endswith(("/.", "/") if program == "rsync" else "/.")
-    is_faithful = is_seen and marks.SOME not in written and _copies_faithfully(call)
+    is_faithful = is_seen and not marks.is_narrowed(written) and _copies_faithfully(call)
     is_recursive = (
         effect.action is Action.MOVE or program == "tar" or not options.keys().isdisjoint(_RECURSING)
     )

@@ -22,7 +22,10 @@ _FD_WIDENING_OPTIONS = frozenset({"-H", "--hidden", "-I", "--no-ignore", "-u", "
 
 def run_find(call: Call, state: State, scope: Scope) -> bool:
     for action in read_find(call.invocation.argv):
-        name, arguments, paths = action
+        name, arguments, paths, tests = action
+        for path, own in zip(paths, tests, strict=True):
+            if marks.TESTED in path:
+                scope.trace.files.find_tests[joined(call.cwd, path)].append(own)
         if name == "-delete":
             call.effects += [make_effect(Action.DELETE, path, call, scope) for path in paths]
         elif name.startswith("-f"):
