@@ -145,14 +145,14 @@ def _target(refused: _Refused, _: list[str]) -> Sequence[str]:
 
 
 def _lost(refused: _Refused, _: list[str], renamed: Callable[[str], str] = str) -> list[str]:
-    """The one file or folder that the effect destroys."""
+    """The one file or folder that the effect destroys, unless the line has moved it there."""
     impact, position, effect = refused
     harms = impact.facts(position, effect).harms if effect else []
     found = [harm.destruction for harm in harms if harm.location.target.is_on_disk]
-    origins = {piece.origin for one in found for piece in one.destroyed + one.updated}
-    if len(origins) != 1 or len(found) != len(harms):
+    pieces = list({piece for one in found for piece in one.destroyed + one.updated})
+    if len(pieces) != 1 or len(found) != len(harms) or pieces[0].place != pieces[0].origin:
         return [marks.UNKNOWN]
-    path, folder = renamed(origins.pop()), impact.disk.resolved(impact.calls[position].cwd)
+    path, folder = renamed(pieces[0].origin), impact.disk.resolved(impact.calls[position].cwd)
     word = os.path.relpath(path, folder) if paths.is_within(path, folder) else path
     return [f"./{word}" if word.startswith("-") else word]
 

@@ -10,7 +10,7 @@ SAFER = {
     "cd src && git -C .. checkout .": "cd src && git -C .. stash push",
     "redis-cli -h cache -n 2 flushdb": "redis-cli -h cache -n 2 DBSIZE",
     "find . -name '*.py' -delete": "find . -name '*.py'",
-    "find src -mtime +3 -delete": "find src",
+    "find src -mtime -3 -delete": "find src",
     "find / -delete": "find /",
     "git push -fu origin main": "git push -u origin main --force-with-lease",
     "git push --forc origin main": "git push origin main --force-with-lease",
