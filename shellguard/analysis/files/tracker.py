@@ -188,12 +188,13 @@ class FileTracker:
         return view.is_folder(path) if view else self._workspace.is_folder(path)
 
     def written(self, host: Host, path: str) -> str | None:
-        """The text that the line has put into the file; empty for a copy."""
+        """What the line has last put into the file, if anything."""
         if (view := self._now(host)) is None:
             return None
         for target in locate(view, path):
             if view.is_changed(target.path):
-                return view.versions(target.path)[0].text
+                origin, text, _ = view.versions(target.path)[0]
+                return text if origin is None else made_from(self._unread(origin), text)
         return None
 
     def content(self, host: Host, path: str) -> str:
