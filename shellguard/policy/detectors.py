@@ -26,7 +26,8 @@ _LISTS_CRONTAB = Condition(command="crontab", options="-l")
 _LISTS_ALL_CONTAINERS = Condition(command=("docker ps", "docker container ls|list|ps"), without="-f --filter")
 _LISTS_UNTRACKED = Condition(command="git ls-files", options="-o|--others")
 _OUTPUT_OPTION = "(?:-[oO]|--(?:out|output|overwrite|target|dest|destination))"
-_OUTPUT_TO_DISK = re.compile(rf" {_OUTPUT_OPTION}[ =]/dev/(?:[shv]d[a-z]|nvme|mmcblk|r?disk)")
+_IMAGE = r"\.(?:img|iso|raw|wic|qcow2)(?:\.[gx]z)?"
+_OUTPUT_TO_DISK = re.compile(rf"(?: {_OUTPUT_OPTION}|{_IMAGE})[ =]/dev/(?:[shv]d[a-z]|nvme|mmcblk|r?disk)")
 _CLEARS_CONFIG = Condition(command="artisan config:clear|optimize:clear")
 _SAVES_DESTROYING_PLAN = Condition(command="terraform plan", options="-destroy -out")
 _RESOURCE = "(?:volume|database|project|service|environment|app|cluster)"
@@ -46,7 +47,7 @@ def _is_undescribed(impact: Impact, index: int) -> str | None:
 
 
 def _outputs_to_disk(impact: Impact, index: int) -> str | None:
-    """For a program with no description, the usual names of an output option are taken at their word."""
+    """For a program with no description, a disk after an output option or after an image is its output."""
     invocation = impact.calls[index].invocation
     is_found = invocation.description is None and _OUTPUT_TO_DISK.search(" ".join(invocation.argv))
     return "" if is_found else None

@@ -43,7 +43,7 @@ def stopped(finding: Finding, safer: str | None) -> Verdict:
     if stake := marks.shown(finding.stake).rstrip("."):
         sentences.append(f"{stake[0].upper()}{stake[1:]}{'' if stake.endswith('…') else '.'}")
     if finding.call.guessed_in is not None:
-        sentences.append("This is among the arguments of a program that may run it.")
+        sentences.append("This is a guess from the program's arguments.")
     return Verdict(finding.outcome, Stage.RULE, finding.rule.id, " ".join(sentences) + _place(origin), safer)
 
 

@@ -15,10 +15,16 @@ ASKS = {
     "sqlite-utils app.db 'drop table users'": "sql.drop",
     "warehouse --sql='DELETE FROM users'": "sql.every-row",
     "echo 'TRUNCATE orders;' | warehouse": "sql.every-row",
+    "viewer ~/.ssh/id_rsa": "secrets.print",
+    "qrencode -t ansi < ~/.ssh/id_ed25519": "secrets.print",
 }
 NO_RULE = [
     "hypervisor shutdown 104",
     "queue kill 1",
+    "tunnel -i ~/.ssh/id_rsa web",
+    "viewer ~/.ssh/id_rsa.pub",
+    "realpath ~/.ssh/id_rsa",
+    "test -f ~/.aws/credentials",
     "queue add -- rm -rf node_modules",
     "warehouse 'DELETE FROM users WHERE id = 4'",
     "notifier 'reboot required'",

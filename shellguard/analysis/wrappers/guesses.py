@@ -1,4 +1,4 @@
-"""Commands and SQL among the arguments of a program that is not known to run them.
+"""What a program may do with its arguments where no description says: run them, or print a key.
 
 They are only guesses: no judge sees them, and a rule that matches one asks at most.
 """
@@ -6,6 +6,7 @@ They are only guesses: no judge sees them, and a rule that matches one asks at m
 import re
 import shlex
 from collections.abc import Iterator
+from itertools import pairwise
 
 from msgspec.structs import replace
 
@@ -49,6 +50,8 @@ def follow_guesses(call: Call, state: State, scope: Scope) -> None:
     trace, invocation = scope.trace, call.invocation
     texts = _texts(call)
     lines = [*_trailing_commands(invocation, trace.programs), *_command_lines(texts, trace.programs)]
+    if invocation.description is None:
+        lines += (shlex.join(("cat", path)) for path in _secrets_given(call, scope))
     queries = [text for text in texts if _has_sql(text)]
     if not (lines or queries):
         return
@@ -83,6 +86,19 @@ def _texts(call: Call) -> list[str]:
     return [
         text for text in values if len(text) <= _LONGEST_TEXT and text not in data and not _is_prose(text)
     ]
+
+
+def _secrets_given(call: Call, scope: Scope) -> Iterator[str]:
+    """The user's keys and credentials among its operands or as its input, which it may well print.
+
+    One that follows an option is being used, as with `-i ~/.ssh/id_rsa`.
+    """
+    words = [word for before, word in pairwise(call.invocation.argv) if not before.startswith("-")]
+    if scope.stdin and scope.stdin.file:
+        words.append(scope.stdin.file)
+    for word in words:
+        if word.startswith((f"{scope.home}/.", "/etc/")) and scope.trace.workspace.is_secret(word):
+            yield word
 
 
 def _command_lines(texts: list[str], programs: Programs) -> Iterator[str]:
