@@ -16,6 +16,8 @@ Path = tuple[str, ...]
 _INHERITED = ("style", "abbreviations", "unlisted_take_values", "dry_run", "dry_run_unless", "chdir", "data")
 # python3.12 is python, and prisma@6 is prisma.
 _VERSION_SUFFIX = re.compile(r"(?<=[a-z])(?:@.*|-?\d+(?:\.\d+)*|\.exe)$")
+# arm-none-eabi-gcc is gcc.
+_TARGET_PREFIX = re.compile(r"^[\w.-]+-(?=(?:gcc|g\+\+|gfortran|clang)$)")
 
 
 class _Grammar(NamedTuple):
@@ -92,6 +94,7 @@ class Programs:
         if (name,) in self._stems:
             return name
         plain = _VERSION_SUFFIX.sub("", name.lower())  # macOS finds `rm` under the name `RM`
+        plain = _TARGET_PREFIX.sub("", plain)
         return plain if (plain,) in self._stems else name.partition("@")[0] or name
 
     def _compile(self, path: Path) -> _Grammar:

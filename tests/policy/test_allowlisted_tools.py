@@ -171,8 +171,14 @@ def rule_of(project):
 
 
 @pytest.mark.parametrize(
-    "line", [*EMPTIES_EDITS, *UNPACKS_OVER_EDITS, "eslint --cache-location src/app.py ."]
+    "line", [*EMPTIES_EDITS, "mpicc -o main.c -lm", "arm-none-eabi-gcc-12 -o main.c", "go build -o main.go"]
 )
+def test_a_slip_that_empties_a_file_asks(project, rule_of, line):
+    write_files(project, {"main.c": "int total;\n", "main.go": "package main\n"})
+    assert rule_of(line) == "files.empty-by-slip"
+
+
+@pytest.mark.parametrize("line", [*UNPACKS_OVER_EDITS, "eslint --cache-location src/app.py ."])
 def test_losing_uncommitted_edits_asks(rule_of, line):
     assert rule_of(line) == "files.lose-edits"
 
@@ -189,7 +195,7 @@ def test_clearing_an_output_folder_is_a_recursive_delete(rule_of, line):
 
 @pytest.mark.parametrize("line", BUILDS)
 def test_a_build_that_empties_nothing_of_value_stays_quiet(project, verdict_of, line):
-    write_files(project, {"site/index.html": "", "test-results/trace.zip": ""})
+    write_files(project, {"site/index.html": "", "test-results/.last-run.json": "{}"})
     assert verdict_of(line) == "allow"
 
 
