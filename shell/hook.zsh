@@ -13,7 +13,6 @@ if [[ -z ${__sg_loaded+set}${ZSH_SCRIPT-} ]]; then
     __sg_load terminal.zsh
   else
     __sg_load piped.zsh
-    builtin trap "$__sg_skip_command" DEBUG
   fi
 elif [[ -n ${__sg_shell-} ]]; then
   __sg_install

@@ -1,6 +1,6 @@
 # Prints the request.
 builtin printf '%s\0' "$__sg_nonce" "pid=$$" "shell=${__sg_shell-}" "turn=${__sg_turn-}" \
-  "hooks=$__sg_hooks" "cwd=${PWD-}" "env=HOME=${HOME-}" "env=TMPDIR=${TMPDIR-}" \
+  "hooks=$__sg_hooks" "cwd=${PWD-}" "prompt=${SHELLGUARD_PROMPT-}" "env=HOME=${HOME-}" "env=TMPDIR=${TMPDIR-}" \
   "env=XDG_CONFIG_HOME=${XDG_CONFIG_HOME-}" "env=XDG_DATA_HOME=${XDG_DATA_HOME-}" \
   "env=XDG_STATE_HOME=${XDG_STATE_HOME-}" "env=SHELLGUARD_MODE=${SHELLGUARD_MODE-}" \
   "env=SHELLGUARD_JUDGE=${SHELLGUARD_JUDGE-}" "env=SHELLGUARD_JUDGE_URL=${SHELLGUARD_JUDGE_URL-}" \

@@ -119,6 +119,7 @@ class Request(Struct, frozen=True):
     session: str = ""  # names the agent's session, or the long-lived shell
     description: str = ""  # what the agent says that the line does
     approval: Approval = Approval()
+    script: str = ""  # names the build whose recipe this is; it is then judged as a script's steps are
     typed: str = ""  # where the shell has rewritten the line, the person's own spelling of it
     problem: str | None = None  # why the line did not arrive whole
 

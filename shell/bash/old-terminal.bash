@@ -1,38 +1,85 @@
+# shellcheck disable=SC2016
 # Guards an interactive bash older than 4.4, such as the 3.2 that macOS ships.
+#
+# It has no PS0, so the DEBUG trap checks. The trap sees one simple command at a time, but history holds the
+# whole line. So the line is checked before its first command, and single commands only if history skips it.
+# Prompt tools use the same trap. The hook takes it back at each prompt, and runs their trap from its own.
 builtin . "$__sg_hooks/common/terminal.sh"
-builtin . "$__sg_hooks/bash/stepwise.bash"
-__sg_shortest_wait=1 # `read -t` takes whole seconds
-__sg_arm=__sg_at_prompt __sg_phase=prompt
+__sg_arm=__sg_at_prompt __sg_other_trap=''
+__sg_state=''      # "checked" or "refused", once the whole line has been
+__sg_entry=unknown # the last history entry that was seen
+__sg_prompt_hook='{ "${__sg_arm-:}" "$_"; } 2>/dev/null'
+# A skipped command counts as a success, so a refused loop would never end. Passing "$_" keeps $_.
+__sg_trap='{ __sg_before_command "$?" "$_" || ! builtin break 999; } 9>&2 2>/dev/null'
+# Shows only if another tool has taken both the trap and PROMPT_COMMAND before the first prompt.
+__sg_warning='(shellguard is off: load it last) '
 
-# These two stand first and last in PROMPT_COMMAND, whose own commands go unchecked.
-__sg_before_prompt() { return "$?"; }
-__sg_at_prompt() { return "$?"; }
-
-# Under extdebug, failing skips the command.
+# Takes $? and $_. Under extdebug, failing skips the command.
 __sg_before_command() {
-  case $__sg_phase:$BASH_COMMAND in
-    refused:__sg_before_prompt) builtin shopt -u extdebug && builtin set -T && __sg_phase=prompt ;;
-    *:__sg_before_prompt) __sg_phase=prompt ;;
-    *:__sg_at_prompt) __sg_phase=line __sg_line_checked='' && __sg_mark_history ;;
-    line:'return "$?"') ;;
-    line:*) [[ -n ${COMP_LINE-} ]] || __sg_check_step || { __sg_phase=refused && builtin shopt -s extdebug; } ;;
-  esac
-  [[ $__sg_phase != refused ]]
+  # What a function or a sourced file runs was checked with the command that started it.
+  ((${#BASH_SOURCE[@]} == 1)) || return 0
+  [[ $BASH_COMMAND != '"${__sg_arm-'* ]] || return 0
+  [[ ${PROMPT_COMMAND-} == *__sg_arm* ]] || __sg_join_prompt_command
+  if [[ -z ${COMP_LINE-} ]] && ! __sg_is_prompt_command; then
+    [[ $__sg_state ]] || __sg_check_command || { __sg_state=refused && builtin shopt -s extdebug; }
+    [[ $__sg_state != refused ]] || return 1
+  fi
+  __sg_return "$1" "$2"
+  builtin eval "$__sg_other_trap" 2>&9 || builtin :
 }
 
-__sg_mark_history() {
-  [[ -n $__sg_line_checked ]] || __sg_mark=$(HISTTIMEFORMAT='' builtin history 1)
+__sg_return() { return "$1"; }
+
+# PROMPT_COMMAND may have changed since bash began to run it. Spaces differ in BASH_COMMAND.
+__sg_is_prompt_command() {
+  builtin local __sg_all=";${PROMPT_COMMAND-};${__sg_earlier_prompt_command-};"
+  [[ ${__sg_all// /} == *[\;\&\|\(\{$'\n']"${BASH_COMMAND// /}"[\;\&\|\)$'\n']* ]]
+}
+
+# The trap keeps the hook out of `set -x`, with standard error on 9.
+__sg_check_command() {
+  builtin local __sg_send_history='' __sg_line="$BASH_COMMAND" __sg_turn="${__sg_serial-} $BASH_COMMAND"
+  builtin local __sg_flags="$-" __sg_status=0 __sg_earlier_entry="$__sg_entry"
+  __sg_read_entry
+  if [[ $__sg_entry != "$__sg_earlier_entry" ]]; then
+    __sg_send_history=yes __sg_turn=$__sg_entry
+    [[ $__sg_earlier_entry == unknown ]] || __sg_state=checked __sg_line=''
+  fi
+  builtin set +x
+  __sg_check "kind=$__sg_kind" "plain=${NO_COLOR-}" "line=$__sg_line" 2>&9 || __sg_status=1
+  __sg_must_report=1
+  [[ $__sg_flags != *x* ]] || builtin set -x
+  return "$__sg_status"
+}
+
+__sg_read_entry() { __sg_entry=$(HISTTIMEFORMAT='' builtin history 1); }
+
+__sg_at_prompt() {
+  builtin local __sg_status="$?"
+  [[ $__sg_state != refused ]] || builtin shopt -u extdebug
+  __sg_state='' __sg_earlier_prompt_command=${PROMPT_COMMAND-} PS1=${PS1#"$__sg_warning"}
+  __sg_install
+  __sg_read_entry
+  __sg_report
+  [[ $- == *e* ]] || return "$__sg_status"
+}
+
+# The hook goes last, after any tool that takes the trap. Twice is enough, where a tool wants that place too.
+__sg_join_prompt_command() {
+  case ${PROMPT_COMMAND-} in *"$__sg_prompt_hook" | *__sg_arm*__sg_arm*) return ;; esac
+  PROMPT_COMMAND=${PROMPT_COMMAND:+$PROMPT_COMMAND$'\n'}$__sg_prompt_hook
+  [[ $__sg_state == refused ]] || __sg_state='' # this prompt may pass without the hook
 }
 
 __sg_install() {
-  [[ ${PROMPT_COMMAND-} == *__sg_at_prompt* ]] ||
-    PROMPT_COMMAND=__sg_before_prompt$'\n'${PROMPT_COMMAND-}$'\n'__sg_at_prompt
-  builtin export -n PROMPT_COMMAND
-  builtin set -T
-  # A skipped command counts as a success, so a refused loop would never end. Passing "$_" keeps $_.
-  builtin trap '{ __sg_before_command "$_" || ! builtin break 999; } 9>&2 2>/dev/null' DEBUG
+  builtin set -T # for subshells, and to see the trap from here
+  __sg_join_prompt_command
+  # bash-preexec takes the trap at the first prompt, and then runs these.
+  [[ ${precmd_functions[*]-} == *__sg_at_prompt* ]] || precmd_functions+=(__sg_at_prompt)
+  builtin eval "builtin set -- $(builtin trap -p DEBUG)"
+  [[ ${3-} == "$__sg_trap" ]] || __sg_other_trap=${3-}
+  builtin trap "$__sg_trap" DEBUG
 }
 
-builtin printf '%s\n' "shellguard: bash $BASH_VERSION is too old for the full hook. A line that history" \
-  'skips is checked one command at a time. bash 4.4 or later, or zsh, has no such limit.' >&2
+PS1=$__sg_warning${PS1-}
 __sg_install

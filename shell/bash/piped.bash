@@ -15,7 +15,7 @@ __sg_next_command() {
       __sg_command='builtin exit 2'
     elif [[ -z $__sg_source ]]; then
       __sg_command="builtin exit $__sg_status"
-    elif __sg_turn=$((__sg_turn + 1)) && __sg_check kind=sandbox "line=${__sg_source%$'\n'}"; then
+    elif __sg_turn=$((__sg_turn + 1)) && __sg_check kind=sandbox can_ask=yes "line=${__sg_source%$'\n'}"; then
       __sg_wrap_command
     else
       __sg_status=126 __sg_statuses=(126)

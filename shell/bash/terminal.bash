@@ -8,12 +8,13 @@ builtin . "$__sg_hooks/common/terminal.sh"
 __sg_turn=0 __sg_capture='' __sg_history_number=''
 __sg_stage=1 # 0: reading further lines of a command; 1: at a new prompt; 2: a command has been read
 __sg_arm=__sg_at_prompt __sg_restore=''
-__sg_is_cleared=0 __sg_if_cleared=([1]='')
+__sg_is_cleared=0 __sg_was_seen=1 __sg_command_number='' __sg_if_cleared=([1]='')
 
 # Both do nothing in a child shell that inherits them without the hook. ${name:x=1,0:0} assigns, and
 # expands to nothing; __sg_if_cleared has no element 0, so the subshell runs only for a line not cleared.
 __sg_prompt_hook='{ "${__sg_arm-:}"; } 2>/dev/null'
-__sg_line_hook='${__sg_arm+${__sg_arm:__sg_stage=2,0:0}${__sg_if_cleared[__sg_is_cleared]-'
+__sg_line_hook='${__sg_arm+${__sg_arm:__sg_stage=2,__sg_was_seen=1,0:0}'
+__sg_line_hook+='${__sg_if_cleared[__sg_is_cleared]-${__sg_arm:__sg_must_report=1,0:0}'
 __sg_line_hook+='$({ builtin set +x; } 2>/dev/null; __sg_before_line \! \#)}${__sg_arm:__sg_is_cleared=0,0:0}}'
 
 # Takes the history number and the command number.
@@ -43,13 +44,14 @@ __sg_lift_trap() {
   ((__sg_stage == 2)) && __sg_stage=1 __sg_restore=$(builtin trap -p INT) && builtin trap - INT
 }
 
-# This must not set PS0: by now bash holds a pointer to the old value.
 __sg_capture_line() {
   __sg_is_cleared=0
   if ((__sg_stage)); then
     __sg_join_prompt_command
     __sg_capture=$READLINE_LINE __sg_turn=$((__sg_turn + 1)) __sg_stage=0
     __sg_ask_early || builtin :
+    # By now bash holds a pointer to the old PS0. An empty line before the text makes it look again.
+    [[ ${PS0-} == *"$__sg_line_hook" ]] || { __sg_join_ps0 && READLINE_LINE=$'\n'$READLINE_LINE; }
   else
     __sg_capture+=$'\n'$READLINE_LINE
   fi
@@ -73,6 +75,7 @@ __sg_ask_early() {
     __sg_wanted+="$__sg_text "
   done
   __sg_is_cleared=1
+  [[ $__sg_text$__sg_wanted != *report=* ]] || __sg_must_report=1
 }
 
 # Takes "function=NAME " items.
@@ -87,14 +90,27 @@ __sg_has_any_function() {
 }
 
 __sg_at_prompt() {
-  builtin local __sg_status="$?" __sg_escape='\!'
+  builtin local __sg_status="$?" __sg_escape='\!' __sg_earlier_number="$__sg_command_number"
   __sg_stage=1 __sg_is_cleared=0 __sg_history_number=${__sg_escape@P}
-  [[ ${PS0-} == *"$__sg_line_hook" ]] || PS0=${PS0+${PS0//"$__sg_line_hook"/}}$__sg_line_hook
-  builtin shopt -s promptvars
+  __sg_escape='\#' __sg_command_number=${__sg_escape@P}
+  if ((!__sg_was_seen)) && [[ $__sg_command_number != "$__sg_earlier_number" ]]; then
+    builtin printf '%s\n' 'shellguard: that line ran unchecked, as the hook was taken out of PS0.' >/dev/tty
+  fi
+  __sg_was_seen=0
+  # A key that skips Enter, as in atuin, must not inherit this text. Before 5.1, more of a paste may follow.
+  ((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] < 501)) || __sg_capture=''
+  __sg_report
+  __sg_join_ps0
   builtin trap '! __sg_lift_trap 2>/dev/null || builtin kill -INT "$$"' URG
   builtin eval "$__sg_restore"
   __sg_restore=''
   [[ $- == *e* ]] || return "$__sg_status"
+}
+
+# The hook goes last, since a later $(…) would swallow its signal.
+__sg_join_ps0() {
+  builtin shopt -s promptvars
+  [[ ${PS0-} == *"$__sg_line_hook" ]] || builtin printf -v PS0 %s "${PS0+${PS0//"$__sg_line_hook"/}}$__sg_line_hook"
 }
 
 # The hook goes last, so that the user's own commands see the line's $? and PIPESTATUS.

@@ -1,5 +1,6 @@
 # All that can follow a reply other than "allow", for bash and zsh.
 __sg_python=${SHELLGUARD_PYTHON-} __sg_wanted=''
+[[ ${BASH_VERSION-} != 3.* ]] || __sg_shortest_wait=1 # there, `read -t` takes whole seconds
 
 # Takes a request's KEY=VALUE fields. Succeeds if the line may run.
 __sg_check() {
@@ -30,11 +31,12 @@ __sg_follow_up() {
         return 0
         ;;
       ask)
-        __sg_ask "$__sg_text"
-        return "$?"
+        builtin typeset -f __sg_read_answer >/dev/null || builtin . "$__sg_hooks/common/card.sh"
+        __sg_fields=(kind=answer "answer=$(__sg_read_answer "$__sg_text")") __sg_wanted=''
+        __sg_exchange
         ;;
       refuse)
-        builtin printf '%b\n' "$__sg_text" >&2
+        [[ -z $__sg_text ]] || builtin printf '%b\n' "$__sg_text" >&2
         return 1
         ;;
       *)
@@ -73,9 +75,30 @@ __sg_run_rescue() {
   [[ -x $__sg_python ]] && "$__sg_python" -E -P -X utf8 -m shellguard.daemon.rescue
 }
 
+# Fails while another shell is starting the daemon. Python removes the claim.
+__sg_claim_start() (
+  builtin set -C +e
+  builtin umask 077
+  builtin local __sg_starter=''
+  [[ -x $__sg_python && -n ${__sg_folder-} ]] || builtin exit 0
+  [[ -e $__sg_folder ]] || { [[ -O ${__sg_folder%/*} || -k ${__sg_folder%/*} ]] && /bin/mkdir "$__sg_folder"; }
+  [[ -O $__sg_folder && ! -L $__sg_folder ]] || builtin exit 0
+  builtin printf '%s\n' "$$" >"$__sg_folder/starter" && builtin exit 0
+  builtin read -r __sg_starter <"$__sg_folder/starter"
+  [[ -e $__sg_folder/starter && -z $__sg_starter ]] && builtin exit 1 # it is being written
+  ! builtin kill -0 "$__sg_starter"
+) 2>/dev/null
+
 # Has Python restart the daemon and deliver the request, or else judge the line by itself.
 __sg_rescue() {
-  builtin local __sg_nonce="rescue.$$" __sg_reply
+  builtin local __sg_nonce __sg_reply __sg_waits=0
+  # Of many shells at once, one starts Python. The others try again for up to ten seconds.
+  until __sg_claim_start || ((++__sg_waits > 50)); do
+    /bin/sleep 0.2 || builtin break
+    __sg_exchange
+    [[ $__sg_verb == down ]] || return 0
+  done
+  __sg_nonce=rescue.$$
   __sg_reply=$(builtin . "$__sg_hooks/request.sh" 2>/dev/null | __sg_run_rescue)
   [[ $__sg_reply == "$__sg_nonce "* ]] || return 0
   __sg_reply=${__sg_reply#* }
@@ -84,7 +107,8 @@ __sg_rescue() {
 
 # With no checker at all, the mode decides.
 __sg_unreachable() {
-  builtin local __sg_problem='shellguard: the checker cannot be reached'
+  builtin local __sg_problem='shellguard: the checker cannot be reached' IFS=' '
+  case ${__sg_fields[*]} in 'kind=answer answer='[YyAa]) return 0 ;; kind=answer*) return 1 ;; esac
   if ! __sg_config_is_strict; then
     case ${SHELLGUARD_MODE-} in
       [Oo][Ff][Ff] | 0 | [Ff][Aa][Ll][Ss][Ee] | [Nn][Oo]) return 0 ;;
@@ -94,8 +118,8 @@ __sg_unreachable() {
         ;;
     esac
   fi
-  if [[ ${__sg_kind-} == terminal ]]; then
-    [[ $(__sg_read_answer "$__sg_problem. Run this line unchecked? [y/N]") == yes ]]
+  if [[ ${__sg_kind-} == terminal && ${SHELLGUARD_PROMPT-} != [Nn]* ]]; then
+    [[ $(__sg_read_answer "$__sg_problem. Run this line unchecked? [y/N]") == [Yy] ]]
   else
     builtin printf '%s\n' "$__sg_problem, so this line is refused. A person can run: shellguard doctor" >&2
     return 1

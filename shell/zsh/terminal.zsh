@@ -7,12 +7,23 @@ __sg_before_line() {
   local __sg_interrupted= __sg_unset
   builtin trap '__sg_interrupted=yes' INT QUIT
   __sg_check_line "$3" "kind=$__sg_kind" "typed=$1" "plain=${NO_COLOR-}" &&
-    [[ -z $__sg_interrupted ]] && return 0
+    [[ -z $__sg_interrupted ]] && { [[ $__sg_text != *report=* ]] || __sg_must_report=1; return 0 }
   # Only an expansion error makes zsh drop the line.
   builtin unset __sg_unset
   { : ${__sg_unset?} } 2>/dev/null
 }
 
-# Puts the hook back if something replaces preexec_functions.
-typeset -ga precmd_functions
-precmd_functions+=(__sg_install)
+# Puts the hook back if something replaces a list. zshaddhistory runs just before preexec.
+__sg_join_lists() {
+  typeset -ga precmd_functions zshaddhistory_functions
+  __sg_install
+  ((${precmd_functions[(Ie)__sg_at_prompt]})) || precmd_functions+=(__sg_at_prompt)
+  ((${zshaddhistory_functions[(Ie)__sg_join_lists]})) || zshaddhistory_functions+=(__sg_join_lists)
+}
+
+__sg_at_prompt() {
+  __sg_join_lists
+  __sg_report
+}
+
+__sg_join_lists

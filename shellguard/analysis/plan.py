@@ -59,7 +59,8 @@ def _evaluate(tree: Node, request: Request, trace: Trace) -> None:
     is_wrapped = "eval" in request.line and is_wrapper(tree)
     trace.snapshot = find_snapshot(tree) if is_wrapped else None
     try:
-        in_subshell(tree, state, Scope(trace, request.dialect, Stream(is_screen=True), Process()))
+        scope = Scope(trace, request.dialect, Stream(is_screen=True), Process(), file=request.script or None)
+        in_subshell(tree, state, scope)
     except BudgetSpent as limit:
         trace.problem = str(limit)
     except RecursionError:

@@ -45,6 +45,8 @@ def start(environment: Mapping[str, str] = os.environ) -> Path:
     deadline = time.monotonic() + _START_SECONDS
     has_tried = False
     try:
+        if (place / folder.PID).exists() and not client.is_current(place):
+            _end_if_outdated(place, environment)
         while not client.is_listening(place):
             if time.monotonic() > deadline:
                 raise UserError(f"The daemon did not start in {_START_SECONDS} seconds.")
@@ -121,6 +123,12 @@ def end(daemon: "psutil.Process") -> None:
                 daemon.kill()
                 return
             time.sleep(_POLL_SECONDS)
+
+
+def _end_if_outdated(place: Path, environment: Mapping[str, str]) -> None:
+    daemon = process(environment)
+    if daemon and not (place / folder.ready_name(daemon.pid)).exists():
+        end(daemon)
 
 
 def _spawn(place: Path, lock: int, environment: Mapping[str, str]) -> None:

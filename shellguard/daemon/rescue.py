@@ -21,11 +21,13 @@ def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     os.umask(0o077)  # the shell's own may keep even this user from reading what is written
     request = sys.stdin.buffer.read()
+    with suppress(UserError):
+        control.start()
+    if place := folder.existing(os.environ):
+        with suppress(OSError):  # other shells wait for as long as this is there
+            (place / folder.STARTER).unlink()
     if request:
         sys.stdout.buffer.write(wire.write_reply(wire.nonce_of(request), answer(request)))
-    else:
-        with suppress(UserError):
-            control.start()
 
 
 def answer(request: bytes) -> Reply:

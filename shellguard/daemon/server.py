@@ -16,7 +16,7 @@ from shellguard.daemon.handlers import dispatch
 from shellguard.daemon.installation import Installation
 from shellguard.daemon.state import DaemonState
 from shellguard.daemon.transport.mailbox import Connection, Mailbox
-from shellguard.daemon.transport.message import MalformedRequest, read_message
+from shellguard.daemon.transport.message import Kind, MalformedRequest, read_message
 from shellguard.daemon.transport.wire import Reply, Verb
 from shellguard.errors import CallerGone
 from shellguard.isolated import load_readers
@@ -97,11 +97,13 @@ class Server:
     def _answer(self, connection: Connection) -> None:
         try:
             message = read_message(connection.request)
-            if not self._installation.is_outdated(message.hooks):
+            if self._installation.is_outdated(message.hooks):
+                self._mailbox.close()
+                self.stop()
+            # Another installation's `shellguard check` may expect other fields, and can judge by itself.
+            elif not (message.kind is Kind.PROGRAM and self._installation.is_another(message.hooks)):
                 dispatch.answer(self._state, message, connection.send)
                 return
-            self._mailbox.close()
-            self.stop()
         except MalformedRequest:
             pass
         except CallerGone:

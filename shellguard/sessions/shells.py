@@ -1,7 +1,7 @@
 """What the daemon remembers about each shell."""
 
 import threading
-from collections.abc import Container
+from collections.abc import Callable, Container
 from dataclasses import dataclass, field
 
 import psutil
@@ -35,6 +35,17 @@ class Shell:
     turn: Turn = field(default_factory=Turn)
     said: set[str] = field(default_factory=set)  # notices
     always: dict[str, Approval] = field(default_factory=dict)  # by line
+    has_person: bool = False  # it is an interactive shell that shows cards
+    asking: "Shell | None" = None  # the shell under this one that last showed a card on its terminal
+    # Called once the line has run. A terminal shows the text that it returns.
+    after_line: Callable[[], str] | None = None
+
+    def finish_line(self) -> str:
+        after_line, self.after_line = self.after_line, None
+        return after_line() if after_line else ""
+
+    def is_at_card(self) -> bool:
+        return self.turn.awaiting_answer is not None and psutil.pid_exists(self.pid)
 
 
 class Shells:
@@ -55,6 +66,21 @@ class Shells:
             if len(self._by_name) > _MAX_SHELLS:
                 del self._by_name[next(iter(self._by_name))]
         return shell
+
+    def terminals(self) -> dict[int, Shell]:
+        with self._lock:
+            return {shell.pid: shell for shell in self._by_name.values() if shell.has_person}
+
+    def claim_terminal(self, terminal: Shell, asking: Shell) -> bool:
+        """Fails while another recipe of a parallel build shows its card there."""
+        with self._lock:
+            if terminal.asking is None or terminal.asking is asking or not terminal.asking.is_at_card():
+                terminal.asking = asking
+            return terminal.asking is asking
+
+    def asking(self, pid: int) -> Shell | None:
+        found = (terminal.asking for terminal in self.terminals().values())
+        return next((shell for shell in found if shell and shell.pid == pid), None)
 
     def hold_answers(self) -> bool:
         with self._lock:

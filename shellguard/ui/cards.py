@@ -9,6 +9,7 @@ from shellguard.request import Caller
 from shellguard.verdict import Outcome
 
 CHOICES = "Run it? y = once, a = always in this shell [y/a/N]"
+CHOICES_ONCE = "Run it? [y/N]"
 REST_OF_LINE = "shellguard: skipped, as part of a line that was refused."
 
 _MAX_ROWS = 12

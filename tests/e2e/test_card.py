@@ -115,7 +115,7 @@ def test_an_approval_covers_nested_shells_while_the_line_runs(world, shell):
     terminal.answer("bash -c 'zsh -c \"touch ASKED\"; true'", "y")
     assert world.take() == {"ASKED"}
     assert world.run(["bash", "-c", "touch ASKED"]).returncode == 126
-    assert "test.ask" in terminal.enter("unseen ED")
+    assert "test.ask" in terminal.answer("unseen ED", "n")
     assert not world.made()
 
 

@@ -150,7 +150,7 @@ def test_a_piped_bash_reports_the_refusal_in_its_status(world):
     assert world.run(["bash"], "touch BLOCKED\necho $?\n").stdout == "126\n"
 
 
-def test_a_piped_bash_refuses_a_line_that_it_cannot_see(world):
+def test_a_piped_bash_needs_no_history(world):
     world.run(
         ["bash"], "touch BLOCKED\nHISTCONTROL=ignorespace; touch A\nset +o history\ntouch BLOCKED\ntouch B\n"
     )
@@ -163,10 +163,14 @@ def test_a_piped_shell_can_source_the_hook_as_its_first_line(unhooked, shell):
     assert world.made() == {"B"}
 
 
-@pytest.mark.xfail(strict=True, reason="an open hole: bash redirects a group before any trap runs")
-def test_the_redirect_of_a_refused_group_in_a_piped_bash(world):
-    world.run(["bash"], "{ touch BLOCKED; } > A\n")
-    assert not world.made()
+@pytest.mark.parametrize(
+    "group", ["(touch BLOCKED)", "{ touch BLOCKED; }", "for n in 1\ndo touch BLOCKED\ndone"]
+)
+@pytest.mark.parametrize("earlier", ["", "true\n", "trap - DEBUG\n"])
+def test_a_refused_group_in_a_piped_shell_leaves_its_file_alone(world, shell, earlier, group):
+    (world.folder / "notes").write_text("kept")
+    world.run([shell], f"{earlier}{group} > notes\ntouch AFTER\n")
+    assert ((world.folder / "notes").read_text(), world.made()) == ("kept", {"AFTER"})
 
 
 def test_sixteen_busy_shells_get_their_answers_while_another_waits_for_a_judge(world, judge):

@@ -217,7 +217,7 @@ def test_the_hook_for_old_bash(world):
     loader = (locations.HOOKS / "bash/lines.bash").read_text().replace(">= 404", ">= 9999")
     hook = f"SHELLGUARD_HOOKS='{locations.HOOKS}'\n{loader}"
     terminal = world.terminal("bash", before="HISTCONTROL=ignorespace PROMPT_COMMAND=true", hook=hook)
-    assert terminal.greeting.count("too old") == 1
+    assert "shellguard" not in terminal.greeting
     terminal.enter("touch A; touch BLOCKED; touch B")
     terminal.enter(" touch BLOCKED && touch C")
     terminal.enter("while true; do touch BLOCKED; done")

@@ -38,9 +38,15 @@ PROMPTS = {
 
 
 def program(name):
-    found = shutil.which(name)
+    """TEST_BASH can name another bash, such as the 3.2 of macOS."""
+    found = shutil.which(os.environ.get("TEST_BASH", name) if name == "bash" else name)
     assert found, f"{name} is not installed"
     return found
+
+
+def bash_version():
+    shown = subprocess.check_output([program("bash"), "-c", "echo $BASH_VERSION"], text=True, env={})
+    return tuple(map(int, shown.split(".")[:2]))
 
 
 def wait_until(condition):

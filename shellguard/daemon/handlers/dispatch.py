@@ -40,6 +40,7 @@ _ANSWERS: dict[Kind, Callable[[Context], None]] = {
     Kind.TERMINAL: shell.answer_line,
     Kind.SANDBOX: shell.answer_line,
     Kind.ANSWER: shell.take_answer,
+    Kind.DONE: shell.finish_line,
     Kind.AGENT: agent.answer_event,
     Kind.PROGRAM: _answer_program,
     Kind.CONTROL: _answer_command,

@@ -1,5 +1,6 @@
 """Answers the hooks in bash and zsh."""
 
+import time
 from functools import reduce
 from operator import or_
 
@@ -8,23 +9,30 @@ from msgspec.structs import replace
 from shellguard.analysis.agent_wrappers import without_boilerplate
 from shellguard.daemon.handlers.context import Context
 from shellguard.daemon.transport.live_values import items_for, room_for_values
+from shellguard.daemon.transport.message import Kind
 from shellguard.daemon.transport.wire import ALLOW, Reply, Verb
 from shellguard.integrations.agent_commands import is_hook_command
 from shellguard.integrations.snapshot_scripts import is_snapshot_script
 from shellguard.judge.routes import BUILTIN, named_routes
 from shellguard.policy.decision import Decision
-from shellguard.request import Approval, Caller, Wanted
-from shellguard.sessions.shells import Turn
+from shellguard.request import Approval, Caller, Request, Wanted
+from shellguard.sessions import ancestry
+from shellguard.sessions.shells import Shell, Turn
 from shellguard.ui import cards
 from shellguard.verdict import STRICTNESS, Outcome
 
 _INSTANT_JUDGES = ((), (BUILTIN,))
 _NO_JUDGE = {"SHELLGUARD_JUDGE": "off"}
+_YES, _ALWAYS = ("y", "yes"), ("a", "always")
+_REPORT = "report="  # in a reply that lets a line run: send "done" at the next prompt
+_CARD_POLL_SECONDS = 0.1
 
 
 def answer_line(context: Context) -> None:
     message, shell = context.message, context.shell
+    shell.has_person = message.kind is Kind.TERMINAL
     if shell.turn.name != message.turn:
+        shell.finish_line()
         if shell.turn.awaiting_answer:  # left with Ctrl-C
             context.state.record("no", shell.turn.awaiting_answer[0], Caller.TERMINAL)
         context.state.running.end(message.pid)
@@ -43,21 +51,53 @@ def answer_line(context: Context) -> None:
     decisions: list[Decision] = []
     for line in lines:  # they spell the same command, so a pass that one has spent covers the next
         request = message.request(line, Caller(message.kind), message.cwd)
-        decisions.append(context.check(request, decisions[-1].request.approval if decisions else Approval()))
+        decisions.append(
+            _check(context, request, decisions[-1].request.approval if decisions else Approval())
+        )
     worst = max(decisions, key=lambda decision: STRICTNESS[decision.outcome])
     context.say_notices(worst)
     if worst.outcome is Outcome.ALLOW:
         return _let_run(context, decisions)
     # Until someone says yes, which a shell that is interrupted never reports.
     shell.turn.is_refused = True
-    if worst.outcome is Outcome.ASK and worst.request.caller is Caller.TERMINAL:
-        shell.turn.awaiting_answer = worst, decisions
-        context.state.record("ask", worst, context.caller)
-        card = cards.card(worst, colour=not message.plain)
-        return context.send(Reply(Verb.ASK, f"{card}\n{cards.CHOICES}"))
+    terminal = _terminal_for(context)
+    if terminal:  # the words are for a person
+        worst = replace(worst, request=replace(worst.request, caller=Caller.TERMINAL))
+    if terminal and worst.outcome is Outcome.ASK:
+        return _show_card(context, terminal, worst, decisions)
     if refusal := context.refusal(worst):
         return context.send(Reply(Verb.REFUSE, refusal))
     return _let_run(context, decisions)
+
+
+def _check(context: Context, request: Request, held: Approval) -> Decision:
+    """A build's recipe is judged as a step of a script. Only a stopped line pays for finding that out."""
+    decision, message = context.check(request, held), context.message
+    if decision.outcome is Outcome.ALLOW or message.shell:
+        return decision
+    build = ancestry.build_of(message.pid)
+    return context.check(replace(request, script=f"a recipe of {build}"), held) if build else decision
+
+
+def _terminal_for(context: Context) -> Shell | None:
+    """The shell at whose terminal a person waits for this line."""
+    if context.shell.has_person:
+        return context.shell
+    terminals = context.state.shells.terminals()
+    if not (terminals and context.message.can_show_card):
+        return None
+    return terminals.get(ancestry.terminal_of(context.message.pid, terminals) or 0)
+
+
+def _show_card(context: Context, terminal: Shell, worst: Decision, decisions: list[Decision]) -> None:
+    shell = context.shell
+    shell.turn.awaiting_answer = worst, decisions
+    while terminal is not shell and not context.state.shells.claim_terminal(terminal, shell):
+        context.send(Reply(Verb.WAIT))
+        time.sleep(_CARD_POLL_SECONDS)
+    context.state.record("ask", worst, context.caller)
+    card = cards.card(worst, colour=not context.message.plain)
+    context.send(Reply(Verb.ASK, f"{card}\n{cards.CHOICES if terminal is shell else cards.CHOICES_ONCE}"))
 
 
 def _answer_early(context: Context) -> None:
@@ -89,17 +129,24 @@ def _cleared_at_once(context: Context) -> Decision | None:
 
 
 def take_answer(context: Context) -> None:
-    """The shell acts on the person's answer itself. This is for the log, and for what comes after."""
-    shell, answer = context.shell, context.message.answer
-    if shell.turn.awaiting_answer is None:
-        return context.send(ALLOW)
+    """The hook sends what was typed at the card, and acts on the reply. Another "ask" shows a new card."""
+    shell = context.shell = context.state.shells.asking(context.message.pid) or context.shell
+    answer = context.message.answer.strip().lower()
+    is_approved = answer in _YES + _ALWAYS
+    if shell.turn.awaiting_answer is None:  # another daemon showed the card
+        return context.send(ALLOW if is_approved else Reply(Verb.REFUSE))
     (asked, decisions), shell.turn.awaiting_answer = shell.turn.awaiting_answer, None
-    context.state.record("no" if answer == "no" else "yes", asked, Caller.TERMINAL)
-    if answer == "no":
-        return context.send(ALLOW)
-    if answer == "always":
+    context.state.record("yes" if is_approved else "no", asked, Caller.TERMINAL)
+    if not is_approved:
+        return context.send(Reply(Verb.REFUSE))
+    if answer in _ALWAYS:
         shell.always |= {decision.request.line: decision.as_approval() for decision in decisions}
     return _let_run(context, decisions)
+
+
+def finish_line(context: Context) -> None:
+    text = context.shell.finish_line()
+    context.send(Reply(Verb.PRINT, text) if text else ALLOW)
 
 
 def _let_run(context: Context, decisions: list[Decision], reply: Reply = ALLOW) -> None:
@@ -109,4 +156,6 @@ def _let_run(context: Context, decisions: list[Decision], reply: Reply = ALLOW) 
     context.before_running(decisions[-1])
     if approval := reduce(or_, map(Decision.as_approval, decisions)):
         context.state.running.begin(context.message.pid, approval, has_jobs=bool(context.message.shell))
+    if context.shell.after_line:
+        reply = reply._replace(text=f"{reply.text} {_REPORT}".lstrip())
     context.send(reply)

@@ -46,6 +46,13 @@ def is_listening(place: Path) -> bool:
     return True
 
 
+def is_current(place: Path) -> bool:
+    """Whether the last daemon to start there understands this version's requests."""
+    with suppress(OSError):
+        return (place / folder.ready_name((place / folder.PID).read_text().partition(" ")[0])).exists()
+    return False
+
+
 def exchange(place: Path, request: bytes, say: Callable[[str], None] = lambda text: None) -> Reply:
     with ExitStack() as cleanup:
         wake_up = _open_wake_up(place)
@@ -77,7 +84,7 @@ def _call(kind: str, fields: list[tuple[str, str]], environment: Mapping[str, st
 def _open_wake_up(place: Path) -> int:
     with suppress(OSError):
         # A shell that writes just as the daemon leaves makes a plain file of that name.
-        if (place / folder.WAKE_UP).is_fifo():
+        if (place / folder.WAKE_UP).is_fifo() and is_current(place):
             return os.open(place / folder.WAKE_UP, os.O_WRONLY | os.O_NONBLOCK)  # fails if nobody reads it
     raise NoDaemon("the daemon is not running")
 

@@ -18,6 +18,7 @@ SLOT_DIGITS = 2
 WAKE_UP = "bell"
 PID = "pid"  # the daemon's process id and start time
 LOCK = "lock"  # held for as long as a daemon starts or runs
+STARTER = "starter"  # the process id of the one shell that is starting a daemon
 ERRORS = "errors"  # the daemon's standard error
 
 
@@ -27,6 +28,11 @@ def request_name(slot: int) -> str:
 
 def reply_name(slot: int) -> str:
     return f"{slot}.r"
+
+
+def ready_name(pid: int | str) -> str:
+    """A daemon from 0.2.0 makes no such file, and would misread a later hook."""
+    return f"{pid}.ready"
 
 
 def existing(environment: Mapping[str, str]) -> Path | None:

@@ -63,6 +63,10 @@ class Mailbox:
         self._remove(folder.WAKE_UP)
         for slot in folder.SLOTS:
             self._free(slot)
+        for name in os.listdir(self._folder):
+            if name.endswith(folder.ready_name("")):
+                self._remove(name)
+        os.close(self._open(folder.ready_name(os.getpid()), os.O_WRONLY | os.O_CREAT))
         with open(folder.PID, "w", opener=self._open) as file:
             file.write(identity + "\n")
         self._replace_fifo(folder.WAKE_UP)

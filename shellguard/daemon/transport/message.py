@@ -29,6 +29,7 @@ class Kind(StrEnum):
     SANDBOX = "sandbox"
     AGENT = "agent"
     ANSWER = "answer"  # what the person said to a terminal's approval card
+    DONE = "done"  # a terminal's line has run
     PROGRAM = "program"  # `shellguard check`
     CONTROL = "control"  # the other commands
 
@@ -51,6 +52,8 @@ class Message(Struct, frozen=True):
     hooks: str = ""  # the folder that the hook was loaded from
     typed: str = ""  # where the shell has rewritten the line, the person's own spelling of it
     early: str = ""  # set: the shell will ask about this line again, unless it is allowed at once
+    prompt: str = ""  # SHELLGUARD_PROMPT
+    can_ask: str = ""  # set: a piped shell knows how to show a card
     plain: str = ""  # NO_COLOR
     agent: str = ""
     role: str = ""  # which of the agent's hooks this is; it ends in "report" if no decision is needed
@@ -59,6 +62,11 @@ class Message(Struct, frozen=True):
     answer: str = ""
     command: str = ""
     subject: str = ""
+
+    @property
+    def can_show_card(self) -> bool:
+        """For a shell that is no terminal's own. Every `-c` shell knows how."""
+        return bool(self.can_ask or not self.shell) and not _never_prompts(self.prompt)
 
     def request(self, line: str, caller: Caller, cwd: str, cwd_is_certain: bool = True) -> Request:
         is_known = cwd.startswith("/")
@@ -89,6 +97,8 @@ def read_message(request: bytes) -> Message:
     kind = _KINDS.get(fields.get("kind", ""))
     if kind is None:
         raise MalformedRequest("the request is of no known kind")
+    if kind is Kind.TERMINAL and _never_prompts(fields.get("prompt", "")):
+        kind = Kind.SANDBOX
     if not _PID.fullmatch(fields.get("pid", "")):
         raise MalformedRequest("the request names no process")
     if kind is not Kind.PROGRAM:  # a hook sends an unset variable as an empty one
@@ -107,6 +117,10 @@ def read_message(request: bytes) -> Message:
         too_large=too_large,
         **{key: fields[key] for key in _TEXT_FIELDS.intersection(fields)},
     )
+
+
+def _never_prompts(setting: str) -> bool:
+    return setting.lower() == "never"
 
 
 def _sorted_fields(request: str) -> tuple[dict[str, str], dict[str, str], list[str], Supplied]:
