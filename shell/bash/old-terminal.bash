@@ -11,8 +11,6 @@ __sg_entry=unknown # the last history entry that was seen
 __sg_prompt_hook='{ "${__sg_arm-:}" "$_"; } 2>/dev/null'
 # A skipped command counts as a success, so a refused loop would never end. Passing "$_" keeps $_.
 __sg_trap='{ __sg_before_command "$?" "$_" || ! builtin break 999; } 9>&2 2>/dev/null'
-# Shows only if another tool has taken both the trap and PROMPT_COMMAND before the first prompt.
-__sg_warning='(shellguard is off: load it last) '
 
 # Takes $? and $_. Under extdebug, failing skips the command.
 __sg_before_command() {
@@ -57,7 +55,7 @@ __sg_read_entry() { __sg_entry=$(HISTTIMEFORMAT='' builtin history 1); }
 __sg_at_prompt() {
   builtin local __sg_status="$?"
   [[ $__sg_state != refused ]] || builtin shopt -u extdebug
-  __sg_state='' __sg_earlier_prompt_command=${PROMPT_COMMAND-} PS1=${PS1#"$__sg_warning"}
+  __sg_state='' __sg_earlier_prompt_command=${PROMPT_COMMAND-}
   __sg_install
   __sg_read_entry
   __sg_report
@@ -75,11 +73,13 @@ __sg_install() {
   builtin set -T # for subshells, and to see the trap from here
   __sg_join_prompt_command
   # bash-preexec takes the trap at the first prompt, and then runs these.
-  [[ ${precmd_functions[*]-} == *__sg_at_prompt* ]] || precmd_functions+=(__sg_at_prompt)
+  [[ -z ${bash_preexec_imported-}${__bp_imported-} || ${precmd_functions[*]-} == *__sg_at_prompt* ]] ||
+    precmd_functions+=(__sg_at_prompt)
   builtin eval "builtin set -- $(builtin trap -p DEBUG)"
   [[ ${3-} == "$__sg_trap" ]] || __sg_other_trap=${3-}
   builtin trap "$__sg_trap" DEBUG
 }
 
-PS1=$__sg_warning${PS1-}
+# When `.` returns, bash puts back any trap from before it. So the start-up lines call this again.
+__sg_needs_trap=yes
 __sg_install

@@ -28,6 +28,7 @@ _LOAD = """\
 if {condition}[ -r {hook} ]; then
   export {variables};
   . {hook};
+  [ -z "${{__sg_needs_trap-}}" ] || __sg_install;
 elif {condition}[ -z "${{__sg_is_gone-}}" ] && {is_no_script}; then
   __sg_is_gone=yes;
   echo 'shellguard: its files are gone, so this shell is not guarded. Install it again.' >&2;
