@@ -9,15 +9,15 @@ import click
 from shellguard.cli.here import current_project
 from shellguard.display import visible
 from shellguard.errors import UserError
-from shellguard.integrations import targets
+from shellguard.integrations import sandbox, targets
 from shellguard.integrations.agent_commands import launcher_change
 from shellguard.integrations.agents import AGENTS
 
-_TARGETS_HELP = f"Targets: {', '.join(targets.TARGETS)}."
+_TARGETS_HELP = f"Targets: {', '.join(targets.TARGETS)}; or `sandbox`, as root, for a whole image."
 
 
 def _target_options(command: Callable[..., None]) -> Callable[..., Any]:
-    choice = click.Choice(targets.TARGETS, case_sensitive=False)
+    choice = click.Choice((*targets.TARGETS, sandbox.NAME), case_sensitive=False)
     for decorate in (
         click.option("--dry-run", is_flag=True, help="Show the changes without making them."),
         click.option("--project", is_flag=True, help="Use this project's agent settings, not your own."),
@@ -49,6 +49,8 @@ def uninstall(names: Sequence[str], project: bool, dry_run: bool) -> None:
     root = _project_root() if project else None
     if not names:
         found = [name for name in _candidates(root) if _may_have_hook(name, root)]
+        if sandbox.is_installed() and not root:
+            found.append(sandbox.NAME)
         names = found if dry_run else _chosen(found, "uninstall", "Stop guarding {}?")
     _change_all(names, root, dry_run, wanted=False)
 
@@ -95,7 +97,12 @@ def _change_all(names: Sequence[str], root: str | None, dry_run: bool, *, wanted
 
 
 def _change(name: str, root: str | None, dry_run: bool, wanted: bool) -> None:
-    changes = targets.plan(name, os.environ, root, wanted=wanted)
+    if name == sandbox.NAME and root:
+        raise UserError("--project is for agents: the sandbox is guarded in every folder.")
+    if name == sandbox.NAME:
+        changes = sandbox.plan(wanted=wanted)
+    else:
+        changes = targets.plan(name, os.environ, root, wanted=wanted)
     if not changes:
         click.echo(f"{name}: {'already installed' if wanted else 'not installed'}")
     elif dry_run:
@@ -109,6 +116,8 @@ def _change(name: str, root: str | None, dry_run: bool, wanted: bool) -> None:
 
 
 def _next_steps(name: str, root: str | None) -> str:
+    if name == sandbox.NAME:
+        return sandbox.next_steps()
     steps = [
         f"It applies from the next start of {name}.",
         AGENTS[name].after_install if name in AGENTS else "",

@@ -17,15 +17,19 @@ def plan(shell: str, environment: Mapping[str, str], *, wanted: bool) -> list[Ch
     """One change for each start-up file, which may leave it as it is."""
     edits = startup_edits(shell, environment)
     paths = [edit.path for edit in edits] + [edits[0].path.with_name(name) for name in _OTHER_FILES[shell]]
-    changes = []
-    for real, path in {path.resolve(): path for path in paths}.items():
-        before = read_text(path)
-        after = before and _without_blocks(before, shell, path)
-        for edit in edits:
-            if wanted and edit.path.resolve() == real:
-                after = _with_block(after or "", shell, edit)
-        changes.append(Change(path, before, after))
-    return changes
+    return [
+        change(path, shell, [edit for edit in edits if wanted and edit.path.resolve() == real])
+        for real, path in {path.resolve(): path for path in paths}.items()
+    ]
+
+
+def change(path: Path, shell: str, edits: list[StartupEdit]) -> Change:
+    """Puts these blocks in place of those that the file has."""
+    before = read_text(path)
+    after = before and _without_blocks(before, shell, path)
+    for edit in edits:
+        after = _with_block(after or "", shell, edit)
+    return Change(path, before, after)
 
 
 def _markers(shell: str) -> tuple[str, str]:
