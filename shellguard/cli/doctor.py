@@ -19,10 +19,10 @@ from shellguard.daemon import control
 from shellguard.daemon.transport import folder
 from shellguard.display import visible
 from shellguard.errors import UserError
-from shellguard.integrations import probes, targets
+from shellguard.integrations import probes, sandbox, targets
 from shellguard.integrations.agents import AGENTS
 from shellguard.integrations.changes import read_text
-from shellguard.integrations.hook_lines import SHELLS, startup_edits
+from shellguard.integrations.hook_lines import SHELLS, is_under_run, shell_program, startup_edits
 from shellguard.judge.status import route_statuses
 from shellguard.languages.agent_settings import HOOK_MARK
 from shellguard.request import Mode
@@ -30,6 +30,7 @@ from shellguard.request import Mode
 _COLOURS = {"ok": "green", "note": "yellow", "FAIL": "red"}
 # What `install` writes, or a line of the user's own that runs `shellguard init`.
 _HOOK = re.compile(r"^[^#\n]*shellguard((/shipped)?/shell/|\S? init )", re.MULTILINE)
+_OLD_BASH = "a refused `( … ) > file` at its prompt still empties the file"
 
 
 class _Result(NamedTuple):
@@ -68,14 +69,37 @@ def _hooks(project: str | None) -> Iterator[_Result]:
 
 def _tested_hooks(project: str | None) -> Iterator[_Result]:
     for shell in SHELLS:
-        if any(_names_a_hook(edit.path) for edit in startup_edits(shell, os.environ)):
-            yield _hook_result(shell, probes.probe_terminal(shell, os.environ), f"shellguard install {shell}")
-    if (startup := os.environ.get("BASH_ENV")) and _names_a_hook(Path(startup)):
+        yield from _shell_hook(shell)
+    if sandbox.is_installed():
+        yield from _sandbox_hooks()
+    elif (startup := os.environ.get("BASH_ENV")) and _names_a_hook(Path(startup)):
         problem = probes.probe_command_string("bash", os.environ)
         yield _hook_result("BASH_ENV", problem, f"shellguard init bash >> {shlex.quote(startup)}")
     for agent in AGENTS:
         for root in dict.fromkeys((None, project)):
             yield from _agent_hook(agent, root)
+
+
+def _shell_hook(shell: str) -> Iterator[_Result]:
+    program = shell_program(shell, os.environ)
+    is_installed = any(_names_a_hook(edit.path) for edit in startup_edits(shell, os.environ))
+    if not (program and (is_installed or sandbox.is_installed() or is_under_run(os.environ))):
+        return
+    fix = f"shellguard install {sandbox.NAME if sandbox.is_installed() else shell}"
+    yield _hook_result(shell, probes.probe_terminal(program, os.environ), fix)
+    if shell == "bash" and probes.is_old_bash(program):
+        yield _Result(
+            "note", "old bash", f"{program} is older than 4.4: {_OLD_BASH}", "use zsh or a newer bash"
+        )
+
+
+def _sandbox_hooks() -> Iterator[_Result]:
+    fix = f"shellguard install {sandbox.NAME}"
+    yield _hook_result("sh", probes.probe_command_string(str(sandbox.SH), os.environ), fix)
+    problem = probes.probe_command_string("bash", os.environ)
+    yield _hook_result(
+        sandbox.NAME, problem and f"`bash -c`: {problem}", f"export BASH_ENV={sandbox.BASH_ENV}"
+    )
 
 
 def _names_a_hook(path: Path, mark: re.Pattern[str] = _HOOK) -> bool:

@@ -1,6 +1,8 @@
 """How shells and agents are pointed at the hooks in shell/."""
 
+import os
 import shlex
+import shutil
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -71,10 +73,20 @@ def startup_edits(shell: str, environment: Mapping[str, str]) -> list[StartupEdi
     ]
 
 
+def shell_program(shell: str, environment: Mapping[str, str]) -> str | None:
+    """The user's own shell if it is of that kind, since the one on PATH may be another version."""
+    own = environment.get("SHELL", "")
+    names = [own, shell] if os.path.basename(own) == shell else [shell]
+    return next(filter(None, (shutil.which(name, path=environment.get("PATH")) for name in names)), None)
+
+
+def is_under_run(environment: Mapping[str, str]) -> bool:
+    return environment.get("ZDOTDIR") == str(RUN_ZDOTDIR)
+
+
 def own_zdotdir(environment: Mapping[str, str]) -> str:
     """The user's ZDOTDIR, also under `shellguard run`; empty if they have none."""
-    folder = environment.get("ZDOTDIR", "")
-    return environment.get("SHELLGUARD_ZDOTDIR", "") if folder == str(RUN_ZDOTDIR) else folder
+    return environment.get("SHELLGUARD_ZDOTDIR" if is_under_run(environment) else "ZDOTDIR", "")
 
 
 def _load_if(shell: str, condition: str) -> str:

@@ -59,10 +59,16 @@ def probe_terminal(shell: str, environment: Mapping[str, str]) -> str | None:
                 if _runs(terminal, _LINE) or Path(folder, _MARKER).exists():
                     return _NOT_STOPPED
                 if not _runs(terminal, "true"):
-                    return "one refusal repeats on later lines: is PROMPT_COMMAND set after the hook loads?"
+                    return "one refusal repeats on later lines"
         except pexpect.ExceptionPexpect:
             return f"a new {shell} did not answer a test line"
     return None
+
+
+def is_old_bash(program: str) -> bool:
+    """Before 4.4, bash has no PS0."""
+    is_new = "((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] >= 404))"
+    return subprocess.run([program, "--norc", "-pc", is_new], timeout=_SECONDS).returncode == 1
 
 
 def _runs(terminal: "pexpect.spawn[Any]", line: str) -> bool:
