@@ -7,8 +7,12 @@ from pathlib import Path
 
 
 def write_atomically(path: str | Path, text: str) -> None:
-    """Keeps a symlink, the mode and the owner. A new file, and the folder made for it, are private."""
+    """Keeps a symlink, the mode and the owner. A new file, and the folders made for it, are private.
+
+    What root makes in another user's folder, as under sudo, becomes that user's.
+    """
     target = Path(os.path.realpath(path))
+    made = [path for path in (target, *target.parents) if not path.exists()]
     target.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     descriptor, draft = tempfile.mkstemp(dir=target.parent, prefix=f".{target.name}.")
     try:
@@ -19,6 +23,9 @@ def write_atomically(path: str | Path, text: str) -> None:
             file.flush()
             os.fsync(descriptor)
         os.replace(draft, target)
+        if made and os.geteuid() == 0 and (above := made[-1].parent.stat()).st_uid:
+            for one in made:
+                os.lchown(one, above.st_uid, above.st_gid)
     finally:
         Path(draft).unlink(missing_ok=True)
 

@@ -1,6 +1,7 @@
 """Where shellguard's own files are."""
 
 import os
+import pwd
 import sys
 from collections.abc import Mapping
 from functools import lru_cache
@@ -61,7 +62,15 @@ def data_folder(environment: Mapping[str, str] = os.environ) -> Path:
 
 
 def state_folder(environment: Mapping[str, str] = os.environ) -> Path:
-    return _xdg_folder("XDG_STATE_HOME", ".local/state", environment)
+    folder = _xdg_folder("XDG_STATE_HOME", ".local/state", environment)
+    return _for_root(folder) if os.geteuid() == 0 else folder
+
+
+@lru_cache(maxsize=64)
+def _for_root(folder: Path) -> Path:
+    """With another user's HOME, as under `sudo -E`, what root made there would lock that user out."""
+    nearest = next(path for path in (folder, *folder.parents) if os.path.exists(path))
+    return _own_folder(pwd.getpwuid(0).pw_dir, ".local/state") if nearest.stat().st_uid else folder
 
 
 def runtime_folder(environment: Mapping[str, str] = os.environ) -> Path:

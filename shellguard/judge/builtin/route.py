@@ -10,6 +10,8 @@ from shellguard.judge.interface import Shown
 from shellguard.judge.scorer import Asker, RouteError
 
 _UNDO = "shellguard judge teach --undo"
+_UNREAD = "the taught model cannot be read, so the shipped one judges"
+_READ_SECONDS = 3
 
 Stamp = tuple[int, int, int] | None
 
@@ -19,14 +21,25 @@ class _Loaded:
 
     def __init__(self, taught_path: str, stamp: Stamp) -> None:
         self.stamp = stamp
+        self._taught: Model | None = None
         self.problem = ""
         if stamp:
-            try:
-                self.model = Model.load(Path(taught_path))
-                return
-            except (UserError, OSError) as error:
-                self.problem = f"the taught model cannot be read, so the shipped one judges: {error}"
-        self.model = Model.load()
+            self.problem = f"{_UNREAD}: reading {taught_path} takes over {_READ_SECONDS} seconds"
+            # A read can hang, as on a lost network drive. If it ends later, the taught model takes over then.
+            reader = threading.Thread(target=self._read, args=[Path(taught_path)], daemon=True)
+            reader.start()
+            reader.join(_READ_SECONDS)
+        self._first = self._taught or Model.load()
+
+    @property
+    def model(self) -> Model:
+        return self._taught or self._first
+
+    def _read(self, path: Path) -> None:
+        try:
+            self._taught, self.problem = Model.load(path), ""
+        except (UserError, OSError) as error:
+            self.problem = f"{_UNREAD}: {error}"
 
 
 class BuiltinScorer:
