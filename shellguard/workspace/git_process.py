@@ -45,6 +45,7 @@ class GitProcess:
         self._timeout = timeout or TIMEOUT_SECONDS
         inherited = {name: environment[name] for name in _USER_CONFIG_VARIABLES if name in environment}
         self._environment = {**inherited, **location, **_INERT_ENVIRONMENT}
+        self.home = tuple(environment.get(name, "") for name in _USER_CONFIG_VARIABLES)
         self._has_hung = False
         self._answers: dict[tuple[str, ...], str | None] = {}  # None: it failed
 

@@ -1,59 +1,40 @@
 """What one git work tree holds. Every path is absolute, and every question may raise GitUnreadable."""
 
 import fnmatch
-import hashlib
+import glob
+import mmap
 import os
 import re
-import stat
-from collections.abc import Iterable, Iterator, Mapping
+import time
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 
-from msgspec import Struct
-from msgspec.structs import astuple
 from propcache import cached_property
 
 from shellguard import marks
 from shellguard.workspace import paths
 from shellguard.workspace.git_history import History, Stash
 from shellguard.workspace.git_process import GitProcess, GitUnreadable, records
-from shellguard.workspace.scope import Scope
+from shellguard.workspace.git_status import (
+    Changes,
+    Status,
+    Unchecked,
+    absolute,
+    has_blob,
+    read_status,
+    unchecked_files,
+)
+from shellguard.workspace.scope import MOST_PATHSPECS, Scope
+from shellguard.workspace.status_cache import watched_status
+from shellguard.workspace.watcher import WATCHERS, Watcher
 
 # A question about one path is quick however large the repository; after these, one about all is quicker.
 NARROW_QUESTIONS = 3
-_MOST_NARROW_PATHSPECS = 100  # git tries each of them on each file
-_MOST_BYTES_COMPARED = 64 * 1024 * 1024  # a larger file counts as changed
+_MOST_QUICK_LOOKS = 4
+_PLAIN_INDEX_HEADERS = (b"DIRC\0\0\0\2", b"DIRC\0\0\0\3")  # version 4 shortens its paths
 
-_CONFLICT_CODES = frozenset({"DD", "AU", "UD", "UA", "DU", "AA", "UU"})
-# In `ls-files --stage -v`, h marks assume-unchanged, and S or s skip-worktree.
-_UNCHECKED_ENTRY = re.compile(r"\0([hSs]) 100\d+ (\w+) 0\t([^\0]+)")
 _SUBMODULE_ENTRY = re.compile(r"\0. 160000 \w+ \d\t([^\0]+)")
 _ENTRY = re.compile(r"\0. \d+ (\w+) \d\t([^\0]+)")
-
-
-class Changes(Struct, frozen=True):
-    """Tracked files whose content is in no commit. A deleted file has no content to lose."""
-
-    staged: frozenset[str] = frozenset()
-    unstaged: frozenset[str] = frozenset()
-    conflicted: frozenset[str] = frozenset()
-    # Edits that `git status` does not show and `git add` does not take. Git writes over those marked
-    # assume-unchanged, and leaves those marked skip-worktree and what a clean filter strips.
-    assumed: frozenset[str] = frozenset()
-    skipped: frozenset[str] = frozenset()
-
-    def __contains__(self, file: str) -> bool:
-        return any(file in kind for kind in astuple(self))
-
-    @property
-    def shown(self) -> frozenset[str]:
-        return self.staged | self.unstaged | self.conflicted
-
-    @property
-    def files(self) -> frozenset[str]:
-        return self.shown | self.assumed | self.skipped
-
-    def among(self, files: frozenset[str]) -> "Changes":
-        return Changes(*(kind & files for kind in astuple(self)))
 
 
 class Repository:
@@ -66,7 +47,10 @@ class Repository:
         self.git = GitProcess(root, environment, location)
         self.history = History(self.git)
         self.everything = Scope(root)
+        self.started_at = time.time_ns()
         self._environment = environment
+        self._looked_at: set[str] = set()
+        self._unspelled: dict[str, bool] = {}
         self._narrow: set[Scope] = set()
         self._around: dict[str, Scope] = {}
         self._changes: dict[Scope, Changes] = {}
@@ -75,7 +59,7 @@ class Repository:
 
     def _admits(self, scope: Scope) -> bool:
         """Whether git is to be asked about just this scope."""
-        if len(self._narrow) < NARROW_QUESTIONS and 0 < len(scope.pathspecs) <= _MOST_NARROW_PATHSPECS:
+        if len(self._narrow) < NARROW_QUESTIONS and 0 < len(scope.pathspecs) <= MOST_PATHSPECS:
             self._narrow.add(scope)
         return scope in self._narrow
 
@@ -94,49 +78,75 @@ class Repository:
         self._around[path] = scope
         return scope
 
+    @cached_property
+    def _watcher(self) -> Watcher | None:
+        return WATCHERS.get(self.root) if self.is_found_from_root else None
+
+    def is_watched(self, scope: Scope) -> bool:
+        """Whether the scope is the whole work tree, and `status` has that at hand."""
+        is_whole = not scope.pathspecs or (scope.is_plain and self.root in scope.named)
+        return is_whole and self._watcher is not None
+
+    @cached_property
+    def status(self) -> Status:
+        """Of the whole work tree. In the daemon it is kept up to date while a watcher runs."""
+        if self._watcher:
+            return watched_status(self, self._watcher)
+        return read_status(self.git, self.root, self.everything, self.unchecked(self.everything), True)
+
     def changes(self, scope: Scope) -> Changes:
         if scope not in self._changes:
-            if self._needs_own_question(scope):
-                self._changes[scope] = self._status(scope)
-            else:
-                everywhere = self.changes(self.everything)
-                self._changes[scope] = everywhere.among(scope.select(everywhere.files))
+            self._changes[scope] = self._find_changes(scope)
         return self._changes[scope]
 
-    def _status(self, scope: Scope) -> Changes:
+    def _find_changes(self, scope: Scope) -> Changes:
+        if self.is_watched(scope):
+            return self.status.changes
+        if not self._needs_own_question(scope):
+            everywhere = self.changes(self.everything)
+            return everywhere.among(scope.select(everywhere.files))
         if not self._index(scope):
             return Changes()
-        # Looking into a submodule would run the filters that its own config names.
-        options = ("--porcelain", "-z", "--no-renames", "--untracked-files=no", "--ignore-submodules=all")
-        status = self.git.read_comparing_files("-C", scope.folder, "status", *options, "--", *scope.pathspecs)
-        codes = {self._absolute(record[3:]): record[:2] for record in records(status)}
-        conflicted = frozenset(path for path, code in codes.items() if code in _CONFLICT_CODES)
-        staged, unstaged = (
-            frozenset(path for path, code in codes.items() if code[column] in "MAT") - conflicted
-            for column in (0, 1)
-        )
-        unchecked = _UNCHECKED_ENTRY.findall(self._index(scope))
-        assumed = self._differing((blob, name) for tag, blob, name in unchecked if tag == "h")
-        skipped = self._differing((blob, name) for tag, blob, name in unchecked if tag != "h")
-        return Changes(staged, unstaged, conflicted, assumed, skipped | self._stripped(scope))
+        return read_status(self.git, self.root, scope, self.unchecked(scope)).changes
 
-    def _stripped(self, scope: Scope) -> frozenset[str]:
-        """Files of which git holds only a part, because a filter such as nbstripout has no way back."""
-        config, names = self.git.config, self.git.filters
-        restoring = {name for name in names if config.get(f"filter.{name}.smudge", "cat") != "cat"}
-        lossy = {name for name in names - restoring if f"filter.{name}.process" not in config}
-        if not lossy:
-            return frozenset()
-        blobs = {name: blob for blob, name in _ENTRY.findall(self._index(scope))}
-        fields = records(self.git.read("check-attr", "-z", "--stdin", "filter", stdin="\0".join(blobs)))
-        filtered = (name for name, value in zip(fields[::3], fields[2::3], strict=True) if value in lossy)
-        return self._differing((blobs[name], name) for name in filtered)
+    def unchecked(self, scope: Scope) -> dict[str, Unchecked]:
+        return unchecked_files(self.git, self.root, self._index(scope))
 
-    def _differing(self, entries: Iterable[tuple[str, str]]) -> frozenset[str]:
-        files = {self._absolute(name): blob for blob, name in entries}
-        return frozenset(
-            file for file, blob in files.items() if os.path.isfile(file) and blob_id(file, len(blob)) != blob
-        )
+    def is_plainly_untracked(self, path: str) -> bool:
+        """Whether the index does not spell out the path. That spares starting git, and loading the index."""
+        name = path[len(self.root) + 1 :]
+        if path not in self._unspelled and name and name.isascii() and self._admits_quick_look(path):
+            self._unspelled[path] = self._index_spells_paths and self._index_lacks(name)
+        return self._unspelled.get(path, False)
+
+    def _index_lacks(self, name: str) -> bool:
+        with (
+            suppress(OSError, ValueError),
+            open(f"{self.git_folder}/index", "rb") as file,
+            mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as index,
+        ):
+            return index[:8] in _PLAIN_INDEX_HEADERS and index.find(name.encode()) < 0
+        return False
+
+    @cached_property
+    def _index_spells_paths(self) -> bool:
+        """A split index keeps most paths in another file, and a sparse one leaves some out."""
+        folder = self.git_folder
+        is_split = any(glob.iglob("sharedindex.*", root_dir=folder))
+        is_sparse = os.path.exists(f"{folder}/info/sparse-checkout")
+        return os.path.isfile(f"{folder}/index") and not (is_split or is_sparse)
+
+    def is_plainly_committed(self, file: str) -> bool:
+        """Whether the last commit has just the file's bytes, which git tells without loading the index."""
+        if "\n" in file or not self._admits_quick_look(file):
+            return False
+        blob = self.history.resolve(f"HEAD:{file[len(self.root) + 1 :]}")
+        return blob is not None and has_blob(file, blob)
+
+    def _admits_quick_look(self, path: str) -> bool:
+        if len(self._looked_at) < _MOST_QUICK_LOOKS:
+            self._looked_at.add(path)
+        return path in self._looked_at
 
     def _index(self, scope: Scope) -> str:
         """The index's entries, each after a NUL."""
@@ -154,7 +164,7 @@ class Repository:
         """Whether a tracked file is at or below the path, or may be below what its wildcards stand for."""
         base, rest = paths.split_at_marks(path)
         if not rest:
-            return path in self.tracked(self.around(path))
+            return not self.is_plainly_untracked(path) and path in self.tracked(self.around(path))
         below = Scope(base, (f":(glob){marks.as_pattern('/'.join(rest))}/**",))
         if self._admits(below):
             return bool(self._ls_files(below))
@@ -240,17 +250,4 @@ class Repository:
         return self.git.read(*command, "--", *(scope.pathspecs or (":/",)))
 
     def _absolute(self, name: str) -> str:
-        return f"{self.root.rstrip('/')}/{name.rstrip('/')}"
-
-
-def blob_id(file: str, digits: int) -> str | None:
-    """The id that git would give the file's bytes, in a repository whose ids have so many digits."""
-    try:
-        status = os.lstat(file)
-        if not stat.S_ISREG(status.st_mode) or status.st_size > _MOST_BYTES_COMPARED:
-            return None
-        digest = hashlib.new("sha1" if digits == 40 else "sha256", b"blob %d\0" % status.st_size)
-        with open(file, "rb") as content:
-            return hashlib.file_digest(content, lambda: digest).hexdigest()
-    except OSError:
-        return None
+        return absolute(self.root, name)

@@ -10,6 +10,8 @@ from msgspec import Struct
 
 from shellguard.workspace import paths
 
+MOST_PATHSPECS = 100  # for one question, since git tries each of them on each file
+
 _has_git_syntax = re.compile(r"^[:/]|[\[\\]").search  # magic such as `:!x`, a set or an escape
 _is_pattern = re.compile(r"[*?]").search
 

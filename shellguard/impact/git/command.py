@@ -14,7 +14,8 @@ from shellguard.programs.invocation import Invocation
 from shellguard.programs.schema import Action
 from shellguard.workspace import paths
 from shellguard.workspace.git_process import GitUnreadable
-from shellguard.workspace.repository import Changes, Repository
+from shellguard.workspace.git_status import Changes
+from shellguard.workspace.repository import Repository
 from shellguard.workspace.scope import Scope
 
 if TYPE_CHECKING:

@@ -8,7 +8,7 @@ from shellguard.impact.git.discards import NOTHING, UNKNOWN, Discards
 from shellguard.impact.git.ref_steps import BRANCHES, NEW, REMOTES, TAGS
 from shellguard.impact.git.work_steps import stash_position
 from shellguard.workspace.git_history import Stash
-from shellguard.workspace.repository import blob_id
+from shellguard.workspace.git_status import has_blob
 
 USUAL_DEFAULT_BRANCHES = ("main", "master", "trunk")  # for a remote whose HEAD has never been fetched
 _MOST_STASHES_COMPARED = 4  # with the work tree; older ones count as lost
@@ -131,4 +131,4 @@ def drop_stash(command: GitCommand) -> Discards:
 
 def _is_in_work_tree(command: GitCommand, stash: Stash) -> bool:
     blobs = command.repository.stashed_blobs(stash)
-    return not stash.has_untracked and all(blob_id(file, len(blob)) == blob for file, blob in blobs.items())
+    return not stash.has_untracked and all(has_blob(file, blob) for file, blob in blobs.items())

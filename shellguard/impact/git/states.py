@@ -10,7 +10,8 @@ from shellguard.impact.git.ref_steps import Refs, RefSteps
 from shellguard.impact.git.sequence import StepSequence, subcommand
 from shellguard.impact.git.work_steps import StashEntry, Work, WorkSteps
 from shellguard.workspace.disk import Disk
-from shellguard.workspace.repository import Changes, Repository
+from shellguard.workspace.git_status import Changes
+from shellguard.workspace.repository import Repository
 from shellguard.workspace.scope import Scope
 
 
@@ -35,16 +36,28 @@ class GitStates:
 
     def edited(self, index: int, files: Sequence[str]) -> list[str]:
         """Which of these files have uncommitted changes."""
+        if len(files) == 1 and self._is_plainly_saved(index, files[0]) is not None:
+            return []
         work = self._work_before(index)
         changed = (work.changes if work else self._repository.changes(self._around(files))).files
         return [file for file in files if file in changed]
 
     def saved(self, index: int, files: Sequence[str]) -> set[str]:
         """Which of these files git holds just as they are."""
+        if len(files) == 1 and (is_saved := self._is_plainly_saved(index, files[0])) is not None:
+            return set(files) if is_saved else set()
         tracked = self._repository.tracked(self._around(files))
         work = self._work_before(index)
         held = [file for file in files if file in tracked or (work and file in work.saved)]
         return set(held).difference(self.edited(index, held) if held else ())
+
+    def _is_plainly_saved(self, index: int, file: str) -> bool | None:
+        """True for a file that is as committed, False for an untracked one, and None if git must compare."""
+        if self._work.has_steps_before(index):
+            return None
+        if self._repository.is_plainly_untracked(file):
+            return False
+        return self._repository.is_plainly_committed(file) or None
 
     def added(self, index: int) -> frozenset[str]:
         """Files that the line has given to git by then, which may have been untracked."""

@@ -13,7 +13,8 @@ from shellguard.programs.conditions import fits
 from shellguard.programs.schema import Condition
 from shellguard.workspace import paths
 from shellguard.workspace.git_process import GitUnreadable
-from shellguard.workspace.repository import Changes, Repository, blob_id
+from shellguard.workspace.git_status import Changes, blob_id
+from shellguard.workspace.repository import Repository
 
 _LISTS_FILES = (Condition(command="git ls-files"), Condition(command="git diff", options="--name-only"))
 _PACKS_COMMIT = Condition(command="git archive", without="--prefix --remote --output")

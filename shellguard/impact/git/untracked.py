@@ -8,7 +8,8 @@ from shellguard.impact.git.command import GitCommand
 from shellguard.impact.git.discards import NOTHING, UNKNOWN, Discards
 from shellguard.impact.git.ref_steps import REMOTES
 from shellguard.workspace import paths
-from shellguard.workspace.repository import Repository, blob_id
+from shellguard.workspace.git_status import has_blob
+from shellguard.workspace.repository import Repository
 from shellguard.workspace.scope import Scope
 
 _IGNORED = ("--exclude-standard", "--ignored")
@@ -29,8 +30,13 @@ def clean(command: GitCommand) -> Discards:
             return len(command.options.get("--force", ())) > 1
         return command.has("-d") or bool(words) or not disk.is_real_folder(path)
 
-    scope = command.scope(words)
-    tops = command.repository.untracked_tops(Scope(scope.folder, scope.pathspecs or (os.curdir,)), *listing)
+    repository, named = command.repository, command.scope(words)
+    scope = Scope(named.folder, named.pathspecs or (os.curdir,))
+    if command.has("-d") and not command.has("--exclude") and repository.is_watched(scope):
+        ignored = repository.status.ignored if command.has("-x", "-X") else frozenset()
+        tops = ignored if command.has("-X") else ignored | repository.status.untracked
+    else:
+        tops = repository.untracked_tops(scope, *listing)
     return _untracked_by_then(command, filter(is_taken, tops))
 
 
@@ -58,7 +64,7 @@ def in_the_way(
     for path, (status, blob) in repository.differences(tree, command.scope(words)).items():
         # A file may also stand where the revision has a folder.
         existing = next(filter(disk.has_entry, paths.lineage(path)), path) if status == "D" else None
-        if existing == path and blob_id(path, len(blob)) != blob:
+        if existing == path and not has_blob(path, blob):
             found.add(path)
         elif existing and existing != path and not disk.is_folder(existing):
             found.add(existing)

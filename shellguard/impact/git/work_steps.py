@@ -16,7 +16,8 @@ from shellguard.programs.invocation import Invocation
 from shellguard.workspace import paths
 from shellguard.workspace.disk import Disk
 from shellguard.workspace.git_history import Stash
-from shellguard.workspace.repository import Changes, Repository
+from shellguard.workspace.git_status import Changes
+from shellguard.workspace.repository import Repository
 from shellguard.workspace.scope import Scope
 
 _PARTIAL = ("--patch", "--interactive", "--intent-to-add", "--dry-run", "--pathspec-from-file")
