@@ -86,10 +86,14 @@ def unchecked_files(git: GitProcess, root: str, index: str) -> dict[str, Uncheck
     return {absolute(root, name): entry for name, entry in found.items()}
 
 
+def lossy_filters(git: GitProcess) -> set[str]:
+    """Those with no way back, such as nbstripout: git holds only a part of their files."""
+    one_way = (name for name in git.filters if git.config.get(f"filter.{name}.smudge", "cat") == "cat")
+    return {name for name in one_way if f"filter.{name}.process" not in git.config}
+
+
 def _stripped(git: GitProcess, index: str) -> Iterator[tuple[str, str]]:
-    """Files of which git may hold only a part, because a filter such as nbstripout has no way back."""
-    one_way = {name for name in git.filters if git.config.get(f"filter.{name}.smudge", "cat") == "cat"}
-    if lossy := {name for name in one_way if f"filter.{name}.process" not in git.config}:
+    if lossy := lossy_filters(git):
         blobs = {name: blob for blob, name in _FILE_ENTRY.findall(index)}
         fields = records(git.read("check-attr", "-z", "--stdin", "filter", stdin="\0".join(blobs)))
         for name, value in zip(fields[::3], fields[2::3], strict=True):

@@ -1,8 +1,6 @@
 """What one git work tree holds. Every path is absolute, and every question may raise GitUnreadable."""
 
 import fnmatch
-import glob
-import mmap
 import os
 import re
 import time
@@ -12,7 +10,7 @@ from contextlib import suppress
 from propcache import cached_property
 
 from shellguard import marks
-from shellguard.workspace import paths
+from shellguard.workspace import git_index, paths
 from shellguard.workspace.git_history import History, Stash
 from shellguard.workspace.git_process import GitProcess, GitUnreadable, records
 from shellguard.workspace.git_status import (
@@ -21,6 +19,7 @@ from shellguard.workspace.git_status import (
     Unchecked,
     absolute,
     has_blob,
+    lossy_filters,
     read_status,
     unchecked_files,
 )
@@ -31,7 +30,6 @@ from shellguard.workspace.watcher import WATCHERS, Watcher
 # A question about one path is quick however large the repository; after these, one about all is quicker.
 NARROW_QUESTIONS = 3
 _MOST_QUICK_LOOKS = 4
-_PLAIN_INDEX_HEADERS = (b"DIRC\0\0\0\2", b"DIRC\0\0\0\3")  # version 4 shortens its paths
 
 _SUBMODULE_ENTRY = re.compile(r"\0. 160000 \w+ \d\t([^\0]+)")
 _ENTRY = re.compile(r"\0. \d+ (\w+) \d\t([^\0]+)")
@@ -105,36 +103,23 @@ class Repository:
         if not self._needs_own_question(scope):
             everywhere = self.changes(self.everything)
             return everywhere.among(scope.select(everywhere.files))
-        if not self._index(scope):
+        if scope in self._tracked and not self._tracked[scope]:
             return Changes()
         return read_status(self.git, self.root, scope, self.unchecked(scope)).changes
 
+    @cached_property
+    def may_hide_edits(self) -> bool:
+        object_format = self.git.config.get("extensions.objectformat", "sha1")
+        return bool(lossy_filters(self.git)) or not git_index.lacks_marks(self.git_folder, object_format)
+
     def unchecked(self, scope: Scope) -> dict[str, Unchecked]:
-        return unchecked_files(self.git, self.root, self._index(scope))
+        return unchecked_files(self.git, self.root, self._index(scope)) if self.may_hide_edits else {}
 
     def is_plainly_untracked(self, path: str) -> bool:
-        """Whether the index does not spell out the path. That spares starting git, and loading the index."""
-        name = path[len(self.root) + 1 :]
-        if path not in self._unspelled and name and name.isascii() and self._admits_quick_look(path):
-            self._unspelled[path] = self._index_spells_paths and self._index_lacks(name)
+        """Whether the index does not spell out the path, which is told without starting git."""
+        if path not in self._unspelled and self._admits_quick_look(path):
+            self._unspelled[path] = git_index.lacks_path(self.git_folder, path[len(self.root) + 1 :])
         return self._unspelled.get(path, False)
-
-    def _index_lacks(self, name: str) -> bool:
-        with (
-            suppress(OSError, ValueError),
-            open(f"{self.git_folder}/index", "rb") as file,
-            mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as index,
-        ):
-            return index[:8] in _PLAIN_INDEX_HEADERS and index.find(name.encode()) < 0
-        return False
-
-    @cached_property
-    def _index_spells_paths(self) -> bool:
-        """A split index keeps most paths in another file, and a sparse one leaves some out."""
-        folder = self.git_folder
-        is_split = any(glob.iglob("sharedindex.*", root_dir=folder))
-        is_sparse = os.path.exists(f"{folder}/info/sparse-checkout")
-        return os.path.isfile(f"{folder}/index") and not (is_split or is_sparse)
 
     def is_plainly_committed(self, file: str) -> bool:
         """Whether the last commit has just the file's bytes, which git tells without loading the index."""
@@ -207,15 +192,18 @@ class Repository:
 
     @cached_property
     def submodules(self) -> frozenset[str]:
+        if not os.path.exists(self._absolute(".gitmodules")):
+            return frozenset()
         return frozenset(map(self._absolute, _SUBMODULE_ENTRY.findall(self._index(self.everything))))
 
-    def differences(self, tree: str, scope: Scope) -> dict[str, tuple[str, str]]:
+    def differences(self, tree: str, scope: Scope, from_head: bool = False) -> dict[str, tuple[str, str]]:
         """Where the index differs from a tree: git's status letter, and the id of the tree's content.
 
-        D is a file that only the tree has, and A one that only the index has.
+        D is a file that only the tree has. Comparing with HEAD instead spares loading the index.
         """
-        command = ("-C", scope.folder, "diff-index", "--cached", "-z", "--no-renames", "--ignore-submodules")
-        listing = self.history.ask(*command, "--end-of-options", tree, "--", *scope.pathspecs)
+        options = ("-z", "--no-renames", "--ignore-submodules", "--end-of-options", tree)
+        command = ("diff-tree", "-r", *options, "HEAD") if from_head else ("diff-index", "--cached", *options)
+        listing = self.history.ask("-C", scope.folder, *command, "--", *scope.pathspecs)
         return {path: (fields[4], fields[2]) for path, fields in self._raw_diff(listing)}
 
     def stashed_blobs(self, stash: Stash) -> dict[str, str]:

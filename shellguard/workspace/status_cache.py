@@ -29,7 +29,7 @@ _IN_GIT_FOLDER = (
     *("info/exclude", "info/attributes", "info/sparse-checkout"),
 )
 # A file's times move in ticks, so a second change within one tick may not show.
-_TICK_NANOSECONDS = 10_000_000
+TICK_NANOSECONDS = 10_000_000
 
 Stamp = tuple[tuple[int, int, int] | None, ...]  # each file's time of change, inode and size
 
@@ -56,7 +56,7 @@ def watched_status(repository: "Repository", watcher: Watcher) -> Status:
     status = _updated(repository, entry, touched) if entry and is_valid and touched is not None else None
     entry = replace(entry, moment=moment, status=status) if entry and status else _scanned(repository, moment)
     entry = replace(entry, status=_without_insides(entry.status, unwatched))
-    is_settled = all(file[0] < repository.started_at - _TICK_NANOSECONDS for file in entry.stamp if file)
+    is_settled = all(file[0] < repository.started_at - TICK_NANOSECONDS for file in entry.stamp if file)
     if is_settled and not any(map(repository.tracks, unwatched - entry.checked - entry.status.ignored)):
         _ENTRIES[watcher] = replace(entry, checked=unwatched)
     else:

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from shellguard.pipeline import Guard
 from shellguard.request import Request
+from shellguard.workspace.watcher import WATCHERS
 from tests.conftest import git, write_files
 
 FOLDERS, FILES_IN_EACH = 1000, 100
@@ -19,6 +20,7 @@ LINES = (
     "ls src",
     "echo done > notes.txt",
     "rm src/part1/file1.py",
+    "rm src/part1/draft.py",
     "rm -rf node_modules",
     "rm -rf src/part1",
     "rm -rf src/part0",
@@ -40,11 +42,14 @@ def make_repository(root):
     for step in (["init", "-qb", "main"], ["add", "."], ["-c", "gc.auto=0", "commit", "-qm", "Start"]):
         git(root, *step)
     write_files(root, {"src/part0/file0.py": "total = 22\n", "node_modules/pad/index.js": ""})
+    write_files(root, {"src/part1/draft.py": "total = 3\n"})
 
 
-def measure(guard, request):
+def measure(guard, request, edits=False):
     milliseconds = []
-    for _ in range(RUNS):
+    for run in range(RUNS):
+        if edits:
+            write_files(Path(request.cwd), {"src/part0/file0.py": f"total = 1{run}\n"})
         start = time.perf_counter()
         verdict = guard.decide(request).verdict
         milliseconds.append((time.perf_counter() - start) * 1000)
@@ -58,9 +63,13 @@ def main():
         environment = {"HOME": home, "PATH": os.environ["PATH"], "SHELLGUARD_JUDGE": "off"}
         guard = Guard()
         print(f"median of {RUNS} checks, {FOLDERS * FILES_IN_EACH:,} tracked files")
-        for line in LINES:
-            median, verdict = measure(guard, Request(line, str(project), environment))
-            print(f"{median:7.1f} ms  {verdict:5}  {line}")
+        requests = [Request(line, str(project), environment) for line in LINES]
+        alone = [measure(guard, request) for request in requests]
+        WATCHERS.start(str(project.resolve()), lambda folder: folder.endswith("/node_modules"))
+        print("unwatched    watched  after an edit")
+        for request, (median, verdict) in zip(requests, alone, strict=True):
+            medians = median, measure(guard, request)[0], measure(guard, request, edits=True)[0]
+            print(*(f"{each:7.1f} ms" for each in medians), f" {verdict:5} ", request.line)
 
 
 if __name__ == "__main__":

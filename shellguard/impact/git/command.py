@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from propcache import cached_property
 
 from shellguard import marks
+from shellguard.impact.git.discards import Discards
 from shellguard.impact.git.ref_steps import Refs
 from shellguard.impact.git.states import GitStates
 from shellguard.impact.git.work_steps import scope_of
@@ -79,6 +80,10 @@ class GitCommand:
     def states(self) -> GitStates:
         return self.impact.git(self.repository)
 
+    @property
+    def discards(self) -> Discards:
+        return self.impact.git_assessment.discards(self.index)
+
     @cached_property
     def refs(self) -> Refs:
         return self.states.refs(self.index)
@@ -124,8 +129,6 @@ class GitCommand:
 
     def submodules(self, outer: Repository, words: Sequence[str] = ()) -> list[Repository]:
         """Those among the named paths that are checked out."""
-        if not self.impact.disk.has_entry(f"{outer.root}/.gitmodules"):
-            return []
         folders = outer.select(self.scope(words), outer.submodules) if words else outer.submodules
         found = map(self.impact.workspace.repository, sorted(folders))
         return [inner for inner in found if inner and inner.root in folders]

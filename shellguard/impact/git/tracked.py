@@ -120,15 +120,20 @@ def remove(command: GitCommand) -> Discards:
         return _unstaged(command, words) if command.has("--force") else NOTHING
     if _starts_elsewhere(command, words):
         return UNKNOWN
-    changes = command.changes(words)
-    found = _overwritten(command.repository, changes, index_too=True) if command.has("--force") else NOTHING
-    return found | Discards(changes.assumed | changes.skipped) | removed_submodules(command)
+    repository, found = command.repository, removed_submodules(command)
+    if command.has("--force"):
+        found |= _overwritten(repository, command.changes(words), index_too=True)
+    if repository.may_hide_edits:
+        found |= Discards(command.changes(words).assumed | command.changes(words).skipped)
+    return found
 
 
 def stash(command: GitCommand) -> Discards:
-    """It resets the files that it takes no edits from, too."""
+    """It also resets the files whose edits it does not see."""
     words = command.operands if command.invocation.path[-1] != "save" else ()
-    return NOTHING if command.has("--patch", "--staged") else Discards(command.changes(words).assumed)
+    if command.has("--patch", "--staged") or not command.repository.may_hide_edits:
+        return NOTHING
+    return Discards(command.changes(words).assumed)
 
 
 def merge(command: GitCommand) -> Discards:

@@ -61,15 +61,16 @@ def in_the_way(
     if tree is None:
         return NOTHING
     found = set()
-    for path, (status, blob) in repository.differences(tree, command.scope(words)).items():
+    scope = command.scope(words) if words else repository.everything
+    differences = repository.differences(tree, scope, from_head=only_ignored)
+    for path, (status, blob) in differences.items():
         # A file may also stand where the revision has a folder.
         existing = next(filter(disk.has_entry, paths.lineage(path)), path) if status == "D" else None
         if existing == path and not has_blob(path, blob):
             found.add(path)
         elif existing and existing != path and not disk.is_folder(existing):
             found.add(existing)
-    if found:
-        found -= {file for file in found if file in repository.tracked(repository.around(file))}
+    found -= set(filter(repository.tracks, found))
     if found and only_ignored:
         found -= repository.untracked(repository.everything)
     return _untracked_by_then(command, found)
