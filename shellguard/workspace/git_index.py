@@ -11,9 +11,9 @@ from collections.abc import Callable
 from contextlib import suppress
 
 _SPELLS_PATHS = (b"DIRC\0\0\0\2", b"DIRC\0\0\0\3")  # version 4 shortens them
-# The end of a file's mode, its owner, group and size, its id, and flags that say assume-valid or extended.
+# A file's mode, its owner, group and size, its id, and flags that say assume-valid or extended.
 _MARKED_ENTRY = {
-    name: re.compile(b"\x81[\xa4\xed].{%d}[\x40-\xff]" % (12 + size), re.DOTALL)
+    name: re.compile(rb"(?s)\x81(?<=\0\0.)[\xa4\xed].{%d}[\x40-\x4f\x80-\x8f\xc0-\xcf]" % (12 + size))
     for name, size in (("sha1", 20), ("sha256", 32))
 }
 
