@@ -5,7 +5,7 @@ builtin printf '%s\0' "$__sg_nonce" "pid=$$" "shell=${__sg_shell-}" "turn=${__sg
   "env=XDG_STATE_HOME=${XDG_STATE_HOME-}" "env=SHELLGUARD_MODE=${SHELLGUARD_MODE-}" \
   "env=SHELLGUARD_JUDGE=${SHELLGUARD_JUDGE-}" "env=SHELLGUARD_JUDGE_URL=${SHELLGUARD_JUDGE_URL-}" \
   "env=SHELLGUARD_GGUF=${SHELLGUARD_GGUF-}" "env=SHELLGUARD_ALLOWLIST=${SHELLGUARD_ALLOWLIST-}" \
-  "${__sg_fields[@]}"
+  "env=GIT_DIR=${GIT_DIR-}" "env=GIT_WORK_TREE=${GIT_WORK_TREE-}" "${__sg_fields[@]}"
 if [[ -n ${__sg_event+set} ]]; then
   # shellcheck disable=SC2086
   builtin printf event=%s $__sg_event

@@ -13,6 +13,8 @@ from shellguard import marks
 from shellguard.analysis.calls import Effect
 from shellguard.impact import Impact
 from shellguard.impact.backups import free_backup_name
+from shellguard.impact.git import advice
+from shellguard.impact.git.command import GitCommand
 from shellguard.policy.decision import Finding
 from shellguard.policy.launching import Launch, launch_beside, same_launch
 from shellguard.programs.conditions import fits
@@ -84,7 +86,7 @@ def safer_command(finding: Finding, impact: Impact, index: int) -> str | None:
     if launch is None:
         return None
     refused = _Refused(impact, index, effect)
-    commands = [_prefix(launch) + _filled(step, refused) for step in steps]
+    commands = [_prefix(launch) + text for step in steps if (text := _filled(step, refused))]
     command = " && ".join([*_change_of_folder(launch.folder, impact.workspace.cwd), *commands])
     return None if marks.has_mark(command) or len(command) > _LONGEST else command
 
@@ -114,15 +116,19 @@ def _change_of_folder(folder: str, line_folder: str) -> list[str]:
     return [f"cd {_quoted(os.path.relpath(folder, line_folder) if is_below else folder)}"]
 
 
-def _filled(template: str, refused: _Refused) -> str:
+def _filled(step: str, refused: _Refused) -> str | None:
+    """None for a step that one of its placeholders finds needless."""
+    named = (found.groups("") for found in _PLACEHOLDER.finditer(step) if found[1] in _PARTS)
+    parts = {(name, options): _PARTS[name].words(refused, options.split()) for name, options in named}
+
     def fill(placeholder: re.Match[str]) -> str:
-        space, (name, options) = placeholder[1], placeholder.groups("")[1:]
+        space, name, options = placeholder.groups("")
         if name not in _PARTS:
             return placeholder[0]
-        words = _PARTS[name].words(refused, options.split())
+        words = parts[name, options]
         return space + " ".join(map(_quoted, words)) if words else ""
 
-    return re.sub(f"( ?){_PLACEHOLDER.pattern}", fill, template)
+    return None if None in parts.values() else re.sub(f"( ?){_PLACEHOLDER.pattern}", fill, step)
 
 
 def _leading(refused: _Refused, _: list[str]) -> Sequence[str]:
@@ -206,7 +212,12 @@ def _quoted(word: str) -> str:
 
 class _Part(NamedTuple):
     meaning: str
-    words: Callable[[_Refused, list[str]], Sequence[str]]  # also gets the options that the placeholder names
+    # It also gets the options that the placeholder names.
+    words: Callable[[_Refused, list[str]], Sequence[str] | None]
+
+
+def _from_git(meaning: str, find: Callable[[GitCommand], advice.Words]) -> _Part:
+    return _Part(meaning, lambda refused, _: advice.words(find, refused.impact, refused.position))
 
 
 _PARTS = {
@@ -221,4 +232,9 @@ _PARTS = {
     "backup": _Part("a free name beside it", partial(_lost, renamed=free_backup_name)),
     "found": _Part("the folder and the name pattern", _found),
     "command": _Part("the same command", _command),
+    "git-stash-named": _from_git("the files that would be lost", advice.stash_named),
+    "git-stash-all": _from_git("if there are edits", advice.stash_all),
+    "git-keeping-tag": _from_git("a tag for any commits that would be lost", advice.keeping_tag),
+    "git-lease": _from_git("a lease, where only your own commits would go", advice.lease),
+    "git-worktree": _from_git("the work tree", advice.worktree),
 }

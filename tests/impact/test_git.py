@@ -4,7 +4,6 @@ import subprocess
 import pytest
 
 import shellguard
-
 from shellguard.impact.losses import Damage, FileLoss, GitLoss
 from tests.conftest import git, write_files
 
@@ -202,13 +201,17 @@ def test_allowed_lines_list_their_losses(topic):
     for line in ("checkout -B topic", "switch -C topic", "branch -M topic", "branch -f topic main"):
         assert shellguard.check(f"git {line}", topic).verdict == "allow"
         assert losses_of(f"git {line}", topic).git == (GitLoss(0, root, commits=dropped),)
-    assert losses_of("git switch topic && git reset HEAD~1", topic).git == (GitLoss(1, root, commits=dropped),)
+    assert losses_of("git switch topic && git reset HEAD~1", topic).git == (
+        GitLoss(1, root, commits=dropped),
+    )
     git(topic, "tag", "v1")
     assert losses_of("git tag -d v1", topic).git[0].commits == (("refs/tags/v1", tip(topic, "main")),)
 
     write_files(topic, {"README.md": "staged"})
     git(topic, "add", ".")
-    assert losses_of("git reset; git checkout topic; git branch -f topic topic; git clean -n", topic).git == ()
+    assert (
+        losses_of("git reset; git checkout topic; git branch -f topic topic; git clean -n", topic).git == ()
+    )
     write_files(topic, {"README.md": "edited again"})
     readme = f"{root}/README.md"
     assert losses_of("git reset", topic).git == (GitLoss(0, root, staged=(readme,)),)
@@ -315,7 +318,9 @@ def test_a_branch_may_go_once_it_is_squashed_or_has_another_name(topic, misjudge
     git(topic, "commit", "-qm", "Squash")
     commit(topic, "src/idea.py", "Go on")
     assert not misjudged({"git branch -D topic": None})
-    assert losses_of("git branch -D topic", topic).git[0].commits == (("refs/heads/topic", tip(topic, "topic")),)
+    assert losses_of("git branch -D topic", topic).git[0].commits == (
+        ("refs/heads/topic", tip(topic, "topic")),
+    )
     git(topic, "switch", "-q", "topic")
     commit(topic, "later.py", "One more")
     assert not misjudged({"git switch main && git branch -D topic": UNMERGED})
@@ -346,7 +351,9 @@ def test_a_nested_clone_may_go_only_when_a_remote_has_all_its_commits(topic, mis
     assert not misjudged({"rm -rf outer": None})
     commit(outer / "lib", "idea.py", "Try an idea")
     git(topic / "orphan", "remote", "set-url", "origin", f"{topic}-gone")
-    assert not misjudged({f"rm -rf {name}": None if name == "tidy" else "files.delete-tree" for name in names})
+    assert not misjudged(
+        {f"rm -rf {name}": None if name == "tidy" else "files.delete-tree" for name in names}
+    )
 
 
 def test_a_lease_is_neither_allowed_nor_offered_over_a_colleagues_commit(topic, home, verdict_of):
@@ -367,8 +374,7 @@ def test_a_lease_is_neither_allowed_nor_offered_over_a_colleagues_commit(topic, 
 
 
 def test_safer_commands_take_just_what_would_be_lost(topic, home, verdict_of):
-    short = tip(topic, "topic")[:12]
-    keep = f"git tag archive/topic-{short[:7]} {short}"
+    keep = f"git tag archive/topic-{tip(topic, 'topic')[:7]} topic"
     write_files(topic, {"README.md": "staged"})
     git(topic, "add", ".")
     write_files(topic, {"README.md": "edited", "src/app.py": "edited", "src/idea.py": "untracked"})

@@ -84,7 +84,9 @@ def test_every_real_loss_is_predicted(start, home, seed):
         losses = decision.impact.losses
         predicted = {("staged", file) for loss in losses.git for file in loss.staged}
         for loss in losses.files:
-            predicted |= {("file", f"{root}/{name}") for name in FILES if (root / name).is_relative_to(loss.path)}
+            predicted |= {
+                ("file", f"{root}/{name}") for name in FILES if (root / name).is_relative_to(loss.path)
+            }
 
         attempt(root, command)
         history, left = git(root, "log", "--all", "-p", "-m", "--format=%H"), marks_in(root)

@@ -68,7 +68,7 @@ def keeping_tag(command: GitCommand) -> Words:
         return None
     ((ref, commit),) = found.refs
     name = f"archive/{ref.removeprefix(BRANCHES).replace('/', '-')}-{commit[:7]}"
-    return NO_ADVICE if TAGS + name in refs else [name, commit[:12]]
+    return NO_ADVICE if TAGS + name in refs else [name, ref.removeprefix(BRANCHES)]
 
 
 def lease(command: GitCommand) -> Words:
