@@ -1,0 +1,1 @@
+"""What secrets look like, and where a text holds one."""
