@@ -8,6 +8,7 @@ ASKS = {
     "pssh -h hosts 'rm -rf /var/lib'": "files.delete-system-folder",
     "queue add -- rm -r src": "files.delete-tree",
     "queue add rm -rf src": "files.delete-tree",
+    """aws ssm send-command --parameters 'commands=["dropdb shop"]'""": "database.drop",
     "toolchain run git push --force": "git.force-push",
     "profiler stat -e cycles dropdb shop": "database.drop",
     "watcher --exec='npx prisma migrate reset'": "database.reset",

@@ -3,6 +3,8 @@
 import pytest
 
 import shellguard
+from shellguard.pipeline import Guard
+from shellguard.request import Caller, LiveValues, Request
 from tests.conftest import write_files
 
 VITE = "export default defineConfig({{\n  {}build: {{\n    outDir: '{}',\n    {}\n  }},\n}})\n"
@@ -44,6 +46,17 @@ def test_a_setting_counts_as_its_option(project, verdict_of, line, files, expect
 def test_an_inherited_variable_counts(project, verdict_of, monkeypatch):
     monkeypatch.setenv("CARGO_TARGET_DIR", "src")
     assert verdict_of("cargo clean") == "ask"
+
+
+def test_the_calling_shell_is_asked_for_the_variable(home, project):
+    def decide(variables):
+        live = LiveValues(variables, can_supply_more=True)
+        request = Request("cargo clean", str(project), {"HOME": str(home)}, caller=Caller.TERMINAL, live=live)
+        return Guard().decide(request)
+
+    assert "CARGO_TARGET_DIR" in decide({}).wanted.variables
+    assert decide({"CARGO_TARGET_DIR": "src", "CARGO_BUILD_TARGET_DIR": None}).outcome == "ask"
+    assert decide({"CARGO_TARGET_DIR": None, "CARGO_BUILD_TARGET_DIR": None}).outcome == "allow"
 
 
 def test_a_linter_that_is_set_to_fix_is_not_read_only(project):

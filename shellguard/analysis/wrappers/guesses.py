@@ -31,6 +31,8 @@ _SQL_START = "drop (?:table|database|schema|keyspace)|truncate table|delete from
 _has_sql = re.compile(rf"(?:^|;)\s*(?:{_SQL_START}|{_SQL_START.upper()}|TRUNCATE)\s").search
 _COMMON_WORDS = "the|an|is|are|was|to|of|and|for|that|this|it|by|with|what|why|how|means?|please"
 _is_prose = re.compile(rf"\s(?:{_COMMON_WORDS})\s|[a-z]\?$").search
+# --command=VALUE, or commands=["VALUE"]
+_named_value = re.compile(r'[\w-]+=(\[")?(.*)(?(1)"\])', re.DOTALL).fullmatch
 _is_plain_words = re.compile(r"[A-Za-z ]+").fullmatch
 _is_forced_recursive = re.compile(r"-[a-z]*(?:[rR]f|f[rR])[a-z]*").fullmatch
 
@@ -82,7 +84,7 @@ def _texts(call: Call) -> list[str]:
     if not texts:
         return []
     data = data_words(call)
-    values = (text.partition("=")[2] if text.startswith("--") else text for text in texts)
+    values = (match[2] if (match := _named_value(text)) else text for text in texts)
     return [
         text for text in values if len(text) <= _LONGEST_TEXT and text not in data and not _is_prose(text)
     ]
