@@ -5,6 +5,7 @@ import re
 from shellguard import marks
 from shellguard.impact import DETECTORS as GIT_DETECTORS
 from shellguard.impact import Detector, Impact
+from shellguard.impact.git import leaks
 from shellguard.programs.schema import Action, Condition
 from shellguard.programs.selectors import select
 
@@ -121,4 +122,5 @@ DETECTORS: dict[str, Detector] = {
     "wraps-command": lambda impact, index: "" if impact.calls[index].wrapped else None,
     "fed-yes": _is_fed_yes,
     **GIT_DETECTORS,
+    **leaks.DETECTORS,
 }

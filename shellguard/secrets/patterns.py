@@ -25,9 +25,7 @@ _TOKEN_PREFIXES = r"""
 TOKEN = rf"{WORD_START}(?P<secret>(?-i:(?:{_TOKEN_PREFIXES})[\w.-]{{16,}}+|A[KS]IA[A-Z0-9]{{16}}))"
 WEB_TOKEN = rf"{WORD_START}(?P<secret>(?-i:eyJ)[\w.-]{{16,}}+)"
 URL_PASSWORD = r"""://[^\s/:@"']*+:(?!\$)(?P<secret>[^\s/"']+)@"""
-WEBHOOK = (
-    r"(?:hooks\.slack\.com/services/|discord\.com/api/webhooks/|telegram\.org/bot)(?P<secret>[\w/:-]++)"
-)
+WEBHOOK = r"(?:hooks\.slack\.com/services/|discord\.com/api/webhooks/|telegram\.org/bot)(?P<secret>[\w/:-]++)"
 BEARER = r"\bbearer\ ++(?P<secret>[\w.~+/=-]{8,}+)"
 PRIVATE_KEY = r"(?-i:-----BEGIN[A-Z\ ]{1,30}PRIVATE\ KEY[A-Z\ ]{0,6}-----)(?P<secret>.+?)(?=-----END|\Z)"
 

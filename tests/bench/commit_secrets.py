@@ -14,7 +14,9 @@ COMMITS = 500
 
 for repository in sys.argv[1:]:
     log = ["git", "-C", repository, "log", f"-{COMMITS}", "--no-merges", "--format=%x00%h", *PATCH]
-    patches = subprocess.run(log, capture_output=True, check=True).stdout.decode(errors="replace").split("\n\0")
+    patches = (
+        subprocess.run(log, capture_output=True, check=True).stdout.decode(errors="replace").split("\n\0")
+    )
     stops, times = 0, []
     for patch in patches:
         start = time.process_time()

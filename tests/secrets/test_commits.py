@@ -53,7 +53,9 @@ def test_a_staged_secret_counts_until_it_is_staged_over(project, key, wrong):
 
 
 def test_a_new_repository_is_looked_into(home, key, wrong):
-    write_files(home, {"new/.env": f"KEY={key}\n", "other/.env": f"KEY={key}\n", "other/.gitignore": ".env\n"})
+    write_files(
+        home, {"new/.env": f"KEY={key}\n", "other/.env": f"KEY={key}\n", "other/.gitignore": ".env\n"}
+    )
     line = "git init && git add . && git commit -m Start"
     assert not wrong({f"cd ../new && {line}": COMMIT, f"cd ../other && {line}": None})
 

@@ -13,9 +13,9 @@ from typing import NamedTuple
 
 from shellguard import marks
 from shellguard.impact import wording
-from shellguard.impact.impact import Impact
 from shellguard.impact.git.command import GitCommand, NoRepository
 from shellguard.impact.git.sequence import subcommand
+from shellguard.impact.impact import Impact
 from shellguard.workspace import paths, places
 from shellguard.workspace.git_process import GitUnreadable, records
 from shellguard.workspace.scope import Scope
@@ -208,7 +208,7 @@ def _ignore_patterns(step: GitCommand, root: str) -> list[str]:
     """The top .gitignore as the line leaves it, for the files that git cannot be asked about yet."""
     versions = step.impact.files.before(step.index).versions(f"{root}/.gitignore")
     origin, text, _ = versions[0]
-    return f"{origin and step.impact.workspace.read_text(origin) or ''}\n{text}".split()
+    return f"{(origin and step.impact.workspace.read_text(origin)) or ''}\n{text}".split()
 
 
 def _is_ignored(name: str, patterns: Sequence[str]) -> bool:
@@ -228,9 +228,7 @@ def _in_work_tree(step: GitCommand, files: set[str]) -> Iterator[Leak]:
         if view.is_link(path) or not (view.exists(path) or view.disk.is_blind):
             continue
         for origin, added, _ in view.versions(path):
-            if marks.SECRET in added:
-                yield Leak(path, None)
-            elif origin and origin != path and _is_secret(step, origin):
+            if marks.SECRET in added or (origin and origin != path and _is_secret(step, origin)):
                 yield Leak(path, None)
             elif _is_worth_reading(path, root, deadline):
                 before = _read(step, origin) if origin else ""
@@ -255,7 +253,9 @@ def _new_in(step: GitCommand, path: str, text: str | None) -> Iterator[Leak]:
         old: set[str] = set()
         with suppress(GitUnreadable, NoRepository):
             name = path[len(step.repository.root) + 1 :]
-            old = set(map(str.strip, step.repository.history.ask("cat-file", "blob", f"HEAD:{name}").split("\n")))
+            old = set(
+                map(str.strip, step.repository.history.ask("cat-file", "blob", f"HEAD:{name}").split("\n"))
+            )
         texts = text.split("\n")
         yield from [Leak(path, index + 1) for index in lines if texts[index].strip() not in old][:1]
 
