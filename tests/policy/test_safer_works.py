@@ -55,17 +55,20 @@ def steps(advice):
     return [words[next(at for at, word in enumerate(words) if "=" not in word) :] for words in commands]
 
 
-def stays_in_project(advice):
-    words = [word for step in steps(advice) for word in step]
-    is_local = all(step[0] in LOCAL_PROGRAMS for step in steps(advice)) and NEEDS_MORE.isdisjoint(words)
-    return is_local and not any(word.startswith(("/", "~")) or ".." in word or "$" in word for word in words)
+def stays_in_scratch(advice, home):
+    for program, *words in steps(advice):
+        uses_remote = program == "git" and "stash" not in words and not NEEDS_MORE.isdisjoint(words)
+        outside = [word for word in words if word.startswith(("/", "~")) and not word.startswith(f"{home}/")]
+        if program not in LOCAL_PROGRAMS or uses_remote or outside or ".." in advice or "$" in advice:
+            return False
+    return True
 
 
 def contents(project):
-    """What the project's files hold, with all that is in its stashes."""
-    files = (path for path in project.rglob("*") if path.is_file() and ".git" not in path.parts)
+    """What the files in the scratch home hold, and what the project's commits and stashes add."""
+    files = (path for path in project.parent.rglob("*") if path.is_file() and ".git" not in path.parts)
     stashed = git(project, "log", "--all", "-p", "-m")
-    return [path.read_text() for path in files], stashed
+    return [path.read_text(errors="replace") for path in files], stashed
 
 
 def check_target(line, project):
@@ -80,12 +83,14 @@ def check_target(line, project):
 
 
 def check_real_run(advice, project):
-    copy = shutil.copytree(project, project.parent / "copy", symlinks=True)
-    before, _ = contents(copy)
+    """The project is put back afterwards."""
+    original = shutil.copytree(project, project.parent.parent / "original", symlinks=True)
+    before, _ = contents(project)
     environment = {"PATH": os.environ["PATH"], "HOME": str(project.parent), **IDENTITY}
-    done = subprocess.run([BASH, "-c", advice], cwd=copy, env=environment, capture_output=True, text=True)
-    after, stashed = contents(copy)
-    shutil.rmtree(copy)
+    done = subprocess.run([BASH, "-c", advice], cwd=project, env=environment, capture_output=True, text=True)
+    after, stashed = contents(project)
+    shutil.rmtree(project)
+    original.rename(project)
     assert [text for text in before if text not in after and text not in stashed] == [], advice
     assert done.returncode == 0 or any(sign in done.stderr for sign in NOT_IN_FIXTURE), (advice, done.stderr)
 
@@ -98,5 +103,5 @@ def test_advice_passes_keeps_the_target_and_loses_nothing(project, family):
             assert shellguard.check(advice, project).verdict == "allow", (line, advice)
         for line, _ in offers[:2]:
             check_target(line, project)
-        for advice in {advice for _, advice in offers if stays_in_project(advice)}:
+        for advice in {advice for _, advice in offers if stays_in_scratch(advice, project.parent)}:
             check_real_run(advice, project)
