@@ -2,9 +2,11 @@
 
 import os
 import subprocess
+import time
 from collections.abc import Container
 from contextlib import suppress
-from itertools import takewhile
+from itertools import chain, takewhile
+from typing import NamedTuple
 
 import psutil
 
@@ -21,15 +23,37 @@ _YIELDING_TERMINAL = _BUILDS | {
 }
 
 
-def build_of(pid: int) -> str | None:
-    """The name of the build whose recipe this shell runs."""
+class Build(NamedTuple):
+    name: str
+    started: float  # of the outermost, where one build runs another
+    installs_packages: bool
+
+    def has_made(self, path: str) -> bool:
+        """Whether the file, or the folder with all that is in it, is newer than the build."""
+        below = (f"{folder}/{name}" for folder, folders, files in os.walk(path) for name in folders + files)
+        try:
+            return all(os.lstat(one).st_ctime >= self.started for one in chain([path], below))
+        except OSError:
+            return False
+
+
+def build_of(pid: int) -> Build | None:
+    """The build whose recipe this shell runs."""
     with suppress(psutil.Error):
-        names = [_name(process) for process in psutil.Process(pid).parents()]
-        nearest = next((name for name in names if name not in _SHELLS), None)
-        return (
-            nearest if nearest in _BUILDS else next((one for one in names if one in _PACKAGE_MANAGERS), None)
-        )
+        named = [(process, _name(process)) for process in psutil.Process(pid).parents()]
+        if managers := [(process, name) for process, name in named if name in _PACKAGE_MANAGERS]:
+            return Build(managers[0][1], _start_time(managers[-1][0]), installs_packages=True)
+        above = takewhile(lambda one: one[1] in _SHELLS | _BUILDS, named)
+        if builds := [(process, name) for process, name in above if name in _BUILDS]:
+            return Build(builds[0][1], _start_time(builds[-1][0]), installs_packages=False)
     return None
+
+
+def _start_time(process: psutil.Process) -> float:
+    if not psutil.LINUX:
+        return process.create_time()
+    # Linux gives the boot time in whole seconds, which would put the start up to a second early.
+    return time.time() - time.clock_gettime(time.CLOCK_BOOTTIME) + process.create_time() - psutil.boot_time()
 
 
 def terminal_of(pid: int, terminals: Container[int]) -> int | None:

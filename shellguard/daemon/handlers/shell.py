@@ -11,10 +11,11 @@ from shellguard.daemon.handlers.context import Context
 from shellguard.daemon.transport.live_values import items_for, room_for_values
 from shellguard.daemon.transport.message import Kind
 from shellguard.daemon.transport.wire import ALLOW, Reply, Verb
+from shellguard.impact.losses import Losses
 from shellguard.integrations.agent_commands import is_hook_command
 from shellguard.integrations.snapshot_scripts import is_snapshot_script
 from shellguard.judge.routes import BUILTIN, named_routes
-from shellguard.policy.decision import Decision
+from shellguard.policy.decision import Decision, Status
 from shellguard.request import Approval, Caller, Request, Wanted
 from shellguard.sessions import ancestry
 from shellguard.sessions.shells import Shell, Turn
@@ -76,7 +77,23 @@ def _check(context: Context, request: Request, held: Approval) -> Decision:
     if decision.outcome is Outcome.ALLOW or message.shell:
         return decision
     build = ancestry.build_of(message.pid)
-    return context.check(replace(request, script=f"a recipe of {build}"), held) if build else decision
+    if build is None:
+        return decision
+    recipe = replace(request, script=f"a recipe of {build.name}")
+    decision = context.check(recipe, held)
+    if decision.outcome is Outcome.ASK and (build.installs_packages or _takes_only_its_own(decision, build)):
+        return context.decide(replace(recipe, approval=decision.as_approval()))
+    return decision
+
+
+def _takes_only_its_own(decision: Decision, build: ancestry.Build) -> bool:
+    """A script is judged before it runs, so the files that it makes and then removes never count."""
+    losses = decision.impact.losses if decision.impact else Losses()
+    stopped = {index for index, found in enumerate(decision.findings) if found.status is Status.STOPPED}
+    if not stopped or losses.git or stopped & losses.incomplete:
+        return False
+    taken = [loss for loss in losses.files if loss.call in stopped]
+    return {loss.call for loss in taken} == stopped and all(build.has_made(loss.path) for loss in taken)
 
 
 def _terminal_for(context: Context) -> Shell | None:
