@@ -140,3 +140,12 @@ def test_an_interactive_shell_fed_by_a_pipe_asks_nobody(world, shell):
     result = world.run([shell, "-i"], "touch ASKED\ny\ntouch A\n")
     assert world.made() == {"A"}
     assert "needs a person" in result.stderr
+
+
+@pytest.mark.parametrize("place", ["before", "after"])
+def test_prompt_never_turns_an_ask_into_a_refusal(world, shell, place):
+    terminal = world.terminal(shell, **{place: "export SHELLGUARD_PROMPT=never"})
+    assert "needs a person" in terminal.enter("touch ASKED")
+    assert "guard.switch-off" in terminal.enter("unset SHELLGUARD_PROMPT")
+    terminal.enter("touch A")
+    assert world.made() == {"A"}

@@ -222,3 +222,22 @@ def test_with_no_checker_a_projects_strict_mode_holds(world, tmp_path):
     (world.folder / ".shellguard.toml").write_text("mode = 'guarded'")
     (world.folder / "below").mkdir()
     assert world.run(["bash", "-c", "true"], cwd=world.folder / "below").returncode == 126
+
+
+def test_many_shells_on_a_cold_daemon_start_few_pythons(world, tmp_path):
+    install_at(world, tmp_path / "hooks")
+    python = tmp_path / "hooks/python"
+    python.write_text(python.read_text().replace("exec", f"echo >> '{tmp_path}/starts'; exec"))
+    os.remove(tmp_path / "hooks/version")  # or this copy would replace the daemon
+    shells = [world.start(["bash", "-c", "touch BLOCKED"]) for _ in range(80)]
+    assert all("test.block" in shell.communicate()[1] for shell in shells)
+    assert len((tmp_path / "starts").read_text()) <= 8
+
+
+def test_no_to_a_card_holds_when_the_checker_goes_meanwhile(world, shell, tmp_path):
+    install_at(world, tmp_path / "hooks")
+    terminal = world.terminal(shell)
+    terminal.card("touch ASKED")
+    shutil.rmtree(tmp_path / "hooks")
+    terminal.enter("n")
+    assert not world.made()

@@ -5,7 +5,7 @@ import re
 import pytest
 
 from shellguard import locations
-from tests.e2e.world import paste
+from tests.e2e.world import needs_ps0, paste
 
 STOPPED = [
     "touch BLOCKED",
@@ -46,6 +46,22 @@ ${PROMPT_COMMAND-}
 ready=yes"
 trap '[[ -z ${ready-} || -n ${READLINE_POINT-} ]] || { ready= ; echo "$BASH_COMMAND" > first; }' DEBUG
 """
+# Before bash 4.4 they use the DEBUG trap. starship calls the trap that it finds, and drops its status.
+OLD_NEIGHBOURS = {
+    "starship": """
+eval "earlier=($(trap -p DEBUG))"
+before_command() { eval "${earlier[2]-}"; true; }; trap before_command DEBUG
+prompt_tool() { echo >> seen; eval "$kept"; }; kept=${PROMPT_COMMAND-} PROMPT_COMMAND=prompt_tool
+""",
+    "preexec": """
+bash_preexec_imported=yes
+take_trap() { trap 'echo >> seen' DEBUG; take_trap() { :; }; }
+before_prompt() { for f in "${precmd_functions[@]}"; do $f; done; }
+PROMPT_COMMAND="${PROMPT_COMMAND-}
+trap -p DEBUG >/dev/null; take_trap; before_prompt"
+""",
+    "replaced": "PROMPT_COMMAND='echo >> seen'",
+}
 
 
 def test_the_lines_do_run_in_an_unhooked_shell(world, shell):
@@ -213,17 +229,54 @@ def test_bash_without_line_editing_is_checked_from_history(world):
     assert world.made() == {"B"}
 
 
-def test_the_hook_for_old_bash(world):
+@pytest.mark.parametrize(
+    "replaced", ["PS0=''", "PS0=x PROMPT_COMMAND=true PS1=$PS1", "unset PS0 PROMPT_COMMAND"]
+)
+def test_replacing_the_prompts_neither_asks_nor_unguards(world, replaced):
+    terminal = world.terminal("bash", after="HISTCONTROL=ignorespace")
+    for line in (" touch BLOCKED", "for name in BLOCKED\rdo touch $name\rdone", "touch A"):
+        terminal.enter(replaced)
+        terminal.enter(line)
+    assert world.made() == {"A"}
+
+
+def test_zsh_recovers_when_its_hook_lists_are_replaced(world):
+    terminal = world.terminal("zsh", after="preexec_functions=() precmd_functions=()")
+    terminal.enter("touch BLOCKED")
+    assert not world.made()
+
+
+@needs_ps0
+def test_a_bash_that_has_lost_its_hook_says_so(world):
+    terminal = world.terminal("bash", after="set +o emacs +o vi; PROMPT_COMMAND+=$'\\nPS0='")
+    assert "ran unchecked" in terminal.enter("true")
+    assert "unchecked" not in terminal.enter("")
+
+
+@needs_ps0
+def test_a_line_that_another_key_accepts_after_a_refusal(world):
+    """atuin fills in the line, and then presses a key of its own."""
+    terminal = world.terminal("bash", after="""bind '"\\C-t": accept-line'""")
+    terminal.enter("touch BLOCKED")
+    terminal.enter("touch A", key="\x14")
+    assert world.made() == {"A"}
+
+
+@pytest.mark.parametrize("place", ["before", "after"])
+@pytest.mark.parametrize("neighbour", OLD_NEIGHBOURS.values(), ids=OLD_NEIGHBOURS)
+def test_the_hook_for_old_bash(world, neighbour, place):
     loader = (locations.HOOKS / "bash/lines.bash").read_text().replace(">= 404", ">= 9999")
-    hook = f"SHELLGUARD_HOOKS='{locations.HOOKS}'\n{loader}"
-    terminal = world.terminal("bash", before="HISTCONTROL=ignorespace PROMPT_COMMAND=true", hook=hook)
+    (world.home / "loader").write_text(loader)
+    hook = world.hook_file("bash").read_text().replace(f". {locations.HOOKS}/hook.bash", ". ~/loader")
+    terminal = world.terminal("bash", hook=hook, **{place: f"HISTCONTROL=ignorespace\n{neighbour}"})
     assert "shellguard" not in terminal.greeting
     terminal.enter("touch A; touch BLOCKED; touch B")
     terminal.enter(" touch BLOCKED && touch C")
     terminal.enter("while true; do touch BLOCKED; done")
-    terminal.card("touch ASKED | touch D")
-    terminal.enter("y")
+    terminal.answer("touch ASKED2", "n")
+    terminal.answer("touch ASKED | touch D", "y")
     assert world.made() == {"ASKED", "D"}
+    assert (world.folder / "seen").read_text().count("\n") >= 5
 
 
 @pytest.mark.xfail(strict=True, reason="an open hole: `fc` runs a line without reading it at the prompt")

@@ -8,6 +8,7 @@ import sys
 import time
 
 import pexpect
+import pytest
 
 from shellguard.audit.database import Database
 from shellguard.daemon import control
@@ -47,6 +48,9 @@ def program(name):
 def bash_version():
     shown = subprocess.check_output([program("bash"), "-c", "echo $BASH_VERSION"], text=True, env={})
     return tuple(map(int, shown.split(".")[:2]))
+
+
+needs_ps0 = pytest.mark.skipif(bash_version() < (4, 4), reason="an older bash has another hook")
 
 
 def wait_until(condition):
