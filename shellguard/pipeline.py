@@ -12,7 +12,7 @@ from shellguard.errors import CallerGone
 from shellguard.impact import Impact
 from shellguard.judge import Judge
 from shellguard.judge.interface import Waiting
-from shellguard.policy import stages, verdicts
+from shellguard.policy import saving, stages, verdicts
 from shellguard.policy.approvals import with_approval
 from shellguard.policy.decision import Decision
 from shellguard.policy.exceptions import Exceptions
@@ -59,6 +59,7 @@ class Guard:
             decision = self._run_stages(request, mode, settings, workspace, waiting)
             notices = tuple(dict.fromkeys(filter(None, (*settings.notices, notice, *decision.notices))))
             decision = replace(decision, notices=notices, config_error=settings.error)
+            decision = saving.with_saving(decision, settings.undo)
         except CallerGone:
             raise
         except Exception as error:
@@ -77,7 +78,7 @@ class Guard:
 
         if mode is Mode.OFF:
             return Decision(request, verdicts.SWITCHED_OFF, mode)
-        reviewed = read()
+        reviewed = saving.without_saved_asks(read(), settings.undo)
         for stage in _BEFORE_THE_JUDGE:
             if decision := stage(reviewed):
                 break

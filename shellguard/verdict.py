@@ -32,3 +32,4 @@ class Verdict:
     reason: str
     safer: str | None = None
     score: float | None = None
+    saves: tuple[str, ...] = ()  # what a hook saves first; a folder stands for the only copies in it

@@ -13,6 +13,7 @@ COMMANDS = {
     "run": ("shells", "Start a guarded shell, or a program with its shells guarded."),
     "check": ("check", "Judge a line without running it."),
     "explain": ("explain", "Show the commands in a line and each stage's answer."),
+    "undo": ("undo", "Bring back what a line destroyed."),
     "install": ("install", "Guard a shell or a coding agent from now on."),
     "uninstall": ("install", "Take shellguard's hook out of a shell or a coding agent."),
     "init": ("shells", "Print the lines that load the hook."),
@@ -23,7 +24,7 @@ COMMANDS = {
     "rules": ("rules", "List the rules, or show one."),
     "judge": ("judge", "Choose, test, measure and teach the judge."),
     "log": ("log", "Read, verify and export the log."),
-    "doctor": ("doctor", "Test the hooks, daemon, config, judge and log."),
+    "doctor": ("doctor", "Test the hooks, daemon, config, judge, log and saved copies."),
     "daemon": ("daemon", "Start, stop or query the background checker."),
     "mcp": ("mcp", "Serve the checker over MCP on standard input and output."),
 }

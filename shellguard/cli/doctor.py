@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 import click
+import humanize
 
 from shellguard.audit.chain import Tampered
 from shellguard.audit.database import Database
@@ -26,6 +27,8 @@ from shellguard.integrations.hook_lines import SHELLS, is_under_run, shell_progr
 from shellguard.judge.status import route_statuses
 from shellguard.languages.agent_settings import HOOK_MARK
 from shellguard.request import Mode
+from shellguard.undo import limits, location
+from shellguard.undo.store import Store
 
 _COLOURS = {"ok": "green", "note": "yellow", "FAIL": "red"}
 # What `install` writes, or a line of the user's own that runs `shellguard init`.
@@ -42,11 +45,18 @@ class _Result(NamedTuple):
 
 @click.command()
 def doctor() -> None:
-    """Test the hooks, daemon, config, judge and log. Exits 1 if something is broken."""
+    """Test the hooks, daemon, config, judge, log and saved copies. Exits 1 if something is broken."""
     project = current_project()
     settings = ConfigStore().load(project, os.environ)
     has_failed = False
-    for results in (_hooks(project), _daemon(), _config(settings), _judge(settings), _log()):
+    for results in (
+        _hooks(project),
+        _daemon(),
+        _config(settings),
+        _judge(settings),
+        _log(),
+        _saved_copies(settings),
+    ):
         for state, subject, detail, fix in results:
             click.echo(f"{click.style(f'{state:4}', fg=_COLOURS[state])}  {subject:12}  {visible(detail)}")
             if fix:
@@ -184,6 +194,26 @@ def _log() -> Iterator[_Result]:
         else:
             fix = "export XDG_STATE_HOME=A_WRITABLE_FOLDER"
         yield _Result("FAIL", "log", str(error), fix)
+
+
+def _saved_copies(settings: Settings) -> Iterator[_Result]:
+    config, folder = settings.undo, location.store_folder(os.environ)
+    if not config.enabled:
+        yield _Result("note", "undo", "saving is switched off")
+    elif folder is None:
+        yield _Result("FAIL", "undo", "no folder can be written", "export XDG_STATE_HOME=A_WRITABLE_FOLDER")
+    else:
+        try:
+            store = Store(folder)
+            limits.trim(store, config)
+            size, budget = (humanize.naturalsize(n, binary=True) for n in (store.size(), config.max_bytes))
+            detail = f"{folder} holds {size} of at most {budget}, for {config.days:g} days"
+            if limits.spare_bytes(config, folder) < 0:
+                yield _Result("note", "undo", f"{detail}; the disk is almost full, so little is saved")
+            else:
+                yield _Result("ok", "undo", detail)
+        except UserError as error:
+            yield _Result("FAIL", "undo", str(error), shlex.join(["mv", folder, f"{folder}.damaged"]))
 
 
 def _edit(path: str | Path) -> str:

@@ -12,6 +12,7 @@ from shellguard.judge.interface import JudgeConfig, RouteConfig, ServerKind
 from shellguard.policy.schema import RuleFile
 from shellguard.programs.schema import Description
 from shellguard.request import Mode
+from shellguard.undo.config import UndoConfig
 from shellguard.verdict import Outcome
 
 FORMAT_VERSION = 1
@@ -32,6 +33,7 @@ class ConfigFile(RuleFile, frozen=True):
     log_allowed: bool = False
     approve_allowlisted: bool = False
     notify: str = ""
+    undo: UndoConfig = UndoConfig()
 
 
 def parse(data: bytes, *, in_project: bool) -> ConfigFile:
@@ -104,6 +106,8 @@ def _refuse_loose_patterns(config: ConfigFile, in_project: bool) -> None:
                 raise UserError(f"{key}: a path is empty")
             if not (in_project or path == "~" or path.startswith(("/", "~/"))):
                 raise UserError(f"{key}: {path!r} must start with / or ~/")
+    if not all(path.strip(" /") for path in config.undo.never_save):
+        raise UserError("undo.never_save: a path is empty")
     for url in config.trusted_installers:
         if not _is_url(url):
             raise UserError(

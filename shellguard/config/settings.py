@@ -15,9 +15,10 @@ from shellguard.policy.catalogue import Catalogue, shipped_families
 from shellguard.policy.exceptions import RuleException
 from shellguard.policy.schema import RuleFile
 from shellguard.request import Mode
+from shellguard.undo.config import UndoConfig
 from shellguard.verdict import STRICTNESS, Outcome
 
-USER_ONLY_KEYS = ("judge", "log_allowed", "approve_allowlisted", "notify")
+USER_ONLY_KEYS = ("judge", "log_allowed", "approve_allowlisted", "notify", "undo")
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +36,7 @@ class Settings:
     log_allowed: bool = False
     approve_allowlisted: bool = False
     notify: tuple[str, ...] = ()  # shell commands
+    undo: UndoConfig = field(default_factory=UndoConfig)
     exceptions: frozenset[RuleException] = frozenset()  # of all projects
     has_floor: bool = False  # the system's file is there, so every other can only tighten
     lowest_mode: Mode = Mode.OFF  # that the environment may choose
@@ -54,6 +56,7 @@ def from_user(user: ConfigFile, home: str) -> Settings:
         log_allowed=user.log_allowed,
         approve_allowlisted=user.approve_allowlisted,
         notify=(user.notify,) if user.notify else (),
+        undo=user.undo,
     )
     return with_trusted(base, user, home, home)
 
@@ -74,6 +77,7 @@ def above_floor(floor: Settings, user: ConfigFile, home: str) -> Settings:
         judge=user.judge if keeps_own_judge else floor.judge,
         log_allowed=floor.log_allowed or own.log_allowed,
         notify=floor.notify + own.notify,
+        undo=structs.replace(floor.undo, never_save=floor.undo.never_save + user.undo.never_save),
     )
 
 

@@ -71,7 +71,10 @@ class Server:
         if not self._mailbox.is_intact() or self._installation.is_outdated():
             return False
         is_recent = time.monotonic() - self._last_request < IDLE_SECONDS
-        return is_recent or self._mailbox.is_busy() or self._state.shells.hold_answers()
+        state = self._state
+        return (
+            is_recent or self._mailbox.is_busy() or state.shells.hold_answers() or state.saver.has_work_left()
+        )
 
     def _add_thread(self) -> None:
         with suppress(RuntimeError):  # at a sandbox's limit on threads, requests wait their turn

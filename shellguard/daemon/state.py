@@ -8,7 +8,9 @@ from shellguard.sessions.approver import Approver
 from shellguard.sessions.grants import Grants
 from shellguard.sessions.repeats import Repeats
 from shellguard.sessions.running import RunningLines
+from shellguard.sessions.saved_calls import SavedCalls
 from shellguard.sessions.shells import Shells
+from shellguard.undo.saver import Saver
 
 
 class DaemonState:
@@ -23,6 +25,8 @@ class DaemonState:
         self.repeats = Repeats()
         self.approver = Approver()
         self.log = Log()
+        self.saver = Saver(is_lasting=is_lasting)
+        self.saved_calls = SavedCalls()
 
     def record(self, event: EventName, decision: Decision, caller: str, refusal_id: str = "") -> Record:
         record = record_of(event, decision, caller, refusal_id)
@@ -31,4 +35,5 @@ class DaemonState:
 
     def close(self) -> None:
         self.log.close()
+        self.saver.close()
         self.guard.judge.close()

@@ -1,5 +1,6 @@
 """What an approval or a pass covers: the commands that were found in the line, each in its folder."""
 
+import dataclasses
 from fnmatch import fnmatchcase
 from functools import lru_cache
 
@@ -24,7 +25,11 @@ def with_approval(decision: Decision) -> Decision:
     # A secret that a person may print is theirs to print in a nested shell too.
     calls = (found.call for found in decision.findings if is_stopped or "prints-secret" in found.call.signs)
     is_agreed = approval and (not is_stopped or decision.verdict.stage in approval.waived)
-    verdict = verdicts.APPROVED if is_agreed else decision.verdict
+    verdict = (
+        dataclasses.replace(verdicts.APPROVED, saves=decision.verdict.saves)
+        if is_agreed
+        else decision.verdict
+    )
     return replace(decision, verdict=verdict, commands=frozenset(map(fingerprint, calls)))
 
 

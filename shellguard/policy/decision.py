@@ -15,6 +15,7 @@ from shellguard.judge.interface import Estimate, Shown
 from shellguard.policy.exceptions import RuleException
 from shellguard.policy.schema import Rule
 from shellguard.request import Approval, Fingerprint, Mode, Request, Wanted
+from shellguard.undo.selection import Selection
 from shellguard.verdict import Outcome, Stage, Verdict
 
 _TEXT_STAGES = frozenset({Stage.SYNTAX, Stage.INJECTION})
@@ -52,6 +53,7 @@ class Decision(Struct, frozen=True):
     part: str = ""  # the source text at fault
     commands: frozenset[Fingerprint] = frozenset()  # what an approval of this line covers
     exceptions: frozenset[RuleException] = frozenset()  # together they would lift this ask
+    selection: Selection | None = None  # what is to be saved before the line runs
     watched: Outcome | None = None  # what watch mode has turned into an allow
     judged: tuple[Shown, ...] = ()  # what the judge was shown
     estimate: Estimate | None = None
@@ -84,4 +86,4 @@ class Decision(Struct, frozen=True):
     def for_keeping(self) -> "Decision":
         """Without the analysis, which can be large and goes stale."""
         stops = [finding for finding in self.findings if finding.status is Status.STOPPED]
-        return replace(self, impact=None, findings=stops)
+        return replace(self, impact=None, selection=None, findings=stops)

@@ -82,4 +82,4 @@ def judged(estimate: Estimate, call: Call, mode: Mode) -> Verdict:
 def watched(verdict: Verdict) -> Verdict:
     would = "blocked it" if verdict.verdict is Outcome.BLOCK else "asked"
     reason = f"Watch mode stops nothing, but shellguard would have {would}: {verdict.reason}"
-    return Verdict(Outcome.ALLOW, Stage.MODE, verdict.rule, reason, score=verdict.score)
+    return Verdict(Outcome.ALLOW, Stage.MODE, verdict.rule, reason, score=verdict.score, saves=verdict.saves)

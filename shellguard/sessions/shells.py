@@ -8,6 +8,7 @@ import psutil
 
 from shellguard.policy.decision import Decision
 from shellguard.request import Approval
+from shellguard.undo.saver import SavedLine
 
 _MAX_SHELLS = 256
 
@@ -20,6 +21,7 @@ class Turn:
     # The hashes of its texts that were allowed, each with the names that were taken for programs.
     allowed: dict[int, set[str]] = field(default_factory=dict)
     is_refused: bool = False
+    saved: SavedLine | None = None
     awaiting_answer: tuple[Decision, list[Decision]] | None = None  # the text that is shown, and all of them
 
     def has_allowed(self, line: str, function_names: Container[str] | None) -> bool:

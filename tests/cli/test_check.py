@@ -36,6 +36,7 @@ def test_json_has_the_verdicts_fields():
         "rule": "git.force-push",
         "safer": "git push origin topic --force-with-lease",
         "score": None,
+        "saves": [],
     }
 
 

@@ -34,7 +34,7 @@ def doctor():
 
 def test_every_installed_hook_stops_the_test_line(home):
     run("install", *TARGETS)
-    assert doctor() == (0, dict.fromkeys([*TARGETS, "daemon", "config", "judge", "log"], ("ok", "")))
+    assert doctor() == (0, dict.fromkeys([*TARGETS, "daemon", "config", "judge", "log", "undo"], ("ok", "")))
     assert not list(home.glob(".local/state/shellguard/last-good/*"))
     assert run("log", "stats").output == "Nothing was interrupted.\n"
 

@@ -1,3 +1,4 @@
+import json
 import os
 import sys
 from dataclasses import asdict
@@ -19,7 +20,9 @@ def test_the_sdks_client_checks_and_explains_over_stdio(project):
 
             request = {"command": "sudo git reset --hard", "cwd": str(project)}
             verdict = (await client.call_tool("check_command", request)).structured_content
-            assert verdict == asdict(shellguard.check(request["command"], cwd=project))
+            assert verdict == json.loads(
+                json.dumps(asdict(shellguard.check(request["command"], cwd=project)))
+            )
             assert verdict["verdict"] == "block"
 
             explained = (await client.call_tool("explain_command", request)).structured_content

@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from shellguard import locations
 from shellguard.daemon.handlers.context import Context
+from shellguard.daemon.handlers.saving import note_after
 from shellguard.daemon.transport.message import TOO_LARGE
 from shellguard.daemon.transport.wire import ALLOW, Reply, Verb, to_bytes
 from shellguard.integrations import events, replies
@@ -51,6 +52,8 @@ def _answer_once(context: Context, event: Event) -> Answer:
 
 def _take_note(context: Context, event: Event) -> Answer:
     """For every event but BeforeCall. After a call, the answer's text is told to the model."""
+    if isinstance(event, AfterCall) and (saved := context.state.saved_calls.take(event.call)):
+        return Answer(text=note_after(context.state.saver, saved, with_id=True))
     return Answer()
 
 
@@ -59,11 +62,11 @@ def _check(context: Context, event: BeforeCall) -> Answer:
     notices = context.say_notices(decision)
     if decision.outcome is Outcome.ASK and event.prompts:
         context.notify("waiting", context.state.record("ask", decision, context.caller), decision)
-        _let_run(context, decision)
+        _let_run(context, decision, event.call)
         return Answer(Outcome.ASK, cards.agent_question(decision))
     if decision.outcome is not Outcome.ALLOW and (refusal := context.refusal(decision)):
         return Answer(Outcome.BLOCK, refusal)
-    _let_run(context, decision)
+    _let_run(context, decision, event.call)
     is_allowlisted = decision.verdict.stage is Stage.ALLOWLIST and runs_commands(event.call.tool)
     return Answer(Outcome.ALLOW, notices, is_allowlisted and context.user_settings.approve_allowlisted)
 
@@ -89,8 +92,10 @@ def _answer_unread(context: Context, problem: str) -> Answer:
     return Answer(Outcome.ASK, cards.unread_event(problem, "needs a person's approval"))
 
 
-def _let_run(context: Context, decision: Decision) -> None:
+def _let_run(context: Context, decision: Decision, call: ToolCall) -> None:
     context.before_running(decision)
+    if context.saving.line:
+        context.state.saved_calls.add(call, context.saving.line)
     if not decision.request.effects and (approval := decision.as_approval()):
         context.state.grants.hand_down(decision.request, approval, context.message.pid)
 

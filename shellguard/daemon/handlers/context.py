@@ -10,6 +10,7 @@ from propcache import cached_property
 from shellguard.audit.notify import Occasion, notify
 from shellguard.audit.records import PROBE_RULE, Record
 from shellguard.config import Settings
+from shellguard.daemon.handlers.saving import Saving
 from shellguard.daemon.state import DaemonState
 from shellguard.daemon.transport.live_values import items_for, room_for_values
 from shellguard.daemon.transport.message import Kind, Message
@@ -33,6 +34,7 @@ class Context:
         self.state, self.message, self.send = state, message, send
         self.shell = state.shells.get(message.agent or message.shell, message.pid)
         self.caller = message.agent or str(message.kind)
+        self.saving = Saving(state.saver, message, self.shell, send)
         self._has_explained_wait = False
 
     @cached_property
@@ -51,7 +53,11 @@ class Context:
         return guard.decide(replace(request, live=replace(live, can_supply_more=False)), self._still_judging)
 
     def check(self, request: Request, held: Approval = Approval()) -> Decision:  # noqa: B008
-        """Like `decide`, but a stopped line is tried again with each approval that may cover it."""
+        """Like `decide`, but approvals count, and what an allowed line would destroy is saved."""
+        return self.saving.if_allowed(self._with_approvals(request, held))
+
+    def _with_approvals(self, request: Request, held: Approval) -> Decision:
+        """A stopped line is tried again with each approval that may cover it."""
         decision = self.decide(request)
         if decision.outcome is Outcome.ALLOW:
             return decision
@@ -75,6 +81,7 @@ class Context:
 
     def before_running(self, decision: Decision) -> None:
         """Each line that is allowed, approved or left to an agent's prompt comes here before the reply."""
+        self.saving.what_can_be(decision)
         if decision.watched:
             self.state.record(
                 "would-block" if decision.watched is Outcome.BLOCK else "would-ask", decision, self.caller

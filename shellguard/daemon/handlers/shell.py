@@ -142,7 +142,9 @@ def _cleared_at_once(context: Context) -> Decision | None:
     decision = context.decide(trial)
     is_final = not (is_judge_slow and decision.judged)
     is_silent = context.shell.said.issuperset(decision.notices)
-    return decision if decision.outcome is Outcome.ALLOW and is_final and is_silent else None
+    if is_final and is_silent and context.saving.if_allowed(decision).outcome is Outcome.ALLOW:
+        return decision
+    return None
 
 
 def take_answer(context: Context) -> None:

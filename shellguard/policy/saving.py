@@ -1,0 +1,105 @@
+"""What saving adds to a decision: the `saves` field, an ask for what cannot be saved, and lifted asks."""
+
+import dataclasses
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from shellguard import marks
+from shellguard.policy.approvals import fingerprint, is_approved
+from shellguard.policy.decision import Decision, Finding, Status
+from shellguard.policy.review import Review
+from shellguard.policy.schema import Rule
+from shellguard.request import Mode
+from shellguard.undo.config import UndoConfig
+from shellguard.undo.selection import Problem, Selection
+from shellguard.verdict import Outcome, Stage, Verdict
+from shellguard.workspace import paths
+
+CANNOT_SAVE = "undo.cannot-save"
+_SAVED = Rule(id="undo.saved", verdict=Outcome.ALLOW, reason="All that it destroys is saved first.", when=())
+# The rules that ask about nothing but what would be lost from this machine's files or repositories.
+_ABOUT_LOCAL_LOSS = frozenset(
+    {
+        *("files.delete-tree", "files.delete-wildcard", "files.mirror-deletes", "files.move-onto-moved"),
+        *("files.lose-edits", "files.lose-protected", "files.empty-own-input"),
+        *("git.discard-edits", "git.clean", "git.stash-drop", "git.delete-unmerged-branch", "git.delete-ref"),
+        *("git.worktree-remove", "git.remove-everything"),
+    }
+)
+
+
+def with_saving(decision: Decision, config: UndoConfig) -> Decision:
+    if not config.enabled or decision.impact is None:
+        return decision
+    losses = decision.losses()
+    if not (losses.files or losses.git or losses.at_risk):
+        return decision
+    selection = Selection(losses, decision.impact.workspace, config)
+    decision = replace(decision, selection=selection)  # a block has one too, for a pass or watch mode
+    if decision.outcome is Outcome.BLOCK and decision.mode is not Mode.WATCH:
+        return decision
+    decision = replace(decision, verdict=dataclasses.replace(decision.verdict, saves=selection.saves))
+    return _asking(decision, selection.survey.problems)
+
+
+def is_only_about_saved_losses(finding: Finding, index: int, selection: Selection) -> bool:
+    """Whether the ask on the call at `index` is about local losses alone, all of which will be saved."""
+    losses = selection.losses
+    # A finding has an exception for each rule that asks, unless one of them may never be lifted.
+    rules = {exception.rule for exception in finding.exceptions}
+    if finding.outcome is not Outcome.ASK or not rules or not rules <= _ABOUT_LOCAL_LOSS:
+        return False
+    is_listed = any(loss.call == index for loss in losses.files) or any(
+        loss.call == index for loss in losses.git
+    )
+    return (
+        is_listed and index not in losses.incomplete and finding.call.host == "here" and selection.is_complete
+    )
+
+
+def without_saved_asks(review: Review, config: UndoConfig) -> Review:
+    """For the user who has chosen to let fully saved losses run."""
+    if not (
+        config.enabled and config.allow_saved and any(one.outcome is Outcome.ASK for one in review.findings)
+    ):
+        return review
+    selection = Selection(review.impact.losses, review.impact.workspace, config)
+    findings = [
+        Finding(one.call, Status.CLEARED, _SAVED)
+        if is_only_about_saved_losses(one, index, selection)
+        else one
+        for index, one in enumerate(review.findings)
+    ]
+    return replace(review, findings=findings)
+
+
+def unsaved(decision: Decision, problems: Sequence[Problem]) -> Decision:
+    """A finished decision, in the light of what turned out not to be saved."""
+    return decision if decision.mode is Mode.WATCH else _asking(decision, problems)
+
+
+def _asking(decision: Decision, problems: Sequence[Problem]) -> Decision:
+    """An allowed line becomes an ask, unless a person has agreed to each command that has a problem."""
+    if not problems or decision.selection is None or decision.outcome is not Outcome.ALLOW:
+        return decision
+    losses = decision.selection.losses
+    places = [(loss.path, loss.call) for loss in losses.files] + [
+        (loss.repository, loss.call) for loss in losses.git
+    ]
+    for path, why in problems:
+        calls = [call for place, call in places if paths.is_within(path, place)] or [
+            call for _, call in places
+        ]
+        findings = (decision.findings[call] for call in calls)
+        if finding := next(
+            (one for one in findings if not is_approved(one.call, None, decision.request.approval)), None
+        ):
+            shown = path.removeprefix(f"{decision.request.cwd.rstrip('/')}/")
+            reason = f"It destroys the only copy of {shown}, which cannot be saved: {why}."
+            verdict = Verdict(Outcome.ASK, Stage.RULE, CANNOT_SAVE, reason, saves=decision.verdict.saves)
+            commands = frozenset(fingerprint(one.call) for one in decision.findings)
+            return replace(
+                decision, verdict=verdict, part=marks.shown(finding.call.source), commands=commands
+            )
+    return decision

@@ -1,0 +1,1 @@
+"""Saves what a line would destroy, and brings it back."""

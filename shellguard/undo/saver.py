@@ -1,0 +1,326 @@
+"""Saves before a line runs, and sees afterwards what the line took."""
+
+import os
+import re
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+import psutil
+
+from shellguard.impact.losses import Losses
+from shellguard.redaction import redact
+from shellguard.undo import git, history, items, limits
+from shellguard.undo.capture import capture, hold_by_link
+from shellguard.undo.config import UndoConfig
+from shellguard.undo.git import Git
+from shellguard.undo.items import Item, Kind
+from shellguard.undo.selection import UNREADABLE, Problem, Selection
+from shellguard.undo.snapshots import Snapshot
+from shellguard.undo.store import Entry, State, Store, StoreError
+from shellguard.workspace import Workspace
+from shellguard.workspace.git_process import GitUnreadable
+from shellguard.workspace.watcher import MAX_PROJECTS, WATCHERS
+
+_LONGEST_LINE = 2_000
+_WORTH_ASKING_GIT = 128 << 10  # bytes; copying fewer is quicker than starting git
+_WORTH_A_TRIM = 1 << 20
+_MOST_LINES = 256
+# A shell that a line starts this soon is part of it. Later ones may be an agent's commands, each on its own.
+_JOIN_SECONDS = 2
+_LONGEST_AGENT_CALL = 600
+_TRIM_SECONDS = 300
+# The work of such a line may go on after its shell has ended, so its entry is left open.
+_may_outlive_shell = re.compile(r"(?<![&>|<])&(?=[\s)'\"!]|$)|\b(?:nohup|setsid|disown|coproc)\b").search
+
+
+@dataclass(eq=False)
+class SavedLine:
+    entry: Entry
+    store: Store
+    config: UndoConfig
+    environment: dict[str, str]
+    line: str
+    snapshots: list[Snapshot] = field(default_factory=list)
+    shredded: list[str] = field(default_factory=list)
+    pid: int | None = None  # of the shell whose exit ends it
+    is_for_shell: bool = False  # an agent's hook saved it, and the hook in the agent's shell may see it next
+    joined: float = field(default_factory=time.monotonic)
+    taken: list[Item] | None = None  # known once it has ended
+    lock: threading.Lock = field(default_factory=threading.Lock)
+
+    @property
+    def may_be_running(self) -> bool:
+        """An agent reports nothing of a call that its user has declined."""
+        return not self.is_for_shell or time.monotonic() - self.joined < _LONGEST_AGENT_CALL
+
+
+class Saver:
+    """Thread-safe. One that is not lasting starts no thread and watches nothing."""
+
+    def __init__(self, *, is_lasting: bool = False) -> None:
+        self.on_end: Callable[[SavedLine], None] = lambda saved: None  # called once for each line that ends
+        self._is_lasting = is_lasting
+        self._lock = threading.Lock()
+        self._stores: dict[str, tuple[Store, UndoConfig]] = {}
+        self._snapshots: dict[tuple[str, str], Snapshot] = {}
+        self._open: list[SavedLine] = []
+        self._closed = threading.Event()
+
+    def save(
+        self,
+        selection: Selection,
+        line: str,
+        session: str = "",
+        *,
+        pid: int | None = None,
+        is_for_shell: bool = False,
+        part_of: SavedLine | None = None,
+    ) -> tuple[SavedLine | None, list[Problem]]:
+        """The saved line, unless nothing is at stake, and the known only copies that are not saved.
+
+        `pid` is a shell that exits when the line ends. Without one, the caller calls `end` if it can.
+        """
+        folder, config, survey = selection.store_folder, selection.config, selection.survey
+        has_targets = survey.copies or survey.links or survey.references or selection.losses.git
+        if folder is None or not (has_targets or selection.projects or selection.shredded):
+            return None, []
+        try:
+            store = self._store(folder, config)
+            with store.writing():
+                is_part = part_of and part_of.taken is None and _is_listed(part_of)
+                saved = (part_of if is_part else self._same_line(line, pid)) or _new_line(
+                    store, selection, line, session
+                )
+                problems = _save_files(store, saved.entry, selection)
+            problems += _save_from_git(store, saved.entry, selection)
+        except StoreError as error:
+            with suppress(StoreError, OSError):  # so that the next attempt may find room
+                limits.trim(self._store(folder, config), config)
+            return None, selection.all_unsaved(f"the store cannot be written ({error})")
+        saved.shredded += selection.shredded
+        saved.is_for_shell = is_for_shell
+        self._begin(saved, pid)
+        with suppress(StoreError, OSError):  # the snapshots are best effort
+            for root in selection.projects:
+                self._cover(saved, self._snapshot(store, root, selection))
+        if selection.shredded:
+            with suppress(StoreError):
+                forget(store, selection.shredded)
+        # The daemon trims when the line has ended, unless the store has just grown by much.
+        if not self._is_lasting or sum(found.status.st_size for found in survey.copies) > _WORTH_A_TRIM:
+            self._trim(saved)
+        return saved, problems
+
+    def end(self, saved: SavedLine) -> list[Item]:
+        """The line has ended. Returns what it took."""
+        with saved.lock, suppress(StoreError):
+            if saved.taken is None and not _may_outlive_shell(saved.line):
+                saved.taken = []
+                for snapshot in saved.snapshots:
+                    snapshot.pass_on()
+                most_bytes = saved.config.max_bytes // 4
+                saved.taken = history.end(saved.store, saved.entry, saved.environment, most_bytes)
+                self.on_end(saved)
+                self._in_background(lambda: self._tidy(saved))
+        with self._lock:
+            self._open = [other for other in self._open if other is not saved]
+        return saved.taken or []
+
+    def has_work_left(self) -> bool:
+        """Whether a shell is yet to be seen to exit, or a large file to be let go."""
+        with suppress(StoreError):
+            stores = (store for store, _ in list(self._stores.values()))
+            return any(saved.pid for saved in self._open) or any(map(Store.holds_links, stores))
+        return False
+
+    def close(self) -> None:
+        self._closed.set()
+        for _, root in list(self._snapshots):
+            WATCHERS.stop(root)
+        for store, _ in list(self._stores.values()):
+            store.close()
+
+    def _store(self, folder: str, config: UndoConfig) -> Store:
+        with self._lock:
+            if not self._stores:
+                self._in_background(self._trim_regularly)
+            store = self._stores[folder][0] if folder in self._stores else None
+            if store is None or not store.is_current():
+                if store:
+                    store.close()
+                store = Store(folder)
+            self._stores[folder] = store, config
+            return store
+
+    def _snapshot(self, store: Store, root: str, selection: Selection) -> Snapshot:
+        with self._lock:
+            snapshot = self._snapshots.pop((store.folder, root), None)
+            if snapshot is None or snapshot.store is not store or snapshot.config != selection.config:
+                snapshot = Snapshot(store, root, selection.workspace, selection.config)
+            self._snapshots[store.folder, root] = snapshot
+            for oldest in list(self._snapshots)[:-MAX_PROJECTS]:
+                del self._snapshots[oldest]
+            return snapshot
+
+    def _same_line(self, line: str, pid: int | None) -> SavedLine | None:
+        """The line that a shell's is part of: an agent's hook saved it, or it started the shell."""
+        if pid is None:
+            return None
+        running = [saved for saved in reversed(self._open) if saved.taken is None]
+        for saved in running:
+            if saved.is_for_shell and saved.line == line and _is_as_saved(saved):
+                return saved
+        recent = {
+            saved.pid: saved
+            for saved in reversed(running)
+            if saved.pid and time.monotonic() - saved.joined < _JOIN_SECONDS
+        }
+        with suppress(psutil.Error):
+            process: psutil.Process | None = psutil.Process(pid) if recent else None
+            while process and process.pid not in recent:
+                process = process.parent()
+            if process and _is_listed(saved := recent[process.pid]):
+                saved.joined = time.monotonic()
+                return saved
+        return None
+
+    def _begin(self, saved: SavedLine, pid: int | None) -> None:
+        with self._lock:
+            if self._is_lasting and saved not in self._open:
+                self._open = [*self._open[-_MOST_LINES:], saved]
+        if pid and saved.pid is None:
+            with suppress(psutil.Error):
+                shell, saved.pid = psutil.Process(pid), pid
+                self._in_background(lambda: self._end_after(shell, saved))
+
+    def _end_after(self, shell: psutil.Process, saved: SavedLine) -> None:
+        with suppress(psutil.Error):
+            shell.wait()
+            self.end(saved)
+
+    def _cover(self, saved: SavedLine, snapshot: Snapshot) -> None:
+        with snapshot.lock:
+            entry = snapshot.update([*saved.shredded, *self._being_shredded()])
+            running = [other.entry.number for other in self._open if other.may_be_running]
+            with saved.store.writing():
+                saved.store.begin_running(saved.entry, entry, running)
+        if snapshot not in saved.snapshots:
+            saved.snapshots.append(snapshot)
+        if not snapshot.is_watched:
+            self._in_background(lambda: self._start_watching(snapshot))
+
+    def _being_shredded(self) -> list[str]:
+        return [path for saved in self._open for path in saved.shredded]
+
+    def _start_watching(self, snapshot: Snapshot) -> None:
+        snapshot.watch()
+        self._catch_up(snapshot)
+
+    def _catch_up(self, snapshot: Snapshot) -> None:
+        """Spares the next line the wait."""
+        if snapshot.is_watched:
+            with suppress(StoreError):
+                snapshot.update(self._being_shredded())
+
+    def _tidy(self, saved: SavedLine) -> None:
+        for snapshot in saved.snapshots:
+            self._catch_up(snapshot)
+        self._trim(saved)
+
+    def _trim(self, saved: SavedLine) -> None:
+        with suppress(StoreError, OSError):
+            limits.trim(
+                saved.store, saved.config, keep=[one.entry.number for one in (saved, *self._open[-1:])]
+            )
+
+    def _trim_regularly(self) -> None:
+        while not self._closed.wait(_TRIM_SECONDS):
+            for store, config in list(self._stores.values()):
+                with suppress(StoreError, OSError):
+                    limits.trim(store, config)
+
+    def _in_background(self, work: Callable[[], None]) -> None:
+        if self._is_lasting:
+            with suppress(RuntimeError):  # a sandbox may limit threads
+                threading.Thread(target=work, daemon=True).start()
+
+
+def _new_line(store: Store, selection: Selection, line: str, session: str) -> SavedLine:
+    workspace = selection.workspace
+    shown = redact(line[: 2 * _LONGEST_LINE])[:_LONGEST_LINE]
+    entry = store.add_entry(State.OPEN, shown, workspace.disk.resolved(workspace.cwd), session)
+    return SavedLine(entry, store, selection.config, dict(workspace.environment), line)
+
+
+def _is_listed(saved: SavedLine) -> bool:
+    return saved.store.is_current() and saved.store.entry_named(saved.entry.id) is not None
+
+
+def _is_as_saved(saved: SavedLine) -> bool:
+    files = (item for item in saved.store.items(saved.entry) if not item.is_in_git)
+    return _is_listed(saved) and all(items.is_intact(item, items.status_of(item.path)) for item in files)
+
+
+def _save_files(store: Store, entry: Entry, selection: Selection) -> list[Problem]:
+    survey = selection.survey
+    held = {item.path for item in store.items(entry) if not item.is_in_git}
+    copies = [found for found in survey.copies if found.path not in held]
+    committed = None
+    if sum(found.status.st_size for found in copies) > _WORTH_ASKING_GIT:
+        committed = selection.committed(loss.path for loss in selection.targets)
+    store.add_items(entry, survey.references)
+    unreadable = capture(store, entry, copies, committed)
+    unlinked = hold_by_link(store, entry, survey.links)
+    return [
+        *(Problem(path, UNREADABLE) for path in unreadable),
+        *(Problem(path, "it is too large to copy, and cannot be linked") for path in unlinked),
+    ]
+
+
+def _save_from_git(store: Store, entry: Entry, selection: Selection) -> list[Problem]:
+    problems: list[Problem] = []
+    room = selection.survey.spare_bytes
+    for loss in selection.losses.git:
+        root = loss.repository
+        if os.path.isdir(f"{root}/.git") and selection.damages_repository(root):
+            continue  # all of .git is saved as files
+        repository = Git(root, selection.workspace.environment)
+        files = set(filter(selection.exclusions.admits_name, loss.staged))
+        commits = [git.commit_item(root, *pair)._replace(damage="unlinked") for pair in loss.commits]
+        try:
+            if files:
+                staged = [item._replace(damage="unlinked") for item in repository.staged(files).values()]
+                too_large = git.save_staged(store, entry, repository, staged, room)
+                problems += (Problem(path, "its staged content does not fit") for path in too_large)
+            if commits and not git.save_commits(store, entry, repository, commits, room, is_exact=False):
+                problems.append(Problem(f"{root}/.git", "the commits do not fit"))
+        except GitUnreadable:
+            problems.append(Problem(f"{root}/.git", "git did not answer"))
+    return problems
+
+
+def forget(store: Store, named: list[str]) -> int:
+    """Removes every version of these paths, and their content under any other name. Counts the versions."""
+    count = 0
+    for path in named:
+        digests = []
+        with suppress(OSError):
+            if os.path.isfile(path) and 0 < (size := os.path.getsize(path)) <= store.size():
+                digests.append(items.digest_of_file(path, size))
+        with store.writing():
+            count += store.forget(path, digests)
+    store.compact()
+    return count
+
+
+def only_copies_among(saved: SavedLine, taken: list[Item]) -> list[Item]:
+    """Those that were deleted or replaced, and that git does not have."""
+    lost = [item for item in taken if item.is_deleted_or_replaced and (item.is_in_git or item.size)]
+    lost = [item for item in lost if item.is_in_git or (item.kind == Kind.FILE and not item.repository)]
+    named = [item.path for item in lost if item.damage and not item.is_in_git]
+    selection = Selection(Losses(), Workspace(saved.entry.cwd, saved.environment), saved.config)
+    committed = selection.committed(named)
+    return [item for item in lost if item.path not in committed or committed[item.path].digest != item.digest]

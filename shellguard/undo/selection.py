@@ -1,0 +1,256 @@
+"""Works out what would be saved for a line, and what cannot be. It writes nothing."""
+
+import stat
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from itertools import islice
+from typing import NamedTuple
+
+import humanize
+from propcache import cached_property
+
+from shellguard.impact.losses import Damage, FileLoss, Losses
+from shellguard.undo import items, limits, location
+from shellguard.undo.capture import Committed, Found
+from shellguard.undo.config import UndoConfig
+from shellguard.undo.exclusions import Exclusions
+from shellguard.undo.git import Git
+from shellguard.undo.items import Item
+from shellguard.workspace import Workspace, paths
+from shellguard.workspace.volumes import Volume
+
+WRITE_AHEAD_LOG = "-wal"  # SQLite keeps a database's latest changes in a file with this suffix
+NO_STORE = "there is no folder in which to keep a copy"
+UNREADABLE = "you may not read it"
+_SHREDDED = "what is shredded is never saved"
+_ON_VOLUME = {
+    Volume.MEMORY: "nothing is copied off a volume in memory",
+    Volume.FUSE: "nothing is copied off a FUSE volume",
+}
+# Where a path is listed twice, the later of these counts.
+_BY_SEVERITY = (Damage.MOVED, Damage.UNLINKED, Damage.EDITED, Damage.OVERWRITTEN, Damage.SHREDDED)
+_SURVIVES_AS_LINK = (Damage.UNLINKED, Damage.MOVED)
+_INEXACT_FILES, _INEXACT_BYTES = 5_000, 64 << 20
+
+
+class Problem(NamedTuple):
+    """An only copy that cannot be saved."""
+
+    path: str
+    why: str
+
+
+@dataclass
+class Survey:
+    copies: list[Found] = field(default_factory=list)
+    links: list[Found] = field(default_factory=list)  # too large to copy
+    references: list[Item] = field(default_factory=list)  # too large to copy, but committed
+    problems: list[Problem] = field(default_factory=list)
+    is_partial: bool = False  # something is left out that is not worth an ask
+    spare_bytes: int = 0  # what the line may still copy
+
+
+class Selection:
+    """For one line. Nothing is looked at until it is asked for."""
+
+    def __init__(self, losses: Losses, workspace: Workspace, config: UndoConfig) -> None:
+        self.losses, self.workspace, self.config = losses, workspace, config
+
+    def again(self) -> "Selection":
+        """For a line that has waited for a person, while the files may have changed."""
+        return Selection(self.losses, renewed(self.workspace), self.config)
+
+    @cached_property
+    def store_folder(self) -> str | None:
+        return location.store_folder(self.workspace.environment)
+
+    @cached_property
+    def exclusions(self) -> Exclusions:
+        return Exclusions(self.workspace, self.config, self.store_folder or "/")
+
+    @cached_property
+    def shredded(self) -> list[str]:
+        return [loss.path for loss in self.losses.files if loss.damage is Damage.SHREDDED]
+
+    @cached_property
+    def targets(self) -> list[FileLoss]:
+        """Each path once."""
+        in_order = sorted(
+            self.losses.files, key=lambda loss: (loss.is_exact, _BY_SEVERITY.index(loss.damage))
+        )
+        by_path = {loss.path: loss for loss in in_order}
+        return list(by_path.values())
+
+    @cached_property
+    def projects(self) -> list[str]:
+        """The roots of those whose only copies are to be kept current."""
+        roots = dict.fromkeys(filter(None, map(self._project_around, self.losses.at_risk)))
+        return [root for root in roots if next(self.exclusions.walk(root), None)]
+
+    def _project_around(self, folder: str) -> str | None:
+        own = self.workspace.project
+        if own and paths.is_within(self.workspace.disk.resolved(folder), own):
+            return own
+        root = Workspace(folder, self.workspace.environment).project
+        return None if root is None or self.exclusions.kinds.is_disposable(root) else root
+
+    @cached_property
+    def saves(self) -> tuple[str, ...]:
+        """The verdict's field of that name."""
+        if self.store_folder is None:
+            return ()
+        unsaved = {above for problem in self.survey.problems for above in paths.lineage(problem.path)}
+        files = (
+            loss.path for loss in self.targets if loss.path not in unsaved and loss.path not in self.shredded
+        )
+        admitted = [path for path in files if next(self.exclusions.walk(path), None)]
+        staged = (path for loss in self.losses.git for path in loss.staged)
+        histories = (f"{loss.repository}/.git" for loss in self.losses.git if loss.commits)
+        return tuple(dict.fromkeys((*admitted, *staged, *histories, *self.projects)))
+
+    @property
+    def is_complete(self) -> bool:
+        """Whether every known loss will be kept for the full time."""
+        survey = self.survey
+        return not (survey.problems or survey.links or survey.is_partial or self.store_folder is None)
+
+    def all_unsaved(self, why: str) -> list[Problem]:
+        """The problems of a line for which nothing could be saved."""
+        files = self._without_committed([*self.survey.copies, *self.survey.links], Survey())
+        in_git = (loss.staged[0] if loss.staged else f"{loss.repository}/.git" for loss in self.losses.git)
+        return [Problem(path, why) for path in (*(found.path for found in files if _bytes(found)), *in_git)]
+
+    @cached_property
+    def survey(self) -> Survey:
+        survey = Survey()
+        if not (self.targets or self.losses.git):
+            return survey
+        spare = limits.spare_bytes(self.config, self.store_folder or "/")
+        survey.spare_bytes = limits.line_bytes(self.config, spare) if self.store_folder else 0
+        exact = self._exact_files(survey)
+        if self.shredded or sum(map(_bytes, exact)) > survey.spare_bytes:
+            exact = self._without_committed(exact, survey)
+        for found in sorted(exact, key=_bytes):
+            self._place(found, survey, may_link=spare >= 0)
+        self._add_inexact(survey, {found.path for found in exact})
+        return survey
+
+    def _exact_files(self, survey: Survey) -> list[Found]:
+        by_path: dict[str, Found] = {}
+        exact = (loss for loss in self.targets if loss.is_exact)
+        for loss in sorted(exact, key=lambda loss: _BY_SEVERITY.index(loss.damage)):
+            exclusions = self.exclusions
+            exclusions.left_out.clear()
+            exclusions.unreadable.clear()
+            for found in islice(self._with_companion(loss), limits.MOST_FILES + 1):
+                by_path[found.path] = found
+            if len(by_path) > limits.MOST_FILES:
+                survey.problems.append(Problem(loss.path, f"there are more than {limits.MOST_FILES:,} files"))
+                break
+            survey.problems += (Problem(path, UNREADABLE) for path in exclusions.unreadable)
+            for path, volume in exclusions.left_out:
+                survey.is_partial = True
+                if volume and self._is_worth_asking(loss, volume):
+                    survey.problems.append(Problem(path, _ON_VOLUME[volume]))
+        return list(by_path.values())
+
+    def _with_companion(self, loss: FileLoss) -> Iterator[Found]:
+        yield from self.exclusions.walk(loss.path, str(loss.damage))
+        if loss.damage is Damage.EDITED:
+            yield from self.exclusions.walk(loss.path + WRITE_AHEAD_LOG, str(loss.damage))
+
+    def _is_worth_asking(self, loss: FileLoss, volume: Volume) -> bool:
+        """An ask for every edit would make such a volume useless, and /dev/shm holds nothing lasting."""
+        if loss.damage in (Damage.EDITED, Damage.MOVED):
+            return False
+        if volume is Volume.MEMORY and not self.exclusions.kinds.in_project(loss.path):
+            return False
+        status = items.status_of(loss.path)
+        return bool(status and self._without_committed([Found(loss.path, status)], Survey()))
+
+    def _place(self, found: Found, survey: Survey, may_link: bool) -> None:
+        size = _bytes(found)
+        if found.damage == Damage.SHREDDED:
+            if size:
+                survey.problems.append(Problem(found.path, _SHREDDED))
+        elif self.store_folder is None:
+            if size:
+                survey.problems.append(Problem(found.path, NO_STORE))
+        elif size <= survey.spare_bytes:
+            survey.spare_bytes -= size
+            survey.copies.append(found)
+        elif (
+            may_link
+            and found.damage in _SURVIVES_AS_LINK
+            and found.status.st_dev == self.exclusions.store_device
+        ):
+            survey.links.append(found)
+        else:
+            why = too_large(size) if may_link else "the disk is almost full"
+            survey.problems.append(Problem(found.path, why))
+
+    def _add_inexact(self, survey: Survey, taken: set[str]) -> None:
+        """Folders of which some unknown part may be hit get what fits."""
+        room = min(survey.spare_bytes, _INEXACT_BYTES)
+        for loss in self.targets:
+            if loss.is_exact or loss.damage is Damage.SHREDDED:
+                continue
+            survey.is_partial = True
+            walk = self.exclusions.walk(loss.path, str(loss.damage), skips=is_git_folder)
+            for found in sorted(islice(walk, _INEXACT_FILES), key=_bytes):
+                if found.path not in taken and _bytes(found) <= room:
+                    room -= _bytes(found)
+                    survey.spare_bytes -= _bytes(found)
+                    survey.copies.append(found)
+
+    def _without_committed(self, files: list[Found], survey: Survey) -> list[Found]:
+        committed, rest = self.committed(loss.path for loss in self.targets), []
+        for found in files:
+            in_git = committed.get(found.path)
+            if in_git and stat.S_ISREG(found.status.st_mode):
+                item = items.described(*found, in_git.digest)._replace(repository=in_git.repository)
+                if item.size == in_git.size and items.starts_with(item):
+                    if found.damage != Damage.SHREDDED:
+                        survey.references.append(item)
+                    continue
+            rest.append(found)
+        return rest
+
+    def committed(self, at_or_below: Iterable[str]) -> dict[str, Committed]:
+        """From the repositories that the line leaves in place."""
+        by_root: dict[str, list[str]] = {}
+        for path in at_or_below:
+            if root := self.workspace.git_root(path.rpartition("/")[0] or "/"):
+                by_root.setdefault(root, []).append(path)
+        found: dict[str, Committed] = {}
+        for root, named in by_root.items():
+            if not self.damages_repository(root):
+                found |= Git(root, self.workspace.environment).committed(named)
+        return found
+
+    def damages_repository(self, root: str) -> bool:
+        history = f"{root}/.git"
+        exact = (loss.path for loss in self.targets if loss.is_exact)
+        return any(paths.is_within(history, path) or paths.is_within(path, history) for path in exact)
+
+
+def renewed(workspace: Workspace, cwd: str | None = None) -> Workspace:
+    """One with the same settings that remembers nothing."""
+    return Workspace(
+        cwd or workspace.cwd,
+        workspace.environment,
+        protected=workspace.protected,
+        disposable=workspace.disposable,
+    )
+
+
+def too_large(size: int) -> str:
+    return f"at {humanize.naturalsize(size, binary=True)} it does not fit"
+
+
+def is_git_folder(folder: str) -> bool:
+    return folder.endswith("/.git")
+
+
+def _bytes(found: Found) -> int:
+    return found.status.st_size if stat.S_ISREG(found.status.st_mode) else 0

@@ -1,0 +1,232 @@
+"""Keeps a copy of a project's only copies, for the lines whose effects are not known.
+
+The snapshot has the current version of each. When a version leaves the disk while a line is running, it
+moves to that line's entry; between lines, it is dropped.
+"""
+
+import os
+import threading
+from collections.abc import Collection, Iterable, Mapping
+from contextlib import suppress
+from itertools import islice
+
+from shellguard.undo import git, items, limits, only_copies
+from shellguard.undo.capture import Found, capture
+from shellguard.undo.config import UndoConfig
+from shellguard.undo.exclusions import Exclusions
+from shellguard.undo.git import Git
+from shellguard.undo.items import Item, Kind
+from shellguard.undo.selection import renewed
+from shellguard.undo.store import Entry, State, Store
+from shellguard.workspace import Workspace, paths
+from shellguard.workspace.git_process import GitUnreadable
+from shellguard.workspace.watcher import WATCHERS
+
+_MOST_CHANGES = 500  # past this, git is asked which of them are only copies
+_GIT_FILES = ("index", "HEAD", "logs/HEAD")
+_SHARED_GIT_FILES = ("packed-refs", "refs/heads", "logs/refs/stash", "info/exclude")
+
+
+def pass_on_losses(
+    store: Store, snapshot: Entry, suspects: Iterable[Item], environment: Mapping[str, str], most_bytes: int
+) -> list[Item]:
+    """Takes those that are out of date from the snapshot, and returns them."""
+    suspects = list(suspects)
+    stale, lost = [], []
+    for item in suspects:
+        if not item.is_in_git and not items.is_untouched(item, status := items.status_of(item.path)):
+            stale.append(item)
+            if not (items.is_intact(item, status) or _has_only_grown(item, status)):
+                lost.append(item)
+    running = store.running_in(snapshot)
+    in_git = git.gone_from_git((item for item in suspects if item.is_in_git), environment) if running else []
+    stale += in_git
+    if stale:
+        with store.writing():
+            if running := store.running_in(snapshot):
+                store.add_items(running, lost + in_git)
+            store.remove_items(snapshot, stale)
+    for item in in_git:
+        if running and item.kind == Kind.COMMIT:
+            with suppress(GitUnreadable):
+                git.save_commits(
+                    store, running, Git(item.repository, environment), [item], most_bytes, is_exact=True
+                )
+    return stale
+
+
+def _has_only_grown(item: Item, status: os.stat_result | None) -> bool:
+    return bool(status and item.kind == Kind.FILE and status.st_size > item.size and items.starts_with(item))
+
+
+class Snapshot:
+    """What one process knows about one project's snapshot. Thread-safe."""
+
+    def __init__(self, store: Store, root: str, workspace: Workspace, config: UndoConfig) -> None:
+        self.store, self.root, self.config = store, root, config
+        self.lock = threading.RLock()
+        self._workspace = renewed(workspace, root)
+        self._entry: Entry | None = None
+        self._moment: int | None = None
+        self._uncopied: set[str] | None = None  # changed since they were copied; None: anything may have
+        self._git_files = _git_files(root)
+        self._git_state: object = None
+        self._found = only_copies.OnlyCopies()
+        self._files_left = self._bytes_left = 0
+        self._folder_judge: Exclusions | None = None
+        self._may_watch = True
+
+    def update(self, leaving_out: Collection[str] = ()) -> Entry:
+        """Copies all that has changed. The snapshot's entry is returned."""
+        with self.lock:
+            entry = self.pass_on()
+            uncopied, self._uncopied = self._uncopied, None  # so that a failure leads to a rescan
+            if (
+                uncopied is None
+                or len(uncopied) > _MOST_CHANGES
+                or not self._copy(entry, uncopied, leaving_out)
+            ):
+                self._rescan(entry, leaving_out)
+            self._uncopied = set()
+            return entry
+
+    def pass_on(self) -> Entry:
+        """Gives the running line what it has destroyed so far. Quick, since nothing is copied."""
+        with self.lock:
+            entry, changed = self._current_entry(), self._changes()
+            git_state = [(s and (s.st_ino, s.st_ctime_ns)) for s in map(items.status_of, self._git_files)]
+            has_git_changed, self._git_state = git_state != self._git_state, git_state
+            if changed is None or has_git_changed or len(changed) > _MOST_CHANGES:
+                suspects = [item for item in self.store.items(entry) if has_git_changed or not item.is_in_git]
+                self._uncopied = None
+            else:
+                below = (item for path in changed for item in self.store.items(entry, path))
+                suspects = [item for item in below if not item.is_in_git]
+                if self._uncopied is not None:
+                    self._uncopied |= changed
+            if suspects:
+                self._pass_on(entry, suspects)
+            return entry
+
+    def watch(self) -> None:
+        """Slow in a large project, so it runs in the background, and lines meanwhile rescan."""
+        with self.lock:
+            if not self._may_watch or WATCHERS.get(self.root):
+                return
+            self._may_watch = False
+        self._may_watch = WATCHERS.start(self.root, self._is_skipped) is not None
+        self._folder_judge = None
+
+    @property
+    def is_watched(self) -> bool:
+        return WATCHERS.get(self.root) is not None
+
+    def _pass_on(self, entry: Entry, suspects: Iterable[Item]) -> list[Item]:
+        return pass_on_losses(self.store, entry, suspects, self._workspace.environment, self._most_bytes)
+
+    @property
+    def _most_bytes(self) -> int:
+        spare = limits.spare_bytes(self.config, self.store.folder)
+        return min(only_copies.MOST_BYTES, limits.line_bytes(self.config, spare))
+
+    def _current_entry(self) -> Entry:
+        """Another process may have made it, and it may have expired or been forgotten."""
+        if self._entry is None or not self.store.entry_named(self._entry.id):
+            with self.store.writing():
+                self._entry = self.store.snapshot_of(self.root) or self.store.add_entry(
+                    State.SNAPSHOT, "", self.root
+                )
+            self._uncopied = None
+        return self._entry
+
+    def _changes(self) -> frozenset[str] | None:
+        watcher = WATCHERS.get(self.root)
+        if watcher is None:
+            return None
+        self._moment, changed = watcher.changes_since(self._moment)
+        self._folder_judge = None
+        return None if changed is None or self.root in changed else changed
+
+    def _exclusions(self) -> Exclusions:
+        return Exclusions(renewed(self._workspace), self.config, self.store.folder)
+
+    def _is_skipped(self, folder: str) -> bool:
+        judge = self._folder_judge = self._folder_judge or self._exclusions()
+        return folder in self._found.huge_folders or judge.kinds.is_expendable_folder(folder)
+
+    def _copy(self, entry: Entry, changed: set[str], leaving_out: Collection[str]) -> bool:
+        """Without asking git, which is slow in a large repository. False if that would copy too much."""
+        if not changed:
+            return True
+        tops = [path for path in changed if changed.isdisjoint(paths.lineage(path)[1:])]
+        found = list(islice(only_copies.files_in(tops, self._exclusions(), (), self.root), _MOST_CHANGES + 1))
+        if len(found) > _MOST_CHANGES:
+            return False
+        small = only_copies.LARGEST_IGNORED
+        found = [
+            f
+            for f in found
+            if f.status.st_size <= small or not only_copies.is_in_any(f.path, self._found.ignored)
+        ]
+        missing = [one for one in found if all(item.is_in_git for item in self.store.items(entry, one.path))]
+        self._files_left -= len(missing)
+        self._bytes_left -= sum(one.status.st_size for one in missing)
+        if min(self._files_left, self._bytes_left) < 0:
+            return False
+        self._capture(entry, missing, leaving_out)
+        return True
+
+    def _rescan(self, entry: Entry, leaving_out: Collection[str]) -> None:
+        self._git_files = _git_files(self.root)
+        repository = Git(self.root, self._workspace.environment) if self._git_files else None
+        exclusions, most_bytes = self._exclusions(), self._most_bytes
+        found = only_copies.find(self.root, exclusions, repository)
+        files = only_copies.within_budget(found.files, only_copies.MOST_FILES, most_bytes)
+        staged = [
+            item for item in found.staged[: only_copies.MOST_FILES] if exclusions.admits_name(item.path)
+        ]
+        wanted = {(one.path, "") for one in files} | {_key(item) for item in (*staged, *found.commits)}
+        held = self.store.items(entry)
+        surplus = [item for item in held if _key(item) not in wanted]
+        self._pass_on(entry, surplus)  # a line may be running, and have destroyed one since the last look
+        present = set(map(_key, held))
+        with self.store.writing():
+            self.store.remove_items(entry, surplus)
+            self.store.add_items(entry, found.commits)
+        self._capture(entry, [one for one in files if (one.path, "") not in present], leaving_out)
+        unsaved = [item for item in staged if _key(item) not in present and item.path not in leaving_out]
+        for root in {item.repository for item in unsaved}:
+            with suppress(GitUnreadable):
+                in_root = [item for item in unsaved if item.repository == root]
+                git.save_staged(
+                    self.store, entry, Git(root, self._workspace.environment), in_root, most_bytes
+                )
+        self._found = only_copies.OnlyCopies(ignored=found.ignored, huge_folders=found.huge_folders)
+        # As much again may be copied before the next rescan, or a full snapshot would rescan at each change.
+        self._files_left, self._bytes_left = only_copies.MOST_FILES, most_bytes
+
+    def _capture(self, entry: Entry, files: list[Found], leaving_out: Collection[str]) -> None:
+        if leaving_out:
+            files = [one for one in files if not only_copies.is_in_any(one.path, set(leaving_out))]
+        if files:
+            with self.store.writing():
+                capture(self.store, entry, files)
+
+
+def _key(item: Item) -> tuple[str, str]:
+    return item.path, item.name if item.is_in_git else ""
+
+
+def _git_files(root: str) -> list[str]:
+    """Those that change with the index, a branch or a stash. None where there is no repository."""
+    own = f"{root}/.git"
+    if not os.path.lexists(own):
+        return []
+    own = _pointed_to(own) or own
+    shared = _pointed_to(f"{own}/commondir") or own
+    return [*(f"{own}/{name}" for name in _GIT_FILES), *(f"{shared}/{name}" for name in _SHARED_GIT_FILES)]
+
+
+def _pointed_to(pointer: str) -> str | None:
+    text = Workspace("/", {}).read_text(pointer)
+    return text and os.path.join(os.path.dirname(pointer), text.removeprefix("gitdir: ").strip())
