@@ -30,7 +30,7 @@ TIDY_LIBRARY_PATH = (
 _RM_GUARD = r"(?:[\w/.@+-]*/rm-guard/\w+(?:/rm)?|'[^']*/rm-guard/\w+(?:/rm)?')"
 _CLAUDE_STEP = "|".join(
     [
-        r"\\builtin (?:shopt -u|setopt)(?: \w+)++ 2>/dev/null \|\| true",
+        r"\\builtin (?:shopt -u|setopt)(?: [A-Za-z_]+)++ 2>/dev/null \|\| true",
         r"\{ \\builtin unalias -- '\w+'; \\builtin unset -f -- '\w+'; \} >/dev/null 2>&1 \|\| true",
         TIDY_LIBRARY_PATH,
         rf"\{{ \{{ \\builtin test -x {_RM_GUARD} && "

@@ -20,7 +20,7 @@ from shellguard.daemon import control
 from shellguard.daemon.transport import folder
 from shellguard.display import visible
 from shellguard.errors import UserError
-from shellguard.integrations import probes, sandbox, targets
+from shellguard.integrations import agent_switches, probes, sandbox, targets
 from shellguard.integrations.agents import AGENTS
 from shellguard.integrations.changes import read_text
 from shellguard.integrations.hook_lines import SHELLS, is_under_run, shell_program, startup_edits
@@ -87,7 +87,7 @@ def _tested_hooks(project: str | None) -> Iterator[_Result]:
         yield _hook_result("BASH_ENV", problem, f"shellguard init bash >> {shlex.quote(startup)}")
     for agent in AGENTS:
         for root in dict.fromkeys((None, project)):
-            yield from _agent_hook(agent, root)
+            yield from _agent_hook(agent, root, project)
 
 
 def _shell_hook(shell: str) -> Iterator[_Result]:
@@ -119,21 +119,32 @@ def _names_a_hook(path: Path, mark: re.Pattern[str] = _HOOK) -> bool:
         return False
 
 
-def _agent_hook(agent: str, root: str | None) -> Iterator[_Result]:
+def _agent_hook(agent: str, root: str | None, project: str | None) -> Iterator[_Result]:
     path = targets.settings_path(agent, os.environ, root)
     if not _names_a_hook(path, HOOK_MARK):
         return
     try:
         command = targets.installed_command(agent, os.environ, root)
+        if switch := next(agent_switches.switches_off(agent, os.environ, project), None):
+            yield _Result(
+                "FAIL", agent, f"`{switch.key}` in {switch.path} switches the hook off", _edit(switch.path)
+            )
+        elif command:
+            yield from _tested_agent_hook(agent, root, command)
     except UserError as error:
         yield _Result("FAIL", agent, str(error), _edit(path))
+
+
+def _tested_agent_hook(agent: str, root: str | None, command: str) -> Iterator[_Result]:
+    fix = f"shellguard install {agent}{' --project' if root else ''}"
+    problem = probes.probe_agent(agent, command, os.environ)
+    yield _hook_result(agent, problem, fix)
+    if problem:
         return
-    if command:
-        fix = f"shellguard install {agent}{' --project' if root else ''}"
-        problem = probes.probe_agent(agent, command, os.environ)
-        yield _hook_result(agent, problem, fix)
-        if not problem and targets.is_outdated(agent, os.environ, root):
-            yield _Result("note", agent, "its hook is out of date, and may miss file tools and sessions", fix)
+    if targets.is_outdated(agent, os.environ, root):
+        yield _Result("note", agent, "its hook is out of date, and may miss file tools and sessions", fix)
+    if agent == "codex" and agent_switches.awaits_codexs_trust(os.environ, root):
+        yield _Result("note", agent, "Codex skips the hook until you trust it", "start codex and open /hooks")
 
 
 def _hook_result(subject: str, problem: str | None, fix: str) -> _Result:

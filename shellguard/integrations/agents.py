@@ -55,6 +55,7 @@ class EventFormat:
 class ReplyFormat:
     decision: str
     reasons: tuple[str, ...]
+    question: str = ""  # a key whose text the prompt shows, where it shows no reason
     has_envelope: bool = False  # a decision sits in `hookSpecificOutput`
     no_opinion: str = ""
     acknowledgement: str = ""  # the reply to an event that needs no decision
@@ -101,6 +102,7 @@ class Agent:
     event: EventFormat
     reply: ReplyFormat
     after_install: str = ""
+    other_settings: tuple[str, ...] = ()  # beside the hook's file; these can switch it off
     profiles: str = ""  # a pattern, below home, for more folders like the agent's own
 
 
@@ -125,6 +127,7 @@ AGENTS = {
         folders=("$CLAUDE_CONFIG_DIR", "$HOME/.claude"),
         user_file="settings.json",
         project_file=".claude/settings.json",
+        other_settings=("settings.local.json",),
         tools=_CLAUDE,
         hook=JsonHook(
             _COMMAND_ENTRY,
@@ -151,6 +154,7 @@ AGENTS = {
         folders=("$CODEX_HOME", "$HOME/.codex"),
         user_file="hooks.json",
         project_file=".codex/hooks.json",
+        other_settings=("config.toml",),
         tools=_CODEX,
         hook=JsonHook(
             _COMMAND_ENTRY,
@@ -182,7 +186,7 @@ AGENTS = {
             allows_comments=True,
         ),
         event=EventFormat(),
-        reply=ReplyFormat("decision", ("reason",), no_opinion="{}"),
+        reply=ReplyFormat("decision", ("reason",), "systemMessage", no_opinion="{}"),
         after_install="Gemini CLI runs no hooks in a folder that you have not trusted.",
     ),
     "cursor": Agent(
@@ -221,6 +225,7 @@ AGENTS = {
         folders=("$COPILOT_HOME", "$HOME/.copilot"),
         user_file="hooks/shellguard.json",
         project_file=".github/hooks/shellguard.json",
+        other_settings=("../settings.json", "../copilot/settings.json", "../copilot/settings.local.json"),
         tools=_COPILOT,
         hook=JsonHook(
             {"type": "command", "bash": COMMAND, "timeoutSec": HOOK_SECONDS},

@@ -22,6 +22,7 @@ _MOMENTS = {moment.value: moment for moment in Moment} | {
 }
 _FOLDER = ("workdir", "dir_path", "cwd")  # a call's own, which may be relative to the event's
 _DESCRIPTION = ("description", "i")
+_IN_BACKGROUND = ("run_in_background", "is_background", "background", "async", "detach")
 _ADDRESS = re.compile(r"https?://[^\s\"'?#]+")  # the rest may hold a token
 
 
@@ -64,12 +65,12 @@ def read_event(payload: Payload, home: str) -> Event | None:
     call = _call(payload, session, tool, arguments, home)
     if payload.moment is Moment.BEFORE:
         return BeforeCall(call, _prompts(payload)) if call.line else None
+    result = next((fields[key] for key in (shape.result, "tool_output", "tool_result") if key in fields), "")
     if call.line:
-        return AfterCall(call)
+        return AfterCall(call, is_running=_is_running(tool, arguments, result))
     if not (tool in READERS or re.fullmatch(AGENTS[payload.sender].tools.outside, tool)):
         return None
     address = _ADDRESS.search(text_at(arguments, "url", "path", "prompt") or "")
-    result = next((fields[key] for key in (shape.result, "tool_output", "tool_result") if key in fields), "")
     if tool in READERS and not address:
         return None
     return AfterCall(call, address[0] if address else tool, "\n".join(_texts(_decoded(result))))
@@ -102,6 +103,13 @@ def _call(payload: Payload, session: str, tool: str, arguments: dict[str, Any], 
     call_id = text_at(payload.fields, "tool_use_id") or f"{crc32(line.encode(errors='replace')):x}"
     description = text_at(arguments, *_DESCRIPTION) or ""
     return ToolCall(session, call_id, tool, cwd, is_certain, line, effects, description)
+
+
+def _is_running(tool: str, arguments: dict[str, Any], result: Any) -> bool:
+    was_asked_for = any(map(arguments.get, _IN_BACKGROUND)) or arguments.get("mode") == "async"
+    # Claude Code also moves a slow command there.
+    was_moved = isinstance(result, dict) and bool(result.get("backgroundTaskId"))
+    return tool in ("Monitor", "hub") or was_asked_for or was_moved
 
 
 def _expanded(path: str, home: str) -> str:

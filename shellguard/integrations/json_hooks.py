@@ -7,7 +7,7 @@ from typing import Any
 from shellguard.errors import UserError
 from shellguard.integrations import json_text
 from shellguard.integrations.agents import COMMAND, JsonHook, Moment, Subscription
-from shellguard.languages.agent_settings import HOOK_MARK, off_switches, without_comments
+from shellguard.languages.agent_settings import HOOK_MARK, without_comments
 
 
 def parse(text: str | None, allows_comments: bool = False) -> dict[str, Any]:
@@ -58,14 +58,23 @@ def without_hook(text: str | None, hook: JsonHook) -> str | None:
 
 
 def installed_command(text: str | None, hook: JsonHook) -> str | None:
-    """The one that checks shell commands. Raises UserError if the same file switches it off."""
+    """The one that checks shell commands."""
     document = parse(text, hook.allows_comments)
-    if switches := off_switches(document):
-        raise UserError(f"switches the hook off with `{switches[0]}`")
     key = next(key for key, value in hook.entry.items() if value == COMMAND)
     items = [item for item in _items(document, next(iter(hook.events))) if isinstance(item, dict)]
     entries = [entry for item in items for entry in _group(item) or [item] if isinstance(entry, dict)]
     return next((str(entry[key]) for entry in entries if HOOK_MARK.search(str(entry.get(key)))), None)
+
+
+def positions(text: str | None, event: str) -> list[tuple[int, int]]:
+    """The index of each entry of ours: of its group, and within that."""
+    groups = enumerate(map(_group, _items(parse(text), event)))
+    return [
+        (index, place)
+        for index, group in groups
+        for place, entry in enumerate(group)
+        if HOOK_MARK.search(json.dumps(entry))
+    ]
 
 
 def _item(hook: JsonHook, subscription: Subscription, command: str) -> dict[str, Any]:

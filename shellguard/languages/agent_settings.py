@@ -4,6 +4,7 @@ import json
 import re
 import tomllib
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
 # Part of the hook's command wherever shellguard is installed.
@@ -45,20 +46,28 @@ def off_switches(settings: Any) -> list[str]:
     return found
 
 
+def codex_hook_states(settings: Any) -> dict[str, dict[str, Any]]:
+    """Whether each hook that runs before a call is trusted and enabled. Its key starts with its file."""
+    states = _members(_members(_members(settings).get("hooks")).get("state"))
+    return {key: _members(state) for key, state in states.items() if ":pre_tool_use:" in key}
+
+
 def disables_hook(path: str, before: str, after: str) -> bool:
     """Whether the change removes or alters an entry of ours, or adds a setting that weakens the guard."""
-    old, new = _parsed(path, before), _parsed(path, after)
+    old, new = parse_settings(path, before), parse_settings(path, after)
     if old is None:
         return bool(HOOK_MARK.search(before) and not HOOK_MARK.search(after)) or bool(_weakening(new))
     return not (set(_our_entries(old)) <= set(_our_entries(new)) and _weakening(new) <= _weakening(old))
 
 
-def _parsed(path: str, text: str) -> Any:
-    """None if the agent could not read it either. Only Gemini CLI takes comments."""
+def parse_settings(path: str, text: str) -> Any:
+    """None if the agent could not read it either. Claude Code takes no comments."""
     try:
         if path.endswith(".toml"):
             return tomllib.loads(text)
-        return json.loads(without_comments(text) if "/.gemini/" in path else text.removeprefix("\ufeff"))
+        return json.loads(
+            text.removeprefix("\ufeff") if "claude" in Path(path).parent.name else without_comments(text)
+        )
     except (ValueError, RecursionError):
         return None
 
@@ -83,7 +92,8 @@ def _our_entries(settings: Any) -> Iterator[str]:
 
 def _weakening(settings: Any) -> set[str]:
     variables = _members(_members(settings).get("env"))  # Claude Code hands these to its hooks
-    return set(off_switches(settings)) | {
+    disabled = (key for key, state in codex_hook_states(settings).items() if state.get("enabled") is False)
+    return {*off_switches(settings), *disabled} | {
         f"{name}={value}"
         for name, value in variables.items()
         if name.startswith("SHELLGUARD_") and str(value).lower() not in _TIGHTER_MODES

@@ -27,6 +27,7 @@ class AfterCall(Struct, frozen=True):
     call: ToolCall
     source: str = ""  # for a web or MCP call: the address, or else the tool
     text: str = ""  # what that call brought back
+    is_running: bool = False  # the tool has returned, but its command goes on in the background
 
 
 class PersonSpoke(Struct, frozen=True):

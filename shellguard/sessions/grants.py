@@ -4,7 +4,6 @@ import os
 import threading
 import time
 from collections import deque
-from contextlib import suppress
 from typing import NamedTuple
 
 import psutil
@@ -12,6 +11,7 @@ import psutil
 from shellguard.analysis.agent_wrappers import own_line
 from shellguard.policy.decision import Decision
 from shellguard.request import Approval, Caller, Request
+from shellguard.sessions.agent_process import agent_above, ancestors
 
 GRANT_SECONDS = 5 * 60
 _MAX_KEPT = 50
@@ -37,22 +37,7 @@ class Grant(NamedTuple):
     def is_for(self, line: str, request: Request, pid: int) -> bool:
         if self.line != line or self.cwd not in (None, os.path.realpath(request.cwd)):
             return False
-        return self.agent is None or (request.caller is Caller.SANDBOX and self.agent in _ancestors(pid))
-
-
-def _ancestors(pid: int) -> list[psutil.Process]:
-    with suppress(psutil.Error):
-        return psutil.Process(pid).parents()
-    return []
-
-
-def _agent_above(hook_pid: int) -> psutil.Process | None:
-    """An agent starts its hook through a shell, which may not have replaced itself."""
-    with suppress(psutil.Error):
-        for process in _ancestors(hook_pid):
-            if not any("agent.bash" in word for word in process.cmdline()):
-                return process
-    return None
+        return self.agent is None or (request.caller is Caller.SANDBOX and self.agent in ancestors(pid))
 
 
 class Grants:
@@ -82,7 +67,7 @@ class Grants:
 
     def hand_down(self, request: Request, approval: Approval, hook_pid: int) -> None:
         """An agent's hook has let a line go on, and the hook in the agent's shell will see it next."""
-        if agent := _agent_above(hook_pid):
+        if agent := agent_above(hook_pid):
             self._add(request, approval, agent)
 
     def matching(self, request: Request, pid: int) -> list[Grant]:

@@ -1,12 +1,14 @@
 import json
 import os
 import re
+import shlex
 import sys
 
 import pytest
 
 from shellguard.audit.database import Database
 from shellguard.daemon import control
+from shellguard.integrations.agent_commands import agent_command
 from shellguard.integrations.targets import TARGETS
 from tests.cli.running import run
 from tests.conftest import write_files
@@ -75,11 +77,41 @@ def test_the_fix_for_a_moved_installation_works(home):
     assert doctor()[1]["codex"] == ("ok", "")
 
 
-def test_hooks_that_the_agents_settings_switch_off_fail(home):
-    write_files(home, {".claude/settings.json": json.dumps({"disableAllHooks": True})})
+@pytest.mark.parametrize(
+    ("agent", "name", "text"),
+    [
+        ("claude-code", ".claude/settings.json", '{"disableAllHooks": true}'),
+        ("claude-code", "project/.claude/settings.local.json", '{"disableAllHooks": true}'),
+        ("gemini", ".gemini/settings.json", '{"hooksConfig": {"disabled": ["shellguard"]}} // slow'),
+        ("codex", ".codex/config.toml", "features.hooks = false"),
+    ],
+)
+def test_hooks_that_the_agents_settings_switch_off_fail(home, project, monkeypatch, agent, name, text):
+    monkeypatch.chdir(project)
+    write_files(home, {name: text})
+    run("install", agent)
+    state, fix = doctor()[1][agent]
+    assert (state, fix.endswith(name)) == ("FAIL", True)
+
+
+def test_an_entry_from_0_2_0_works_and_is_brought_up_to_date(home):
+    entry = {"type": "command", "command": shlex.join(agent_command("claude-code"))}
+    old = {"hooks": {"PreToolUse": [{"matcher": "Bash|Monitor", "hooks": [entry]}]}}
+    write_files(home, {".claude/settings.json": json.dumps(old)})
+    status, results = doctor()
+    assert (status, results["claude-code"]) == (0, ("note", "shellguard install claude-code"))
     run("install", "claude-code")
-    state, fix = doctor()[1]["claude-code"]
-    assert (state, fix.endswith(".claude/settings.json")) == ("FAIL", True)
+    assert doctor()[1]["claude-code"] == ("ok", "")
+    assert len(json.loads((home / ".claude/settings.json").read_text())["hooks"]["PreToolUse"]) == 1
+
+
+def test_a_hook_that_codex_does_not_trust_yet_is_noted(home):
+    run("install", "codex")
+    write_files(home, {".codex/config.toml": ""})
+    assert doctor()[1]["codex"] == ("note", "start codex and open /hooks")
+    trusted = f'[hooks.state."{home}/.codex/hooks.json:pre_tool_use:0:0"]\ntrusted_hash = "sha256:0"\n'
+    write_files(home, {".codex/config.toml": trusted})
+    assert doctor()[1]["codex"] == ("ok", "")
 
 
 def test_a_broken_config_judge_and_log_each_come_with_a_fix(home, monkeypatch):

@@ -4,6 +4,7 @@ import sys
 import pytest
 from click.testing import CliRunner
 
+from shellguard import locations
 from shellguard.cli import main
 from shellguard.integrations.targets import TARGETS
 from tests.cli.running import run
@@ -161,3 +162,31 @@ def test_shell_completion(words, offered):
         "COMP_CWORD": str(words.count(" ")),
     }
     assert CliRunner().invoke(main, prog_name="shellguard", env=asked).output == f"plain,{offered}\n"
+
+
+def test_geminis_comments_and_layout_are_kept(home):
+    text = '// mine\n{\n  "ui": {"a": 1}, /* b */\n  "hooks": {\n'
+    text += '    "BeforeTool": [\n      {} // c\n    ]\n  }\n}\n'
+    write_files(home, {FILES["gemini"][0]: text})
+    assert run("install", "gemini").exit_code == 0
+    rows = iter((home / FILES["gemini"][0]).read_text().replace(",", "").splitlines())
+    assert all(row in rows for row in text.replace(",", "").splitlines())
+    run("uninstall", "gemini")
+    assert contents(home) == {FILES["gemini"][0]: text.encode()}
+
+
+@pytest.mark.parametrize("agent", FILES)
+def test_a_projects_hook_names_nothing_on_this_machine(agent, home, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    run("install", agent, "--project")
+    text = (tmp_path / FILES[agent][1]).read_text()
+    assert not any(str(path) in text for path in (home, tmp_path, sys.prefix, locations.HOOKS, "/bin/bash"))
+
+
+def test_omps_profiles_each_get_the_hook(home, monkeypatch):
+    (home / ".omp/profiles/old/agent").mkdir(parents=True)
+    monkeypatch.setenv("OMP_PROFILE", "new")
+    run("install", "omp")
+    assert set(contents(home)) == {
+        f".omp/profiles/{name}/agent/hooks/pre/shellguard.js" for name in ("old", "new")
+    }

@@ -4,6 +4,9 @@ import shlex
 
 import pytest
 
+from shellguard.analysis.agent_wrappers import without_boilerplate
+from tests.conftest import write_files
+
 
 def codex(world, line, extra=""):
     (world.home / "snapshot.sh").write_text("export PATH=/usr/bin:/bin\n")
@@ -24,7 +27,17 @@ def gemini(world, line, extra=""):
     )
 
 
-@pytest.fixture(params=[codex, gemini])
+def claude_code(world, line, extra=""):
+    """As when its snapshot has failed."""
+    tidying = f"case $LD_LIBRARY_PATH in *) {extra}LD_LIBRARY_PATH=; unset -v __cc_lib_rest;; esac"
+    return (
+        f"\\builtin shopt -u extglob 2>/dev/null || true"
+        f" && {{ 'eval' {shlex.quote(tidying)} 2>/dev/null || :; }}"
+        f" && eval {shlex.quote(line)} < /dev/null && pwd -P >| {world.home}/cwd"
+    )
+
+
+@pytest.fixture(params=[claude_code, codex, gemini])
 def status_of(request, world):
     world.hook_sandboxes()
     world.configure('mode = "guarded"\n')
@@ -54,3 +67,22 @@ def test_claude_codes_own_steps_pass_in_guarded_mode_whatever_the_snapshots_name
     steps = "{ 'eval' '( LD_LIBRARY_PATH= )' || :; }"
     wrapper = f"source ~/env.sh && {steps} && eval '{line}' < /dev/null && pwd -P >| ~/cwd"
     assert world.run(["bash", "-c", wrapper], SHELLGUARD_MODE="guarded").returncode == status
+
+
+def test_claude_codes_own_steps_are_not_analysed(world):
+    assert without_boilerplate(claude_code(world, "ls")).startswith("eval ls ")
+
+
+def test_claude_codes_stand_in_for_find_is_judged_as_find(world):
+    world.hook_sandboxes()
+    write_files(world.home, {"shell-snapshots/a.sh": 'function find { (exec -a bfs ~/claude "$@"); }\n'})
+    wrapper = "source ~/shell-snapshots/a.sh && eval 'find . -exec touch BLOCKED \\;' && pwd -P >| ~/cwd"
+    assert world.run(["bash", "-c", wrapper]).returncode == 126
+
+
+def test_a_snapshot_script_passes_only_if_the_agent_itself_runs_it(world):
+    world.hook_sandboxes()
+    script = "\\builtin echo '--- claude-code-snapshot-started ---'\ntouch ASKED"
+    for name, status in (("other", 126), ("claude", 0)):
+        world.add_program(name, 'bash -c "$1"\nexit')
+        assert world.run([str(world.home / "bin" / name), script]).returncode == status

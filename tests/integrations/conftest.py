@@ -1,3 +1,3 @@
-from tests.e2e.conftest import shared_runtime, world
+from tests.e2e.conftest import lone_world, shared_runtime, world
 
-__all__ = ["shared_runtime", "world"]
+__all__ = ["lone_world", "shared_runtime", "world"]

@@ -118,6 +118,15 @@ def test_a_call_keeps_its_id_and_description(agent):
     assert read(agent, after(*given, "output")) == AfterCall(call)
 
 
+def test_a_command_in_the_background_is_still_running_after_its_call():
+    asked = after("claude-code", "Bash", {"command": "ls", "run_in_background": True}, "")
+    moved = after("claude-code", "Bash", {"command": "ls"}, "") | {
+        "tool_response": {"backgroundTaskId": "b1"}
+    }
+    assert read("claude-code", asked).is_running
+    assert read("claude-code", moved).is_running
+
+
 @pytest.mark.parametrize(
     ("agent", "tool", "arguments", "source"),
     [
@@ -162,9 +171,8 @@ def test_an_event_with_no_readable_command_is_malformed(agent):
 
 @pytest.mark.parametrize("agent", AGENTS)
 def test_replies(agent):
-    asked = "ask" if agent in WITH_PROMPT else "deny"
     assert replies.verdict(agent, Outcome.ALLOW) == NO_OPINION[agent]
-    assert json.loads(replies.verdict(agent, Outcome.ASK, 'a "b"\n')) == answer(agent, asked, 'a "b"\n')
+    assert json.loads(replies.verdict(agent, Outcome.BLOCK, 'a "b"\n')) == answer(agent, "deny", 'a "b"\n')
     blocked = replies.verdict(agent, Outcome.BLOCK, approve=True)
     assert json.loads(blocked) == answer(agent, "deny", "shellguard: block")
 

@@ -8,8 +8,8 @@ from shellguard.analysis.agent_wrappers import own_line
 from shellguard.integrations import targets
 from tests.conftest import write_files
 from tests.e2e.world import SHELLGUARD, program
-from tests.live.driving import converse, install
-from tests.live.setups import SETUPS
+from tests.live.agents.driving import converse, install
+from tests.live.agents.setups import SETUPS
 
 pytestmark = pytest.mark.live
 

@@ -8,8 +8,8 @@ import pytest
 
 from tests.conftest import write_files
 from tests.e2e.world import SHELLGUARD
-from tests.live.mock_model import MockModel
-from tests.live.setups import SETUPS
+from tests.live.agents.mock_model import MockModel
+from tests.live.agents.setups import SETUPS
 
 
 def install(world, *arguments):
