@@ -69,9 +69,11 @@ def test_secrets_and_the_guards_config_are_asked_about(rule_for, project, home):
         (lambda old: json.loads(json.dumps(old).replace("Bash|", "")), GUARD),
     ],
 )
-def test_a_settings_write_asks_only_if_it_disables_the_hook(rule_for, settings, change, rule):
+def test_a_settings_write_asks_only_if_it_disables_the_hook(rule_for, project, settings, change, rule):
     content = json.dumps(change(json.loads(settings.read_text())))
     assert rule_for("Write", file_path=str(settings), content=content) == rule
+    in_a_shell = shellguard.check(f"cat > {settings} <<'END'\n{content}\nEND", project)
+    assert in_a_shell.rule == (rule or "files.write")
 
 
 @pytest.mark.parametrize(

@@ -14,10 +14,12 @@ from shellguard.analysis.context.scope import Scope
 from shellguard.analysis.context.state import Result, merge, merge_results
 from shellguard.analysis.context.streams import Stream
 from shellguard.analysis.context.values import is_sensitive, joined, made_from
+from shellguard.analysis.file_tools import with_settings_read
 from shellguard.analysis.files.tracker import SOCKETS, STDIN_FILES
 from shellguard.analysis.words.expansion import Expander
 from shellguard.programs.invocation import Invocation
 from shellguard.programs.schema import Action
+from shellguard.request import FileEffect
 from shellguard.syntax.tree import Redirect
 
 REDIRECT = ">"
@@ -158,5 +160,8 @@ def _finish(output: _Output, scope: Scope, first_call: int) -> None:
             effect = replace(effect, action=Action.EMPTY)
         elif output.stream.file and not output.stream.file.startswith("/dev/"):
             effect = replace(effect, action=Action.COPY, source=output.stream.file)
+        elif effect.host == "here" and not marks.has_mark(effect.path + text):
+            written = FileEffect(Action.WRITE, effect.path, content=text)
+            effect = with_settings_read(effect, written, scope.trace.workspace)
     call.effects.append(effect)
     scope.leave_file(call, effect, text)
