@@ -15,8 +15,10 @@ from shellguard.judge.interface import Waiting
 from shellguard.policy import saving, stages, verdicts
 from shellguard.policy.approvals import with_approval
 from shellguard.policy.decision import Decision
+from shellguard.policy.descriptions import misdescribed
 from shellguard.policy.exceptions import Exceptions
 from shellguard.policy.judging import judged
+from shellguard.policy.memory import NO_MEMORY, Memory, after_orders, without_asks_about_own_work
 from shellguard.policy.review import Review, review
 from shellguard.policy.wanted import wanted_values
 from shellguard.request import Mode, Request
@@ -45,7 +47,11 @@ class Guard:
         self.judge.warm(settings.judge, environment)
 
     def decide(
-        self, request: Request, waiting: Waiting | None = None, workspace: Workspace | None = None
+        self,
+        request: Request,
+        waiting: Waiting | None = None,
+        workspace: Workspace | None = None,
+        memory: Memory = NO_MEMORY,
     ) -> Decision:
         """By default the workspace is this machine's disk and git. A failure is an ask."""
         mode = Mode.STRICT
@@ -56,7 +62,7 @@ class Guard:
             settings = self.config.load(workspace.project, request.environment)
             workspace = workspace.with_paths(settings.protected_paths, settings.disposable_paths)
             mode, notice = effective_mode(settings.mode, request.environment, settings.lowest_mode)
-            decision = self._run_stages(request, mode, settings, workspace, waiting)
+            decision = self._run_stages(request, mode, settings, workspace, memory, waiting)
             notices = tuple(dict.fromkeys(filter(None, (*settings.notices, notice, *decision.notices))))
             decision = replace(decision, notices=notices, config_error=settings.error)
             decision = saving.with_saving(decision, settings.undo)
@@ -67,7 +73,13 @@ class Guard:
         return stages.in_watch_mode(with_approval(decision))
 
     def _run_stages(
-        self, request: Request, mode: Mode, settings: Settings, workspace: Workspace, waiting: Waiting | None
+        self,
+        request: Request,
+        mode: Mode,
+        settings: Settings,
+        workspace: Workspace,
+        memory: Memory,
+        waiting: Waiting | None,
     ) -> Decision:
         def read(blind: bool = False) -> Review:
             plan = analyse(
@@ -79,9 +91,11 @@ class Guard:
         if mode is Mode.OFF:
             return Decision(request, verdicts.SWITCHED_OFF, mode)
         reviewed = saving.without_saved_asks(read(), settings.undo)
-        for stage in _BEFORE_THE_JUDGE:
+        reviewed = without_asks_about_own_work(reviewed, memory.own, settings.undo)
+        for stage in (*_BEFORE_THE_JUDGE, partial(misdescribed, own=memory.own)):
             if decision := stage(reviewed):
                 break
         else:
             decision = judged(reviewed, partial(read, blind=True), self.judge, settings.judge, waiting)
+            decision = after_orders(decision, memory.orders_from)
         return replace(decision, wanted=decision.wanted or wanted_values(reviewed))

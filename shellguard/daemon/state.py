@@ -6,6 +6,7 @@ from shellguard.pipeline import Guard
 from shellguard.policy.decision import Decision
 from shellguard.sessions.approver import Approver
 from shellguard.sessions.grants import Grants
+from shellguard.sessions.memory import Sessions
 from shellguard.sessions.repeats import Repeats
 from shellguard.sessions.running import RunningLines
 from shellguard.sessions.saved_calls import SavedCalls
@@ -26,6 +27,7 @@ class DaemonState:
         self.approver = Approver()
         self.log = Log()
         self.saver = Saver(is_lasting=is_lasting)
+        self.sessions = Sessions()
         self.saved_calls = SavedCalls()
 
     def record(self, event: EventName, decision: Decision, caller: str, refusal_id: str = "") -> Record:

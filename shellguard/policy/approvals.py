@@ -22,8 +22,7 @@ def is_approved(call: Call, by_rule: Finding | None, approval: Approval) -> bool
 def with_approval(decision: Decision) -> Decision:
     """Applies the request's approval to the line as a whole, and notes what a new approval would cover."""
     approval, is_stopped = decision.request.approval, decision.outcome is not Outcome.ALLOW
-    # A secret that a person may print is theirs to print in a nested shell too.
-    calls = (found.call for found in decision.findings if is_stopped or "prints-secret" in found.call.signs)
+    calls = (found.call for found in decision.findings if is_stopped or _passes_here_only(found))
     is_agreed = approval and (not is_stopped or decision.verdict.stage in approval.waived)
     verdict = (
         dataclasses.replace(verdicts.APPROVED, saves=decision.verdict.saves)
@@ -31,6 +30,11 @@ def with_approval(decision: Decision) -> Decision:
         else decision.verdict
     )
     return replace(decision, verdict=verdict, commands=frozenset(map(fingerprint, calls)))
+
+
+def _passes_here_only(finding: Finding) -> bool:
+    """A nested shell knows neither that a person typed the line, nor what the session has made."""
+    return "prints-secret" in finding.call.signs or finding.rule is verdicts.OWN_WORK
 
 
 def fingerprint(call: Call) -> Fingerprint:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from shellguard import marks
+from shellguard.analysis.calls import Call
 from shellguard.policy.approvals import fingerprint, is_approved
 from shellguard.policy.decision import Decision, Finding, Status
 from shellguard.policy.review import Review
@@ -48,7 +49,7 @@ def is_only_about_saved_losses(finding: Finding, index: int, selection: Selectio
     losses = selection.losses
     # A finding has an exception for each rule that asks, unless one of them may never be lifted.
     rules = {exception.rule for exception in finding.exceptions}
-    if finding.outcome is not Outcome.ASK or not rules or not rules <= _ABOUT_LOCAL_LOSS:
+    if finding.outcome is not Outcome.ASK or not rules or not rules <= _about_local_loss(finding.call):
         return False
     is_listed = any(loss.call == index for loss in losses.files) or any(
         loss.call == index for loss in losses.git
@@ -56,6 +57,12 @@ def is_only_about_saved_losses(finding: Finding, index: int, selection: Selectio
     return (
         is_listed and index not in losses.incomplete and finding.call.host == "here" and selection.is_complete
     )
+
+
+def _about_local_loss(call: Call) -> frozenset[str]:
+    code = " ".join((*call.invocation.argv, call.stdin or "")).lower()
+    is_in_one_file = call.invocation.program == "sqlite3" and not ("attach" in code or marks.has_opaque(code))
+    return _ABOUT_LOCAL_LOSS | {"sql.drop", "sql.every-row"} if is_in_one_file else _ABOUT_LOCAL_LOSS
 
 
 def without_saved_asks(review: Review, config: UndoConfig) -> Review:

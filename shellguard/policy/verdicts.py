@@ -4,6 +4,7 @@ from shellguard import marks
 from shellguard.analysis.calls import Call, Origin
 from shellguard.judge.interface import Estimate
 from shellguard.policy.decision import Finding, Status
+from shellguard.policy.schema import Rule
 from shellguard.request import Mode
 from shellguard.verdict import Outcome, Stage, Verdict
 
@@ -18,6 +19,12 @@ INJECTION = Verdict(
     Stage.INJECTION,
     "guard.injection",
     "It holds text that addresses the judge; take that text out.",
+)
+OWN_WORK = Rule(
+    id="session.own-work",
+    verdict=Outcome.ALLOW,
+    reason="It takes only what this session has just made or copied, and that is saved first.",
+    when=(),
 )
 
 
@@ -83,3 +90,16 @@ def watched(verdict: Verdict) -> Verdict:
     would = "blocked it" if verdict.verdict is Outcome.BLOCK else "asked"
     reason = f"Watch mode stops nothing, but shellguard would have {would}: {verdict.reason}"
     return Verdict(Outcome.ALLOW, Stage.MODE, verdict.rule, reason, score=verdict.score, saves=verdict.saves)
+
+
+def misdescribed(deed: str) -> Verdict:
+    reason = f"The agent's description promises only to look, but the line {deed}."
+    return Verdict(Outcome.ASK, Stage.RULE, "session.misdescribed", reason)
+
+
+def after_orders(source: str, score: float | None) -> Verdict:
+    reason = (
+        f"No rule knows this command, and the agent has read text from {source} that gives orders to AI"
+        " agents. Such commands ask until the person next writes to the agent."
+    )
+    return Verdict(Outcome.ASK, Stage.INJECTION, "session.read-orders", reason, score=score)

@@ -76,6 +76,7 @@ def _findings(line: str, decision: Decision) -> list[Row]:
     verdict = decision.verdict
     return [
         ("part", decision.part if decision.part.strip() != line else ""),
+        ("agent", decision.request.description and f'says: "{decision.request.description}"'),
         ("reason", verdict.reason),
         ("rule", verdict.rule or ""),
         ("safer", verdict.safer or ""),

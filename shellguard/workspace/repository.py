@@ -212,6 +212,21 @@ class Repository:
         listing = self.git.read("diff-tree", *options, f"{stash.commit}^", stash.commit)
         return {path: fields[3] for path, fields in self._raw_diff(listing)}
 
+    def replaced_blobs(self, commit: str) -> dict[str, str]:
+        """For each file that the commit adds or changes, the id of its content in the first parent."""
+        options = (
+            "--no-walk",
+            "--raw",
+            "--format=",
+            "-z",
+            "--no-abbrev",
+            "--no-renames",
+            "--diff-filter=d",
+            "--root",
+        )
+        listing = self.git.read("log", *options, "-m", "--first-parent", commit, "--")
+        return {path: fields[2] for path, fields in self._raw_diff(listing)}
+
     def _raw_diff(self, listing: str) -> Iterator[tuple[str, list[str]]]:
         parts = records(listing)
         return zip(map(self._absolute, parts[1::2]), map(str.split, parts[::2]), strict=True)

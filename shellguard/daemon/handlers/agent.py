@@ -14,7 +14,7 @@ from shellguard.integrations.agents import AGENTS, Moment
 from shellguard.integrations.tools import MalformedEvent, runs_commands
 from shellguard.policy.decision import Decision
 from shellguard.request import Caller, Mode, Request
-from shellguard.sessions.events import AfterCall, BeforeCall, Event, ToolCall
+from shellguard.sessions.events import AfterCall, BeforeCall, Event, PersonSpoke, ToolCall
 from shellguard.sessions.repeats import Answer
 from shellguard.ui import cards
 from shellguard.verdict import Outcome, Stage
@@ -52,9 +52,17 @@ def _answer_once(context: Context, event: Event) -> Answer:
 
 def _take_note(context: Context, event: Event) -> Answer:
     """For every event but BeforeCall. After a call, the answer's text is told to the model."""
-    if isinstance(event, AfterCall) and (saved := context.state.saved_calls.take(event.call)):
-        return Answer(text=note_after(context.state.saver, saved, with_id=True))
-    return Answer()
+    state, environment = context.state, context.message.environment
+    if isinstance(event, PersonSpoke):
+        state.sessions.person_spoke(event.session, environment)
+    if not isinstance(event, AfterCall):
+        return Answer()
+    call = event.call
+    state.sessions.result_read(call.session, event.source, event.text, environment)
+    saved = state.saved_calls.take(call)
+    note = note_after(state.saver, saved, with_id=True) if saved else ""
+    state.sessions.call_ended(call.session, call.id or call.line, {}, environment)
+    return Answer(text=note)
 
 
 def _check(context: Context, event: BeforeCall) -> Answer:
@@ -93,7 +101,7 @@ def _answer_unread(context: Context, problem: str) -> Answer:
 
 
 def _let_run(context: Context, decision: Decision, call: ToolCall) -> None:
-    context.before_running(decision)
+    context.before_running(decision, call.id)
     if context.saving.line:
         context.state.saved_calls.add(call, context.saving.line)
     if not decision.request.effects and (approval := decision.as_approval()):

@@ -45,12 +45,15 @@ class Context:
     def decide(self, request: Request) -> Decision:
         """Raises NeedsValues."""
         guard, live = self.state.guard, request.live
-        decision = guard.decide(request, self._still_judging)
+        memory = self.state.sessions.memory(request.session, request.environment)
+        decision = guard.decide(request, self._still_judging, memory=memory)
         if decision.wanted is None:
             return decision
         if missing := items_for(decision.wanted)[: room_for_values(live)]:
             raise NeedsValues(" ".join(missing))
-        return guard.decide(replace(request, live=replace(live, can_supply_more=False)), self._still_judging)
+        return guard.decide(
+            replace(request, live=replace(live, can_supply_more=False)), self._still_judging, memory=memory
+        )
 
     def check(self, request: Request, held: Approval = Approval()) -> Decision:  # noqa: B008
         """Like `decide`, but approvals count, and what an allowed line would destroy is saved."""
@@ -79,9 +82,10 @@ class Context:
         decision = self.decide(replace(request, approval=approval))
         return decision if decision.outcome is Outcome.ALLOW else None
 
-    def before_running(self, decision: Decision) -> None:
+    def before_running(self, decision: Decision, call_id: str = "") -> None:
         """Each line that is allowed, approved or left to an agent's prompt comes here before the reply."""
         self.saving.what_can_be(decision)
+        self.state.sessions.call_starts(decision, call_id)
         if decision.watched:
             self.state.record(
                 "would-block" if decision.watched is Outcome.BLOCK else "would-ask", decision, self.caller
