@@ -51,6 +51,9 @@ def list_losses(impact: "Impact") -> Losses:
                 listing.files[loss] = None
             else:
                 git.append(loss)
+        discards = impact.git_assessment.discards(index)
+        if discards.is_partial or discards.drops_new_commits:
+            listing.incomplete.add(index)
     return Losses(tuple(listing.files), tuple(git), tuple(listing.at_risk), frozenset(listing.incomplete))
 
 

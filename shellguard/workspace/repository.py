@@ -82,8 +82,10 @@ class Repository:
 
     def is_watched(self, scope: Scope) -> bool:
         """Whether the scope is the whole work tree, and `status` has that at hand."""
-        is_whole = not scope.pathspecs or (scope.is_plain and self.root in scope.named)
-        return is_whole and self._watcher is not None
+        return self._is_whole(scope) and self._watcher is not None
+
+    def _is_whole(self, scope: Scope) -> bool:
+        return not scope.pathspecs or (scope.is_plain and self.root in scope.named)
 
     @cached_property
     def status(self) -> Status:
@@ -100,6 +102,8 @@ class Repository:
     def _find_changes(self, scope: Scope) -> Changes:
         if self.is_watched(scope):
             return self.status.changes
+        if scope != self.everything and self._is_whole(scope):
+            return self.changes(self.everything)
         if not self._needs_own_question(scope):
             everywhere = self.changes(self.everything)
             return everywhere.among(scope.select(everywhere.files))

@@ -1,3 +1,4 @@
+import os
 import shutil
 import subprocess
 
@@ -5,6 +6,8 @@ import pytest
 
 import shellguard
 from shellguard.impact.losses import Damage, FileLoss, GitLoss
+from shellguard.request import Request
+from shellguard.workspace import Workspace
 from tests.conftest import git, write_files
 
 DISCARD = "git.discard-edits"
@@ -218,6 +221,17 @@ def test_allowed_lines_list_their_losses(topic):
     losses = losses_of("git stash; git stash drop", topic)
     assert losses.files == (FileLoss(1, readme, Damage.UNLINKED),)
     assert losses.git == (GitLoss(1, root, staged=(readme,)),)
+
+
+def test_what_git_cannot_show_falls_back_on_the_words(project, guard):
+    def decide(line):
+        request = Request(line, str(project), {**os.environ, "SHELLGUARD_JUDGE": "off"})
+        return guard.decide(request, workspace=Workspace.of_names(request.cwd, request.environment))
+
+    assert decide("git checkout -- README.md").verdict.rule == DISCARD
+    assert decide("git checkout -- README.md").impact.losses.incomplete == {0}
+    assert decide("git stash && git reset --hard").verdict.rule == "git.reset-hard"
+    assert decide("git switch main; git stash; git merge --abort; git reset").outcome == "allow"
 
 
 def test_a_hard_reset_is_blocked_unless_git_shows_that_nothing_would_go(topic, misjudged):

@@ -70,7 +70,7 @@ def in_the_way(
             found.add(path)
         elif existing and existing != path and not disk.is_folder(existing):
             found.add(existing)
-    found -= set(filter(repository.tracks, found))
+    found = {path for path in found if not repository.tracks(path)}
     if found and only_ignored:
         found -= repository.untracked(repository.everything)
     return _untracked_by_then(command, found)
