@@ -49,7 +49,8 @@ class Backups:
         if not impact.disk.is_file(copy) or impact.disk.resolved(copy) != copy:
             return False
         at_the_end = impact.files.after_line()
-        if at_the_end.may_have_left(copy) or at_the_end.is_changed(copy) or impact.kinds.is_disposable(copy):
+        is_replaced = at_the_end.has_new_text(copy) or at_the_end.files_at(copy) != [copy]
+        if is_replaced or at_the_end.may_have_left(copy) or impact.kinds.is_disposable(copy):
             return False
         try:
             own, other = os.stat(file), os.stat(copy)

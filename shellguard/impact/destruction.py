@@ -1,7 +1,7 @@
 """Finds what one effect deletes, empties, edits or writes over, by where that is on the disk now."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
@@ -13,6 +13,8 @@ from shellguard.programs.find_tests import may_pass_any
 from shellguard.programs.schema import Action
 from shellguard.workspace import paths, places
 from shellguard.workspace.places import listed
+
+_NOT_SPARING_THEIR_SOURCE = (">", "dd", "ln")  # cp and mv refuse to write a file onto itself
 
 
 class Piece(NamedTuple):
@@ -45,7 +47,16 @@ class Destruction:
             self._find_named(location.target.path)
 
     def _pieces_at(self, path: str) -> Iterator[Piece]:
-        for place, origin in self._files.contents(path):
+        return self._worth_keeping(self._files.contents(path))
+
+    def _files_at(self, path: str) -> Iterator[Piece]:
+        """For a command that takes no folder. An archive holds the files that the line has packed."""
+        if self._files.is_real_folder(path):
+            return self._worth_keeping((path, origin) for origin in self._files.files_at(path))
+        return self._pieces_at(path)
+
+    def _worth_keeping(self, contents: Iterable[tuple[str, str]]) -> Iterator[Piece]:
+        for place, origin in contents:
             is_spare_copy = place != origin and not self._files.may_have_left(origin)
             for kept in () if is_spare_copy else self._kinds.worth_keeping(origin):
                 yield Piece(paths.rebase(kept, origin, place), kept)
@@ -61,13 +72,11 @@ class Destruction:
             sought = [paths.split_at_marks(pattern)[0]] if tests else found
             self.finds_nothing = not any(search.exists(path) or self._files.exists(path) for path in sought)
         for path in self._followed(found) if marks.has_wildcard(pattern) else found:
-            is_folder = self._files.is_real_folder(path)
-            if not is_folder or self._action is Action.DELETE_TREE:
-                self.destroyed += self._pieces_at(path)
-            elif self._action is Action.EDIT and path == pattern:
-                self.partly_hit.append(path)
-            elif self._action is Action.DELETE and self._disk.is_empty_folder(path):
-                self.destroyed += self._pieces_at(path)
+            is_bare = self._action is Action.DELETE and self._disk.is_empty_folder(path)
+            takes_folder = is_bare or self._action is Action.DELETE_TREE
+            self.destroyed += self._pieces_at(path) if takes_folder else self._files_at(path)
+        if self._action is Action.EDIT and self._files.is_real_folder(pattern):
+            self.partly_hit.append(pattern)
         if not search.complete:
             self.is_complete = False
             self.partly_hit.append(paths.split_at_marks(pattern)[0])
@@ -107,10 +116,10 @@ class Destruction:
             taken = list(self._pieces_at(source)) if is_move else []
             if is_vague:
                 self._find_vaguely_hit(landing)
-            elif self._files.is_real_folder(landing) and source != landing:
-                self._find_merged(transfer)
-            elif source != landing:
-                replaced = [*self._pieces_at(landing), *landed.get(landing, ())]
+            elif source != landing or self._location.call.invocation.program in _NOT_SPARING_THEIR_SOURCE:
+                if self._files.is_real_folder(landing):
+                    self._find_merged(transfer)
+                replaced = [*self._files_at(landing), *landed.get(landing, ())]
                 self.displaces |= landing in landed or any(place != origin for place, origin in replaced)
                 self.destroyed += replaced
             if is_vague or landing in landed or self._files.exists(landing):

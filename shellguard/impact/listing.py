@@ -157,9 +157,8 @@ class _Listing:
 
     def _files_at(self, location: Location, places: Iterable[str]) -> Iterator[str]:
         for place in places if location.target.is_on_disk else ():
-            if not location.files.is_real_folder(place):
-                for _, origin in location.files.contents(place):
-                    yield from self._impact.kinds.worth_keeping(origin)
+            for origin in location.files.files_at(place):
+                yield from self._impact.kinds.worth_keeping(origin)
 
     def _empty_folders(self, index: int, call: Call) -> Iterator[str]:
         files = self._impact.files.before(index)

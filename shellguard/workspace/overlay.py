@@ -171,6 +171,15 @@ class View:
             entry.kind is not Kind.ARRIVAL or self.disk.has_entry(entry.value) for entry in entries
         )
 
+    def files_at(self, path: str) -> list[str]:
+        """The files and links on the disk that may be at just this path."""
+        origins = (entry.value for entry in self._entries(path) if entry.kind is Kind.ARRIVAL)
+        return [
+            origin
+            for origin in origins
+            if self.disk.has_entry(origin) and not self.disk.is_real_folder(origin)
+        ]
+
     def was_touched(self, path: str) -> bool:
         """Whether the line has written to the file, if only to make it."""
         return any(self._since(self._overlay.writes.get(path, ()), self._removed_at(path)))

@@ -1,5 +1,6 @@
 import os
 
+from shellguard import marks
 from shellguard.workspace import walk
 from tests.conftest import git, write_files
 
@@ -140,6 +141,8 @@ def test_a_backup_beside_it_lifts_the_ask(project, misjudged, verdict_of):
         "rm -rf data; echo > data.bak/a.csv": TREE,
         "rm src/app.py": EDITS,
     })  # fmt: skip
+    marked = {str(project / ".env.backup-1"): marks.SECRET}
+    assert not misjudged({"echo B=2 > .env": None}, marked_files=marked)
     (project / "src/app.py.bak").symlink_to("app.py")
     (project / "src/app.py.old").hardlink_to(project / "src/app.py")
     assert not misjudged({": > src/app.py": EDITS})

@@ -69,6 +69,7 @@ def test_copies_and_moves(mislisted):
         "mv a.txt b.txt": "a.txt:moved b.txt:unlinked",
         "mv *.txt": "a.txt:moved b.txt:unlinked",
         "cp a.txt b.txt data": "data/a.txt:overwritten",
+        "cat link > data/c.csv; dd if=a.txt of=a.txt": "a.txt:overwritten data/c.csv:overwritten",
         "cp -r other/. data": "data/a.txt:overwritten",
         "rsync -a --delete other/ data": "data/a.txt:overwritten data/c.csv:overwritten",
         "rsync -a web:site/ data": "data?:overwritten",

@@ -45,6 +45,7 @@ def test_a_save_that_may_fail_saves_nothing(misjudged):
         "mv takes/a.wav kept/ && rm -rf takes": TREE,
         "tool && mv takes/* kept/; rm -rf takes": TREE,
         "mv takes/* kept/ || rm -rf takes": TREE,
+        "mv takes/* new; rm -rf takes": TREE,
         "cp takes saved; rm -rf takes": TREE,
         "cp -r takes saved && rm -rf saved takes": TREE,
         "ln -sf takes link && rm -rf takes": TREE,

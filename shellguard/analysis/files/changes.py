@@ -57,7 +57,8 @@ def change_by_transfers(
             if call.invocation.program == "ln" or "--link" in options:  # a write to a hard link reaches both
                 overlay.add(Kind.LINK, landing, source, replace(own, is_exact=False))
         elif not view.is_real_folder(landing):
-            own = replace(own, is_exact=transfer.replaces or not view.exists(landing))
+            is_free = transfer.replaces or not view.exists(landing)
+            own = replace(own, is_exact=is_free and not marks.has_wildcard(effect.source or ""))
             if transfer.replaces:
                 overlay.add(Kind.REMOVAL, landing, "", own)
             overlay.add(Kind.LINK, landing, _link_text(call, effect, source), own)

@@ -62,12 +62,14 @@ def _transfers(
     keeps_link = program == "ln" and "--no-dereference" in options
     is_folder = view.is_real_folder(path) if keeps_link else view.is_folder(path)
     goes_inside = (makes_folder or is_folder) and "--no-target-directory" not in options
+    may_be_file = is_folder and not makes_folder and not all(map(view.disk.is_folder, view.files_at(path)))
     can_work = goes_inside or (view.is_folder(os.path.dirname(path)) and (takes_folder or not needs_folder))
     goes_inside |= ends_in_slash and not (takes_folder or is_folder)  # if it works after all
     replaces = effect.action in TRANSFERS and not any(option in options for option in _SPARING)
     # `cp -r a/. b` and `rsync -r a/ b` copy what is in the folder, and not the folder.
     keeps_name = not written.endswith(("/.", "/") if program == "rsync" else "/.")
-    is_faithful = is_seen and not marks.is_narrowed(written) and _copies_faithfully(call)
+    fits = goes_inside or len(sources) == 1
+    is_faithful = is_seen and fits and not marks.is_narrowed(written) and _copies_faithfully(call)
     is_recursive = (
         effect.action is Action.MOVE or program == "tar" or not options.keys().isdisjoint(_RECURSING)
     )
@@ -77,10 +79,14 @@ def _transfers(
             named = source if marks.has_wildcard(written) else written.rstrip("/").rpartition(":")[2]
             inside = f"{path}/{os.path.basename(named) if keeps_name else ''}"
             landings = [target.path for target in locate(view, inside, follows_link(call, effect))]
-        is_exact = is_faithful and (is_recursive or not view.is_folder(source))
+            if may_be_file:
+                landings.append(path)
+        is_exact = is_faithful and len(landings) == 1 and (is_recursive or not view.is_folder(source))
         for landing in landings:
             is_spared = not replaces and view.exists(landing)
-            yield Transfer(source, landing, can_work and is_seen, is_exact and not is_spared, replaces)
+            is_into_itself = effect.action is Action.MOVE and landing.startswith(f"{source}/")
+            if not is_into_itself:
+                yield Transfer(source, landing, can_work and is_seen, is_exact and not is_spared, replaces)
 
 
 def _has_several_sources(call: Call) -> bool:
