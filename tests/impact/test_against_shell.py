@@ -44,7 +44,6 @@ def test_what_the_shell_destroys_is_listed(guard, home):
         line = random_line(chance)
         losses = guard.decide(Request(line, str(root), environment)).losses()
         subprocess.run(["bash", "-c", line], cwd=root, env=environment, capture_output=True, check=False)
-        for name in set(FILES) - contents(root):
-            if not any((root / name).is_relative_to(loss.path) for loss in losses.files):
-                missed.append(f"{name}: {line}")
+        listed = {name for name in FILES for loss in losses.files if (root / name).is_relative_to(loss.path)}
+        missed += (f"{name}: {line}" for name in set(FILES) - contents(root) - listed)
     assert not missed, "\n".join(sorted(missed, key=len)[:40])

@@ -52,6 +52,7 @@ class FileTracker:
         self._call_times: list[int] = []  # when this call, or a later one, first changed something
         self._effect_times: dict[tuple[int, Effect], int] = {}
         self._transfers: dict[tuple[int, Effect, Target], list[Transfer]] = {}
+        self._failing: set[int] = set()  # copies and moves that the files give a reason to fail
         self._relied_on: set[tuple[Host, str]] = set()  # their exact content has been given out
         self._retractions = 0
         self._fresh_names: dict[str, bool] = {}
@@ -132,8 +133,12 @@ class FileTracker:
     def _has_happened(self, index: int, cause: Cause) -> bool:
         if not cause.is_exact or cause.call < 0:
             return cause.is_exact
-        has_worked = cause.can_work or cause.call in self._calls[index].after
-        return has_worked and has_run(self._calls, cause.call, index)
+        succeeded = self._calls[index].after
+        if cause.call in succeeded:
+            return True
+        needed = self._calls[cause.call].after
+        is_held_up = self._failing and not self._failing.isdisjoint(needed - succeeded)
+        return cause.can_work and not is_held_up and has_run(self._calls, cause.call, index)
 
     def _apply(self, step: _Step) -> None:
         index, effect, product, always_runs = step
@@ -154,9 +159,10 @@ class FileTracker:
             if effect.source is None:
                 change_path(overlay, view, effect.action, target.path, product, cause)
             else:
-                change_by_transfers(
-                    overlay, view, call, effect, self.transfers(view, index, effect, target), cause
-                )
+                transfers = self.transfers(view, index, effect, target)
+                if not all(one.can_work and view.exists(one.source) for one in transfers):
+                    self._failing.add(index)
+                change_by_transfers(overlay, view, call, effect, transfers, cause)
             if (key := (effect.host, target.path)) in self._relied_on and not always_runs:
                 self._relied_on.remove(key)
                 self._retractions += 1
