@@ -98,7 +98,7 @@ class Destruction:
             return False
         if kinds.is_temp(pattern):
             return not kinds.may_reach_root(pattern)
-        if kinds.is_disposable(paths.split_at_marks(pattern)[0]):
+        if pattern in listed("compiled") or kinds.is_disposable(paths.split_at_marks(pattern)[0]):
             return True
         is_cache = pattern in listed("regenerable") and kinds.is_in_disposable(pattern)
         return marks.DESCEND in pattern and (is_cache or places.is_junk(pattern))

@@ -22,6 +22,7 @@ from shellguard.workspace.disk import Disk
 from shellguard.workspace.walk import Walk
 
 MOST_MATCHES = 2000  # of one wildcard; each is then judged on its own
+MOST_CHANGES = 100_000  # folders that are copied into each other double what has to be followed
 _MOST_REMOVALS_TRIED = 16  # of one path; an older one counts as uncertain
 _MOST_LINKS_FOLLOWED = 40  # for one path, as in Linux
 _NEVER = -1
@@ -80,6 +81,8 @@ class Overlay:
         self.has_links = False
 
     def add(self, kind: Kind, path: str, value: str, cause: Cause) -> None:
+        if self.time >= MOST_CHANGES:
+            raise OverflowError(f"the line changes files more than {MOST_CHANGES:,} times")
         change = Change(self.time, kind, path, value, cause)
         self.time += 1
         if kind is Kind.REMOVAL:

@@ -98,7 +98,7 @@ def is_secret(path: str) -> bool:
 
 
 def is_junk(path: str) -> bool:
-    return path.endswith(marks.EMPTY) or path in listed("junk")
+    return path.endswith(marks.EMPTY) or path in listed("compiled") or path in listed("junk")
 
 
 def is_protected(path: str) -> bool:

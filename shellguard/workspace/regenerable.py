@@ -11,7 +11,7 @@ from shellguard.workspace.places import listed
 from shellguard.workspace.surroundings import Workspace
 
 # The search for repositories starts at the top, where tools and people put them.
-MOST_FOLDERS_SEARCHED = 1000
+MOST_FOLDERS_SEARCHED = 500
 
 
 class Regenerable:
