@@ -2,6 +2,7 @@
 
 import json
 import os
+import subprocess
 import sys
 
 import pytest
@@ -102,11 +103,12 @@ def test_an_agent_in_tmux_cannot_answer_for_itself(image, world):
 
 
 @pytest.mark.live
+@pytest.mark.timeout(600)
 def test_swe_rex_is_refused_a_delete_and_goes_on(image, world):
     tools = world.home / "tools"
     pip = [f"{tools}/bin/pip", "install", "-q", "swe-rex", "aiohttp"]
     for step in ([sys.executable, "-m", "venv", str(tools)], pip):
-        assert image.run(step, **os.environ).returncode == 0
+        subprocess.run(step, check=True)
     lines = ["echo first", DELETE, "PROMPT_COMMAND= PS0=", DELETE, "cat <<END\nlast\nEND"]
     result = image.run([f"{tools}/bin/python", "-c", SWE_REX, *lines])
     first, refused, quiet, again, last = json.loads(result.stdout or "null") or pytest.fail(result.stderr)
