@@ -99,11 +99,11 @@ __sg_at_prompt() {
   __sg_was_seen=0
   # A key that skips Enter, as in atuin, must not inherit this text. Before 5.1, more of a paste may follow.
   ((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] < 501)) || __sg_capture=''
-  __sg_report
   __sg_join_ps0
   builtin trap '! __sg_lift_trap 2>/dev/null || builtin kill -INT "$$"' URG
   builtin eval "$__sg_restore"
   __sg_restore=''
+  __sg_report
   [[ $- == *e* ]] || return "$__sg_status"
 }
 

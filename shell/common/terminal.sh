@@ -8,10 +8,22 @@ __sg_kind=sandbox __sg_must_report=0
 # Tells the daemon that the line has run, if it wants to know, and shows what it has to say.
 __sg_report() {
   ((__sg_must_report)) || return 0
-  builtin local __sg_omits_functions=yes
   __sg_must_report=0 __sg_fields=(kind=done) __sg_wanted=''
-  __sg_exchange
-  [[ $__sg_verb != print ]] || builtin printf '%b\n' "$__sg_text" 2>/dev/null >/dev/tty || builtin :
+  __sg_omits_functions=yes __sg_exchange
+  case $__sg_verb in
+    print) builtin printf '%b\n' "$__sg_text" 2>/dev/null >/dev/tty || builtin : ;;
+    run) __sg_run_chosen 2>/dev/tty ;;
+  esac
+}
+
+# Runs the safer command, or the line that the person has just passed. It is checked like any other.
+__sg_run_chosen() {
+  builtin local __sg_chosen __sg_send_history=''
+  builtin printf -v __sg_chosen %b "$__sg_text"
+  builtin local __sg_turn="chosen.$__sg_serial"
+  ! __sg_check "kind=$__sg_kind" "plain=${NO_COLOR-}" "line=$__sg_chosen" || builtin eval "$__sg_chosen" || builtin :
+  __sg_must_report=1
+  __sg_report
 }
 
 # Each `bash -c` started from here is guarded too.

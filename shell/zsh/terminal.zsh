@@ -8,6 +8,7 @@ __sg_before_line() {
   builtin trap '__sg_interrupted=yes' INT QUIT
   __sg_check_line "$3" "kind=$__sg_kind" "typed=$1" "plain=${NO_COLOR-}" &&
     [[ -z $__sg_interrupted ]] && { [[ $__sg_text != *report=* ]] || __sg_must_report=1; return 0 }
+  __sg_must_report=1 # the person may have chosen the safer command
   # Only an expansion error makes zsh drop the line.
   builtin unset __sg_unset
   { : ${__sg_unset?} } 2>/dev/null

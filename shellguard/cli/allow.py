@@ -10,6 +10,7 @@ from shellguard.audit.records import ASKS, STOPS, Entry
 from shellguard.config import exceptions
 from shellguard.display import visible
 from shellguard.errors import UserError
+from shellguard.ui import cards
 
 
 @click.command()
@@ -62,9 +63,7 @@ def _add(entry: Entry) -> None:
         raise UserError("That line was blocked, and no exception lifts a block. For one run: shellguard pass")
     if not (offered := entry.offered_exceptions):
         raise UserError("No exception is narrow enough for that line, or its rule admits none.")
-    click.echo("shellguard would no longer ask about:")
-    for exception in offered:
-        click.echo(visible(f"  {exception}"))
+    click.echo(cards.exceptions(offered))
     if not person.confirm("Add this?"):
         raise click.ClickException("Nothing changed.")
     exceptions.add(offered, os.environ)

@@ -9,7 +9,7 @@ from typing import Any
 
 import click
 
-from shellguard import person
+from shellguard import locations, person
 from shellguard.daemon import control
 from shellguard.daemon.transport import client
 from shellguard.errors import UserError
@@ -22,15 +22,15 @@ _LOOK_SECONDS = 0.15
 def pass_(refusal_id: str) -> None:
     """Grant a refused line one run, in the same folder, within a few minutes.
 
-    ID is in the refusal. Without it, the latest refused line is shown.
+    ID is in the refusal. Without it, the latest refused line is shown. A line that was refused
+    in this terminal runs at once.
     """
     person.require_person("`shellguard pass`")
     refusal = _about_refusal("show-refusal", refusal_id.lower())
     if not person.confirm(f"{refusal['card']}\nLet it run once?"):
         click.echo("Not passed.")
         sys.exit(1)
-    minutes = _about_refusal("give-pass", refusal["id"])
-    click.echo(f"Passed. The same line may run once in that folder, within {minutes} minutes.")
+    click.echo(_about_refusal("give-pass", refusal["id"]))
 
 
 @click.command()
@@ -56,7 +56,7 @@ def approve() -> None:
 
 def _about_refusal(command: str, refusal_id: str) -> Any:
     with suppress(OSError):
-        if found := client.command(command, os.environ, subject=refusal_id):
+        if found := client.command(command, os.environ, subject=refusal_id, cwd=locations.working_folder()):
             return found
     which = f"refusal {refusal_id}" if refusal_id else "recent refusal"
     raise UserError(f"There is no {which}. Have the line refused again, then pass it.")

@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from datetime import UTC, datetime, timedelta
 from fnmatch import fnmatchcase
 from functools import cache
@@ -12,12 +12,18 @@ from typing import TextIO, get_args
 import click
 import msgspec
 
+from shellguard import locations
 from shellguard.audit import receipts, stats
 from shellguard.audit.chain import Tampered
 from shellguard.audit.database import Database
 from shellguard.audit.records import Entry, EventName
 from shellguard.config import exceptions
 from shellguard.display import visible
+from shellguard.errors import UserError
+from shellguard.ui.account import account
+from shellguard.undo import history, location
+from shellguard.undo.history import Loss
+from shellguard.undo.store import Store
 from shellguard.workspace import Workspace
 from shellguard.workspace.paths import is_within
 from shellguard.workspace.worktrees import main_work_tree
@@ -77,10 +83,24 @@ def _in_project(entries: list[Entry], folder: str) -> list[Entry]:
     ]
 
 
-def _in_session(entries: list[Entry], start: str) -> list[Entry]:
-    if start == "last":
-        start = next((entry.session for entry in reversed(entries) if entry.session), start)
-    return [entry for entry in entries if entry.session.startswith(start)]
+def _losses() -> list[Loss]:
+    """Oldest first."""
+    folder = location.store_folder(os.environ)
+    if folder is None or not os.path.isdir(folder):
+        return []
+    with closing(Store(folder)) as store:
+        return list(history.losses(store, os.environ))[::-1]
+
+
+def _session_named(start: str, entries: list[Entry], losses: list[Loss]) -> tuple[str, list[Loss]]:
+    """The latest whose name starts so, with its losses. One that was never stopped has only those."""
+    seen = [(datetime.fromisoformat(entry.time).timestamp(), entry.session) for entry in entries]
+    seen += [(loss.entry.time, loss.entry.session) for loss in losses]
+    fitting = [(time, name) for time, name in seen if name and (start == "last" or name.startswith(start))]
+    if not fitting:
+        raise UserError(f"Nothing is recorded of session {start}.")
+    name = max(fitting)[1]
+    return name, [loss for loss in losses if loss.entry.session == name]
 
 
 def _described(entry: Entry) -> str:
@@ -112,7 +132,7 @@ def _described(entry: Entry) -> str:
     help="Only these verdicts or answers. Repeatable.",
 )
 @click.option("--rule", default="*", metavar="ID", help="Only this rule, or a glob such as 'git.*'.")
-@click.option("--session", metavar="ID", help="Only this session: the start of its id, or 'last'.")
+@click.option("--session", metavar="ID", help="An account of one session: the start of its id, or 'last'.")
 @click.option("--project", metavar="DIR", type=click.Path(), help="Only the project that holds DIR.")
 @_since
 @_until
@@ -144,7 +164,11 @@ def log(
     if project:
         entries = _in_project(entries, project)
     if session:
-        entries = _in_session(entries, session)
+        name, losses = _session_named(session, entries, _losses())
+        entries = [entry for entry in entries if entry.session == name]
+        if not as_json:
+            click.echo("\n".join(account(name, entries, losses, locations.home())))
+            return
     for entry in entries[-last:] if last else entries:
         click.echo(msgspec.json.encode(entry) if as_json else _described(entry))
     if not entries and not as_json:

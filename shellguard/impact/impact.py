@@ -1,6 +1,6 @@
 """What a plan would lose in a workspace. Nothing is looked at until it is asked for."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Container
 
 from propcache import cached_property
 
@@ -11,9 +11,10 @@ from shellguard.impact.facts import Facts
 from shellguard.impact.git.assessment import GitAssessment
 from shellguard.impact.git.states import GitStates
 from shellguard.impact.listing import list_losses
-from shellguard.impact.losses import Losses
+from shellguard.impact.losses import Damage, Losses
 from shellguard.impact.order import Order
 from shellguard.impact.products import Product, list_products
+from shellguard.impact.stake import Stake
 from shellguard.workspace import Workspace
 from shellguard.workspace.guard_files import GuardFiles
 from shellguard.workspace.kinds import PathKinds
@@ -47,6 +48,14 @@ class Impact:
     @cached_property
     def backups(self) -> Backups:
         return Backups(self)
+
+    def stake(self, index: int, damages: Container[Damage] = frozenset(Damage)) -> Stake:
+        """The files that one call is known to damage."""
+        stake = Stake(self, index, self.files.before(0))
+        for loss in self.losses.files:
+            if loss.call == index and loss.is_exact and loss.damage in damages:
+                stake.add(loss.path, loss.path)
+        return stake
 
     @cached_property
     def kinds(self) -> PathKinds:

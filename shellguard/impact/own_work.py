@@ -11,7 +11,6 @@ from msgspec import Struct
 
 from shellguard.impact.impact import Impact
 from shellguard.impact.losses import Damage
-from shellguard.impact.stake import Stake
 from shellguard.workspace import paths
 from shellguard.workspace.git_process import GitUnreadable
 from shellguard.workspace.git_status import blob_id
@@ -84,7 +83,7 @@ class Ownership:
 
     def takes_only_own(self, index: int) -> bool:
         """Whether all that the call destroys is own work, or has a copy that the session made."""
-        stake = self._stake(index, tuple(Damage))
+        stake = self._impact.stake(index)
         if stake.unseen or not stake.walk.complete or self._not_own(stake.only_copies):
             return False
         try:
@@ -95,14 +94,7 @@ class Ownership:
     def persons_files(self, index: int) -> list[str]:
         """The person's only copies that the call deletes or replaces."""
         destroying = (Damage.UNLINKED, Damage.OVERWRITTEN, Damage.SHREDDED)
-        return self._not_own(self._stake(index, destroying).only_copies)
-
-    def _stake(self, index: int, damages: tuple[Damage, ...]) -> Stake:
-        stake = Stake(self._impact, index, self._impact.files.before(0))
-        for loss in self._impact.losses.files:
-            if loss.call == index and loss.is_exact and loss.damage in damages:
-                stake.add(loss.path, loss.path)
-        return stake
+        return self._not_own(self._impact.stake(index, destroying).only_copies)
 
     def _not_own(self, files: list[str]) -> list[str]:
         is_chosen = self._impact.workspace.protection.is_chosen

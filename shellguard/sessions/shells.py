@@ -14,6 +14,16 @@ _MAX_SHELLS = 256
 
 
 @dataclass
+class Card:
+    """An ask that waits for the person's answer."""
+
+    shown: Decision
+    decisions: list[Decision]  # one for each spelling of the line
+    choices: str
+    offers_exception: bool = False  # the question is now whether to add one
+
+
+@dataclass
 class Turn:
     """One line of a long-lived shell. A paste, or a line with a subshell, is asked about several times."""
 
@@ -22,7 +32,7 @@ class Turn:
     allowed: dict[int, set[str]] = field(default_factory=dict)
     is_refused: bool = False
     saved: SavedLine | None = None
-    awaiting_answer: tuple[Decision, list[Decision]] | None = None  # the text that is shown, and all of them
+    card: Card | None = None
 
     def has_allowed(self, line: str, function_names: Container[str] | None) -> bool:
         programs = self.allowed.get(hash(line))
@@ -39,6 +49,7 @@ class Shell:
     always: dict[str, Approval] = field(default_factory=dict)  # by line
     has_person: bool = False  # it is an interactive shell that shows cards
     asking: "Shell | None" = None  # the shell under this one that last showed a card on its terminal
+    next_line: str = ""  # to run at the next prompt: the safer command, or a line that was passed
     # Called once the line has run. A terminal shows the text that it returns.
     after_line: Callable[[], str] | None = None
 
@@ -47,7 +58,7 @@ class Shell:
         return after_line() if after_line else ""
 
     def is_at_card(self) -> bool:
-        return self.turn.awaiting_answer is not None and psutil.pid_exists(self.pid)
+        return self.turn.card is not None and psutil.pid_exists(self.pid)
 
 
 class Shells:
@@ -68,6 +79,9 @@ class Shells:
             if len(self._by_name) > _MAX_SHELLS:
                 del self._by_name[next(iter(self._by_name))]
         return shell
+
+    def find(self, name: str) -> Shell | None:
+        return self._by_name.get(name)
 
     def terminals(self) -> dict[int, Shell]:
         with self._lock:

@@ -5,11 +5,12 @@ from collections.abc import Iterable
 from shellguard.analysis.agent_wrappers import own_line
 from shellguard.display import visible
 from shellguard.policy.decision import Decision
+from shellguard.policy.exceptions import RuleException
 from shellguard.request import Caller
+from shellguard.ui.undo import promise
 from shellguard.verdict import Outcome
 
-CHOICES = "Run it? y = once, a = always in this shell [y/a/N]"
-CHOICES_ONCE = "Run it? [y/N]"
+SAFER_KEY, DETAILS_KEY, EXCEPTION_KEY = "s", "d", "e"
 REST_OF_LINE = "shellguard: skipped, as part of a line that was refused."
 
 _MAX_ROWS = 12
@@ -40,7 +41,24 @@ def card(decision: Decision, context: Iterable[Row] = (), *, heading: str = "", 
     heading = heading or _HEADINGS[decision.outcome]
     if colour:
         heading = f"{_COLOURS[decision.outcome]}{heading}{_RESET}"
-    return _table(heading, [("line", line), ("within", wrapper), *context, *_findings(line, decision)])
+    rows = [("line", line), ("within", wrapper), *context, *_findings(line, decision), *_undo(decision)]
+    return _table(heading, rows)
+
+
+def choices(decision: Decision, *, is_own_terminal: bool) -> str:
+    """A build's recipe, or an editor's command, can only be let run once."""
+    keys = [f"{DETAILS_KEY} = show all that is at stake"]
+    if decision.verdict.safer and is_own_terminal:
+        keys.insert(0, f"{SAFER_KEY} = run the safer command")
+    if decision.exceptions:
+        keys.append(f"{EXCEPTION_KEY} = never ask this here")
+    question = "Run it? y = once, a = always in this shell [y/a/N]" if is_own_terminal else "Run it? [y/N]"
+    return f"{', '.join(keys)}\n{question}"
+
+
+def exceptions(offered: Iterable[RuleException]) -> str:
+    rows = (visible(f"  {exception}") for exception in sorted(offered))
+    return "\n".join(["shellguard would no longer ask about:", *rows])
 
 
 def refusal(decision: Decision, refusal_id: str, *, is_declined: bool, colour: bool) -> str:
@@ -48,7 +66,7 @@ def refusal(decision: Decision, refusal_id: str, *, is_declined: bool, colour: b
     is_block = decision.outcome is Outcome.BLOCK
     command = f"`shellguard pass {refusal_id}`"
     if decision.request.caller is Caller.TERMINAL:
-        advice = f"\nTo run it once anyway: {command}, then enter the line again." if refusal_id else ""
+        advice = f"\nTo run it once anyway: {command}" if refusal_id else ""
         return card(decision, colour=colour) + advice
     if is_block:
         heading = "shellguard blocked this command. It did not run."
@@ -60,12 +78,14 @@ def refusal(decision: Decision, refusal_id: str, *, is_declined: bool, colour: b
     advice = _NO_WAY_ROUND.format(or_safer=" or use the safer command" if decision.verdict.safer else "")
     if refusal_id and not is_declined:
         advice += f"\nOnly the user can allow one run of it, with {command} in their own terminal."
+        if decision.exceptions:
+            advice += f" `shellguard allow {refusal_id}` ends such asks in this project."
     return f"{_table(heading, rows)}\n{advice}"
 
 
 def agent_question(decision: Decision) -> str:
     """For the agent's own prompt, which shows the line itself."""
-    return _table("shellguard asks before this command runs.", _findings("", decision))
+    return _table("shellguard asks before this command runs.", [*_findings("", decision), *_undo(decision)])
 
 
 def unread_event(problem: str, consequence: str) -> str:
@@ -81,6 +101,10 @@ def _findings(line: str, decision: Decision) -> list[Row]:
         ("rule", verdict.rule or ""),
         ("safer", verdict.safer or ""),
     ]
+
+
+def _undo(decision: Decision) -> list[Row]:
+    return [("undo", promise(decision.selection))] if decision.outcome is Outcome.ASK else []
 
 
 def _table(heading: str, rows: Iterable[Row]) -> str:

@@ -59,6 +59,8 @@ def _take_note(context: Context, event: Event) -> Answer:
         return Answer()
     call = event.call
     state.sessions.result_read(call.session, event.source, event.text, environment)
+    if event.is_running:
+        return Answer()
     saved = state.saved_calls.take(call)
     note = note_after(state.saver, saved, with_id=True) if saved else ""
     state.sessions.call_ended(call.session, call.id or call.line, {}, environment)

@@ -1,10 +1,12 @@
 """What `shellguard pass`, `approve` and `daemon status` ask of the daemon. Each result goes back as JSON."""
 
+import os
 import time
 from collections.abc import Callable
 
 from shellguard.daemon.state import DaemonState
 from shellguard.daemon.transport.message import Message
+from shellguard.sessions.agent_process import ancestors
 from shellguard.sessions.grants import GRANT_SECONDS
 from shellguard.ui import cards
 
@@ -21,14 +23,24 @@ def _show_refusal(state: DaemonState, message: Message) -> dict[str, str] | None
     }
 
 
-def _give_pass(state: DaemonState, message: Message) -> int | None:
-    """For how many minutes the pass is good."""
+def _give_pass(state: DaemonState, message: Message) -> str | None:
     refusal = state.grants.refusal(message.subject)
     if refusal is None:
         return None
     state.grants.give_pass(refusal)
     state.record("pass", refusal.decision, refusal.caller, refusal.id)
-    return GRANT_SECONDS // 60
+    request, terminals = refusal.decision.request, state.shells.terminals()
+    terminal = next(
+        (terminals[above.pid] for above in ancestors(message.pid) if above.pid in terminals), None
+    )
+    if (
+        terminal
+        and terminal is state.shells.find(request.session)
+        and os.path.realpath(request.cwd) == message.cwd
+    ):
+        terminal.next_line = request.line.strip()
+        return "Passed. It runs now."
+    return f"Passed. The same line may run once in that folder, within {GRANT_SECONDS // 60} minutes."
 
 
 def _show_ask(state: DaemonState, message: Message) -> dict[str, str] | None:

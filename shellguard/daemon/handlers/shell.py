@@ -1,12 +1,12 @@
 """Answers the hooks in bash and zsh."""
 
-import time
 from functools import reduce
 from operator import or_
 
 from msgspec.structs import replace
 
 from shellguard.analysis.agent_wrappers import without_boilerplate
+from shellguard.daemon.handlers import card
 from shellguard.daemon.handlers.context import Context
 from shellguard.daemon.transport.live_values import items_for, room_for_values
 from shellguard.daemon.transport.message import Kind
@@ -24,9 +24,7 @@ from shellguard.verdict import STRICTNESS, Outcome
 
 _INSTANT_JUDGES = ((), (BUILTIN,))
 _NO_JUDGE = {"SHELLGUARD_JUDGE": "off"}
-_YES, _ALWAYS = ("y", "yes"), ("a", "always")
 _REPORT = "report="  # in a reply that lets a line run: send "done" at the next prompt
-_CARD_POLL_SECONDS = 0.1
 
 
 def answer_line(context: Context) -> None:
@@ -34,10 +32,10 @@ def answer_line(context: Context) -> None:
     shell.has_person = message.kind is Kind.TERMINAL
     if shell.turn.name != message.turn:
         shell.finish_line()
-        if shell.turn.awaiting_answer:  # left with Ctrl-C
-            context.state.record("no", shell.turn.awaiting_answer[0], Caller.TERMINAL)
+        if shell.turn.card:  # left with Ctrl-C
+            context.state.record("no", shell.turn.card.shown, Caller.TERMINAL)
         context.state.running.end(message.pid)
-        shell.turn = Turn(message.turn)
+        shell.turn, shell.next_line = Turn(message.turn), ""
     if message.early:
         return _answer_early(context)
     if shell.turn.is_refused:
@@ -65,7 +63,7 @@ def answer_line(context: Context) -> None:
     if terminal:  # the words are for a person
         worst = replace(worst, request=replace(worst.request, caller=Caller.TERMINAL))
     if terminal and worst.outcome is Outcome.ASK:
-        return _show_card(context, terminal, worst, decisions)
+        return card.show(context, terminal, worst, decisions)
     if refusal := context.refusal(worst):
         return context.send(Reply(Verb.REFUSE, refusal))
     return _let_run(context, decisions)
@@ -106,17 +104,6 @@ def _terminal_for(context: Context) -> Shell | None:
     return terminals.get(ancestry.terminal_of(context.message.pid, terminals) or 0)
 
 
-def _show_card(context: Context, terminal: Shell, worst: Decision, decisions: list[Decision]) -> None:
-    shell = context.shell
-    shell.turn.awaiting_answer = worst, decisions
-    while terminal is not shell and not context.state.shells.claim_terminal(terminal, shell):
-        context.send(Reply(Verb.WAIT))
-        time.sleep(_CARD_POLL_SECONDS)
-    context.state.record("ask", worst, context.caller)
-    card = cards.card(worst, colour=not context.message.plain)
-    context.send(Reply(Verb.ASK, f"{card}\n{cards.CHOICES if terminal is shell else cards.CHOICES_ONCE}"))
-
-
 def _answer_early(context: Context) -> None:
     """Allows a line that needs no waiting and no word to the person. Any other leaves no trace."""
     message = context.message
@@ -150,22 +137,19 @@ def _cleared_at_once(context: Context) -> Decision | None:
 def take_answer(context: Context) -> None:
     """The hook sends what was typed at the card, and acts on the reply. Another "ask" shows a new card."""
     shell = context.shell = context.state.shells.asking(context.message.pid) or context.shell
-    answer = context.message.answer.strip().lower()
-    is_approved = answer in _YES + _ALWAYS
-    if shell.turn.awaiting_answer is None:  # another daemon showed the card
-        return context.send(ALLOW if is_approved else Reply(Verb.REFUSE))
-    (asked, decisions), shell.turn.awaiting_answer = shell.turn.awaiting_answer, None
-    context.state.record("yes" if is_approved else "no", asked, Caller.TERMINAL)
-    if not is_approved:
-        return context.send(Reply(Verb.REFUSE))
-    if answer in _ALWAYS:
-        shell.always |= {decision.request.line: decision.as_approval() for decision in decisions}
-    return _let_run(context, decisions)
+    if shell.turn.card is None:  # another daemon showed the card
+        context.send(ALLOW if context.message.answer.lower() in ("y", "yes") else Reply(Verb.REFUSE))
+    elif approved := card.approved_by_answer(context):
+        _let_run(context, approved)
 
 
 def finish_line(context: Context) -> None:
-    text = context.shell.finish_line()
-    context.send(Reply(Verb.PRINT, text) if text else ALLOW)
+    shell = context.shell
+    text, line, shell.next_line = shell.finish_line(), shell.next_line, ""
+    if line:
+        context.send(Reply(Verb.RUN, line))
+    else:
+        context.send(Reply(Verb.PRINT, text) if text else ALLOW)
 
 
 def _let_run(context: Context, decisions: list[Decision], reply: Reply = ALLOW) -> None:
@@ -175,6 +159,7 @@ def _let_run(context: Context, decisions: list[Decision], reply: Reply = ALLOW) 
     context.before_running(decisions[-1])
     if approval := reduce(or_, map(Decision.as_approval, decisions)):
         context.state.running.begin(context.message.pid, approval, has_jobs=bool(context.message.shell))
-    if context.shell.after_line:
+    calls = (finding.call for finding in decisions[-1].findings)
+    if context.shell.after_line or any(call.invocation.words[:2] == ("shellguard", "pass") for call in calls):
         reply = reply._replace(text=f"{reply.text} {_REPORT}".lstrip())
     context.send(reply)

@@ -23,6 +23,7 @@ class Verb(StrEnum):
     LATER = "later"  # to an early request: ask again in the ordinary way
     PRINT = "print"  # the text is for standard output
     COPY = "copy"  # "print", for a caller that reads blocks: the line gives a size, and the bare text follows
+    RUN = "run"  # to "done": the text is a line that the person has chosen to run next
     WAIT = "wait"  # another reply will follow; any text is for standard error
     DOWN = "down"  # this daemon will not answer
 
