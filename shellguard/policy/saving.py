@@ -31,16 +31,15 @@ _ABOUT_LOCAL_LOSS = frozenset(
 
 
 def with_saving(decision: Decision, config: UndoConfig) -> Decision:
-    if not config.enabled or decision.impact is None:
+    may_run = decision.outcome is not Outcome.BLOCK or decision.mode is Mode.WATCH
+    if not (config.enabled and decision.impact and may_run):
         return decision
-    losses = decision.losses()
+    losses, impact = decision.losses(), decision.impact
     if not (losses.files or losses.git or losses.at_risk):
         return decision
-    selection = Selection(losses, decision.impact.workspace, config)
-    decision = replace(decision, selection=selection)  # a block has one too, for a pass or watch mode
-    if decision.outcome is Outcome.BLOCK and decision.mode is not Mode.WATCH:
-        return decision
-    decision = replace(decision, verdict=dataclasses.replace(decision.verdict, saves=selection.saves))
+    selection = Selection(losses, impact.workspace, config, impact.plan.has_background_job)
+    verdict = dataclasses.replace(decision.verdict, saves=selection.saves)
+    decision = replace(decision, verdict=verdict, selection=selection)
     return _asking(decision, selection.survey.problems)
 
 

@@ -66,15 +66,19 @@ class Exclusions:
         while waiting:
             for path, status in self._listing(waiting.popleft()):
                 is_folder = stat.S_ISDIR(status.st_mode)
-                if is_folder and ((skips and skips(path)) or self._is_regenerable(path)):
+                if is_folder and skips and skips(path):
                     continue
-                if self.admits(path, status):
+                if is_folder and (kept := self._worth_keeping(path)) != [path]:
+                    for stray in kept:
+                        yield from self.walk(stray, damage, skips)
+                elif self.admits(path, status):
                     yield Found(path, status, damage)
                     if is_folder:
                         waiting.append(path)
 
-    def _is_regenerable(self, folder: str) -> bool:
-        return "/.git/" not in folder and self.kinds.is_expendable_folder(folder)  # a branch may be build/x
+    def _worth_keeping(self, folder: str) -> list[str]:
+        is_in_git = "/.git/" in folder  # where `build` may be part of a branch's name
+        return [folder] if is_in_git or not self.kinds.starts_disposable(folder) else self.kinds.worth_keeping(folder)
 
     def _listing(self, folder: str) -> Iterator[tuple[str, os.stat_result]]:
         try:

@@ -9,10 +9,11 @@ from shellguard.undo.capture import Committed
 from shellguard.undo.items import Item, Kind
 from shellguard.undo.store import Entry, Store
 from shellguard.workspace.git_process import GitProcess, GitUnreadable, records
+from shellguard.workspace.repository import Repository
+from shellguard.workspace.scope import MOST_PATHSPECS
 
 STASH = "refs/stash"
 _TIMEOUT_SECONDS = 10
-_MOST_PATHSPECS = 50  # git tries each of them on each file
 # Before a line runs it is not known how much of a branch it will leave. Afterwards the pack is made exact.
 _COMMITS_AHEAD = 100
 _BLOB_MODES = ("100644", "100755", "120000")
@@ -24,12 +25,12 @@ class Git:
     def __init__(self, root: str, environment: Mapping[str, str]) -> None:
         self.root, self.environment = root, environment
 
-    def process(self) -> GitProcess:
-        """A new one each time, since a process remembers its answers."""
-        return GitProcess(self.root, self.environment, timeout=_TIMEOUT_SECONDS)
+    def repository(self) -> Repository:
+        return Repository(self.root, self.environment, timeout=_TIMEOUT_SECONDS)
 
-    def run(self, *arguments: str, stdin: str | bytes = "", settings: Sequence[str] = ()) -> str:
-        return self.process().read(*arguments, stdin=os.fsdecode(stdin), settings=settings)
+    def run(self, *arguments: str, stdin: str | bytes = "") -> str:
+        process = GitProcess(self.root, self.environment, timeout=_TIMEOUT_SECONDS)  # one would remember answers
+        return process.read(*arguments, stdin=os.fsdecode(stdin))
 
     # Files
 
@@ -64,7 +65,7 @@ class Git:
 
     def sizes(self, blobs: Collection[str]) -> dict[str, int]:
         rows = map(str.split, self.run("cat-file", "--batch-check", stdin=_lines(blobs)).splitlines())
-        return {row[0]: int(row[2]) for row in rows if row[1] == "blob"}
+        return {row[0]: int(row[2]) for row in rows if len(row) == 3 and row[1] == "blob"}
 
     def blobs(self, ids: Collection[str]) -> Iterator[tuple[str, bytes]]:
         """Those that git has."""
@@ -85,7 +86,7 @@ class Git:
         return path[len(self.root) + 1 :]
 
     def _pathspecs(self, named: Collection[str]) -> list[str]:
-        if len(named) > _MOST_PATHSPECS:
+        if len(named) > MOST_PATHSPECS:
             named = [os.path.commonpath(list(named))]
         return [f":(literal){self._relative(path) or '.'}" for path in named]
 
@@ -99,14 +100,18 @@ class Git:
             pairs |= {(STASH, commit) for commit in self.run("rev-list", "--walk-reflogs", STASH).split()}
         return pairs
 
-    def is_reachable(self, commit: str, refs: Collection[tuple[str, str]]) -> bool:
-        """From these refs, or from any work tree's HEAD."""
-        if any(commit == other for _, other in refs):
-            return True
+    def is_reachable(self, commit: str) -> bool:
+        """From a ref, or from any work tree's HEAD."""
         try:
             return not self.run("rev-list", "-1", commit, "--not", "--all")
         except GitUnreadable:  # git has pruned it
             return False
+
+    def stashed(self, saved: Collection[Item]) -> list[Item]:
+        """Those whose content is in the latest stash: its work tree, its index or its untracked files."""
+        names = (f"{STASH}{part}:{self._relative(item.path)}" for item in saved for part in ("", "^2", "^3"))
+        blobs = self.sizes([name for name in names if "\n" not in name])
+        return [item for item in saved if item.digest.hex() in blobs]
 
     def pack(self, commit: str, surviving: Iterable[str], most_bytes: int, *, is_exact: bool) -> bytes | None:
         """The objects that the commit has and the surviving commits have not. None if they are too large."""
@@ -197,6 +202,16 @@ def save_commits(
     return is_whole
 
 
+def pack_exactly(
+    store: Store, entry: Entry, lost: Iterable[Item], environment: Mapping[str, str], most_bytes: int
+) -> None:
+    """For commits that are no longer reachable, when it is known just which objects went with them."""
+    for item in lost:
+        if item.kind == Kind.COMMIT:
+            with suppress(GitUnreadable):
+                save_commits(store, entry, Git(item.repository, environment), [item], most_bytes, is_exact=True)
+
+
 def gone_from_git(saved: Iterable[Item], environment: Mapping[str, str]) -> list[Item]:
     """Those of the staged contents and commits that git no longer holds, or cannot be asked about."""
     by_repository: dict[str, list[Item]] = {}
@@ -224,8 +239,9 @@ def _gone(git: Git, saved: list[Item]) -> Iterator[Item]:
             if not (is_committed or items.is_intact(as_file, items.status_of(item.path))):
                 yield item
     if commits := [item for item in saved if item.kind == Kind.COMMIT]:
-        refs = git.refs()
-        yield from (item for item in commits if not git.is_reachable(commit_and_ref(item)[0], refs))
+        tips = {commit for _, commit in git.refs()}
+        moved = (item for item in commits if commit_and_ref(item)[0] not in tips)
+        yield from (item for item in moved if not git.is_reachable(commit_and_ref(item)[0]))
 
 
 def _lines(texts: Iterable[str]) -> str:

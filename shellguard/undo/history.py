@@ -4,11 +4,11 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from typing import NamedTuple
 
-from shellguard.undo import git, items, only_copies
+from shellguard.undo import git, items
 from shellguard.undo.git import Git
 from shellguard.undo.items import Item, Kind
 from shellguard.undo.selection import WRITE_AHEAD_LOG
-from shellguard.undo.snapshots import pass_on_losses
+from shellguard.undo.snapshots import pass_on_all
 from shellguard.undo.store import Entry, State, Store
 from shellguard.workspace import paths
 from shellguard.workspace.git_process import GitUnreadable
@@ -28,22 +28,24 @@ class Loss(NamedTuple):
         return any(paths.is_within(place, folder) if with_all_below else place == folder for place in places)
 
 
-def end(store: Store, entry: Entry, environment: Mapping[str, str], most_bytes: int) -> list[Item]:
-    """The entry's line has ended. Drops what it spared, and returns what it took."""
+def drop_spared(store: Store, entry: Entry, environment: Mapping[str, str]) -> list[Item]:
+    """The entry's line has just ended. Drops what it spared, and returns what it took."""
     saved = store.items(entry)
     taken = _taken(saved, environment)
     kept = {item[:3] for item in taken}
     with store.writing():
         store.remove_items(entry, (item for item in saved if item[:3] not in kept))
         store.update_items(entry, (item for item in taken if item.after))
-        store.end(entry)
-    for item in taken:
-        if item.kind == Kind.COMMIT and item.damage:
-            with suppress(GitUnreadable):
-                git.save_commits(
-                    store, entry, Git(item.repository, environment), [item], most_bytes, is_exact=True
-                )
     return taken
+
+
+def drop_stashed(store: Store, entry: Entry, repository: Git) -> None:
+    """What `git stash` takes from the work tree is not destroyed."""
+    unnamed = [item for item in store.items(entry) if not item.damage and item.kind != Kind.COMMIT]
+    with suppress(GitUnreadable):
+        if stashed := unnamed and repository.stashed(unnamed):
+            with store.writing():
+                store.remove_items(entry, stashed)
 
 
 def _taken(saved: list[Item], environment: Mapping[str, str]) -> list[Item]:
@@ -64,7 +66,7 @@ def _taken(saved: list[Item], environment: Mapping[str, str]) -> list[Item]:
 def losses(store: Store, environment: Mapping[str, str]) -> Iterator[Loss]:
     """Newest first. A line that took nothing is left out."""
     for snapshot in store.snapshots_in_use():
-        pass_on_losses(store, snapshot, store.items(snapshot), environment, only_copies.MOST_BYTES)
+        pass_on_all(store, snapshot, store.items(snapshot), environment)
     later_versions: set[tuple[object, ...]] = set()
     later_paths: set[str] = set()
     for entry in store.entries():

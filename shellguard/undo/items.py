@@ -60,7 +60,7 @@ class Item(NamedTuple):
         """As opposed to edited or moved. Known once the line has ended."""
         if self.is_in_git or self.damage in (Damage.UNLINKED, Damage.OVERWRITTEN):
             return True
-        return self.damage != Damage.MOVED and not self.after
+        return self.damage != Damage.MOVED and (not self.after or self.after.startswith("0 "))
 
 
 def described(path: str, status: os.stat_result, damage: str, digest: bytes = b"", name: str = "") -> Item:

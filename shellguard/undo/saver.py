@@ -1,11 +1,12 @@
 """Saves before a line runs, and sees afterwards what the line took."""
 
+import logging
 import os
 import re
 import threading
 import time
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 
 import psutil
@@ -32,8 +33,7 @@ _MOST_LINES = 256
 _JOIN_SECONDS = 2
 _LONGEST_AGENT_CALL = 600
 _TRIM_SECONDS = 300
-# The work of such a line may go on after its shell has ended, so its entry is left open.
-_may_outlive_shell = re.compile(r"(?<![&>|<])&(?=[\s)'\"!]|$)|\b(?:nohup|setsid|disown|coproc)\b").search
+_runs_git_stash = re.compile(r"\bgit +stash\b").search
 
 
 @dataclass(eq=False)
@@ -47,6 +47,7 @@ class SavedLine:
     shredded: list[str] = field(default_factory=list)
     pid: int | None = None  # of the shell whose exit ends it
     is_for_shell: bool = False  # an agent's hook saved it, and the hook in the agent's shell may see it next
+    has_background_job: bool = False  # its work goes on after its end, so its entry is left open
     joined: float = field(default_factory=time.monotonic)
     taken: list[Item] | None = None  # known once it has ended
     lock: threading.Lock = field(default_factory=threading.Lock)
@@ -61,7 +62,6 @@ class Saver:
     """Thread-safe. One that is not lasting starts no thread and watches nothing."""
 
     def __init__(self, *, is_lasting: bool = False) -> None:
-        self.on_end: Callable[[SavedLine], None] = lambda saved: None  # called once for each line that ends
         self._is_lasting = is_lasting
         self._lock = threading.Lock()
         self._stores: dict[str, tuple[Store, UndoConfig]] = {}
@@ -87,6 +87,9 @@ class Saver:
         has_targets = survey.copies or survey.links or survey.references or selection.losses.git
         if folder is None or not (has_targets or selection.projects or selection.shredded):
             return None, []
+        for earlier in self._open:  # the thread that waits for its shell may not have woken yet
+            if earlier.pid and not psutil.pid_exists(earlier.pid):
+                self.end(earlier)
         try:
             store = self._store(folder, config)
             with store.writing():
@@ -100,14 +103,18 @@ class Saver:
             with suppress(StoreError, OSError):  # so that the next attempt may find room
                 limits.trim(self._store(folder, config), config)
             return None, selection.all_unsaved(f"the store cannot be written ({error})")
+        except Exception as error:
+            logging.getLogger(__name__).exception("Saving failed.")
+            return None, selection.all_unsaved(f"saving failed ({type(error).__name__})")
         saved.shredded += selection.shredded
         saved.is_for_shell = is_for_shell
+        saved.has_background_job |= selection.has_background_job
         self._begin(saved, pid)
-        with suppress(StoreError, OSError):  # the snapshots are best effort
+        with _best_effort():
             for root in selection.projects:
                 self._cover(saved, self._snapshot(store, root, selection))
         if selection.shredded:
-            with suppress(StoreError):
+            with _best_effort():
                 forget(store, selection.shredded)
         # The daemon trims when the line has ended, unless the store has just grown by much.
         if not self._is_lasting or sum(found.status.st_size for found in survey.copies) > _WORTH_A_TRIM:
@@ -115,16 +122,16 @@ class Saver:
         return saved, problems
 
     def end(self, saved: SavedLine) -> list[Item]:
-        """The line has ended. Returns what it took."""
-        with saved.lock, suppress(StoreError):
-            if saved.taken is None and not _may_outlive_shell(saved.line):
+        """The line has ended. Returns what it took, as far as that is known without a wait."""
+        with saved.lock, _best_effort():
+            if saved.taken is None and not saved.has_background_job:
                 saved.taken = []
                 for snapshot in saved.snapshots:
-                    snapshot.pass_on()
-                most_bytes = saved.config.max_bytes // 4
-                saved.taken = history.end(saved.store, saved.entry, saved.environment, most_bytes)
-                self.on_end(saved)
-                self._in_background(lambda: self._tidy(saved))
+                    snapshot.pass_on_files()
+                _drop_stashed(saved)
+                saved.taken = history.drop_spared(saved.store, saved.entry, saved.environment)
+                if not self._in_background(lambda: self._close_entry(saved)):
+                    self._close_entry(saved)
         with self._lock:
             self._open = [other for other in self._open if other is not saved]
         return saved.taken or []
@@ -221,11 +228,18 @@ class Saver:
 
     def _catch_up(self, snapshot: Snapshot) -> None:
         """Spares the next line the wait."""
-        if snapshot.is_watched:
-            with suppress(StoreError):
-                snapshot.update(self._being_shredded())
+        if self._is_lasting and snapshot.is_watched:
+            snapshot.update(self._being_shredded())
 
-    def _tidy(self, saved: SavedLine) -> None:
+    def _close_entry(self, saved: SavedLine) -> None:
+        """What takes git's time, for which no prompt should wait."""
+        for snapshot in saved.snapshots:
+            snapshot.pass_on_git()
+        _drop_stashed(saved)
+        with saved.store.writing():
+            saved.store.end(saved.entry)
+        named = (item for item in saved.taken or () if item.damage)
+        git.pack_exactly(saved.store, saved.entry, named, saved.environment, saved.config.max_bytes // 4)
         for snapshot in saved.snapshots:
             self._catch_up(snapshot)
         self._trim(saved)
@@ -242,10 +256,29 @@ class Saver:
                 with suppress(StoreError, OSError):
                     limits.trim(store, config)
 
-    def _in_background(self, work: Callable[[], None]) -> None:
+    def _in_background(self, work: Callable[[], None]) -> bool:
+        """Whether it was started."""
         if self._is_lasting:
             with suppress(RuntimeError):  # a sandbox may limit threads
-                threading.Thread(target=work, daemon=True).start()
+                threading.Thread(target=_best_effort()(work), daemon=True).start()
+                return True
+        return False
+
+
+@contextmanager
+def _best_effort() -> Iterator[None]:
+    """For work whose failure must not stop a line."""
+    try:
+        yield
+    except (StoreError, OSError):
+        pass
+    except Exception:
+        logging.getLogger(__name__).exception("Keeping the saved copies up to date failed.")
+
+
+def _drop_stashed(saved: SavedLine) -> None:
+    for snapshot in saved.snapshots if _runs_git_stash(saved.line) else ():
+        history.drop_stashed(saved.store, saved.entry, Git(snapshot.root, saved.environment))
 
 
 def _new_line(store: Store, selection: Selection, line: str, session: str) -> SavedLine:
@@ -318,7 +351,7 @@ def forget(store: Store, named: list[str]) -> int:
 
 def only_copies_among(saved: SavedLine, taken: list[Item]) -> list[Item]:
     """Those that were deleted or replaced, and that git does not have."""
-    lost = [item for item in taken if item.is_deleted_or_replaced and (item.is_in_git or item.size)]
+    lost = [item for item in taken if item.is_deleted_or_replaced and (item.damage if item.is_in_git else item.size)]
     lost = [item for item in lost if item.is_in_git or (item.kind == Kind.FILE and not item.repository)]
     named = [item.path for item in lost if item.damage and not item.is_in_git]
     selection = Selection(Losses(), Workspace(saved.entry.cwd, saved.environment), saved.config)

@@ -53,12 +53,13 @@ class Survey:
 class Selection:
     """For one line. Nothing is looked at until it is asked for."""
 
-    def __init__(self, losses: Losses, workspace: Workspace, config: UndoConfig) -> None:
+    def __init__(self, losses: Losses, workspace: Workspace, config: UndoConfig, has_background_job: bool = False) -> None:
         self.losses, self.workspace, self.config = losses, workspace, config
+        self.has_background_job = has_background_job
 
     def again(self) -> "Selection":
         """For a line that has waited for a person, while the files may have changed."""
-        return Selection(self.losses, renewed(self.workspace), self.config)
+        return Selection(self.losses, renewed(self.workspace), self.config, self.has_background_job)
 
     @cached_property
     def store_folder(self) -> str | None:

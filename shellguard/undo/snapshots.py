@@ -6,9 +6,8 @@ moves to that line's entry; between lines, it is dropped.
 
 import os
 import threading
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
-from itertools import islice
 
 from shellguard.undo import git, items, limits, only_copies
 from shellguard.undo.capture import Found, capture
@@ -16,10 +15,12 @@ from shellguard.undo.config import UndoConfig
 from shellguard.undo.exclusions import Exclusions
 from shellguard.undo.git import Git
 from shellguard.undo.items import Item, Kind
+from shellguard.undo.only_copies import is_in_any
 from shellguard.undo.selection import renewed
 from shellguard.undo.store import Entry, State, Store
-from shellguard.workspace import Workspace, paths
+from shellguard.workspace import Workspace
 from shellguard.workspace.git_process import GitUnreadable
+from shellguard.workspace.kinds import PathKinds
 from shellguard.workspace.watcher import WATCHERS
 
 _MOST_CHANGES = 500  # past this, git is asked which of them are only copies
@@ -27,32 +28,41 @@ _GIT_FILES = ("index", "HEAD", "logs/HEAD")
 _SHARED_GIT_FILES = ("packed-refs", "refs/heads", "logs/refs/stash", "info/exclude")
 
 
-def pass_on_losses(
-    store: Store, snapshot: Entry, suspects: Iterable[Item], environment: Mapping[str, str], most_bytes: int
-) -> list[Item]:
-    """Takes those that are out of date from the snapshot, and returns them."""
-    suspects = list(suspects)
-    stale, lost = [], []
-    for item in suspects:
-        if not item.is_in_git and not items.is_untouched(item, status := items.status_of(item.path)):
-            stale.append(item)
-            if not (items.is_intact(item, status) or _has_only_grown(item, status)):
-                lost.append(item)
-    running = store.running_in(snapshot)
-    in_git = git.gone_from_git((item for item in suspects if item.is_in_git), environment) if running else []
-    stale += in_git
-    if stale:
-        with store.writing():
-            if running := store.running_in(snapshot):
-                store.add_items(running, lost + in_git)
-            store.remove_items(snapshot, stale)
-    for item in in_git:
-        if running and item.kind == Kind.COMMIT:
-            with suppress(GitUnreadable):
-                git.save_commits(
-                    store, running, Git(item.repository, environment), [item], most_bytes, is_exact=True
-                )
-    return stale
+def pass_on_all(store: Store, snapshot: Entry, suspects: list[Item], environment: Mapping[str, str]) -> None:
+    """Takes those that are out of date from the snapshot, and gives the running line those that are lost."""
+    _pass_on_files(store, snapshot, [item for item in suspects if not item.is_in_git])
+    _pass_on_git(store, snapshot, [item for item in suspects if item.is_in_git], environment)
+
+
+def _pass_on_files(
+    store: Store, snapshot: Entry, suspects: list[Item], arrivals: Callable[[], list[Found]] = list
+) -> None:
+    """`arrivals` lists the files that are new or changed, among which a missing one may have been renamed."""
+    now = {item: items.status_of(item.path) for item in suspects}
+    stale = [item for item, status in now.items() if not items.is_untouched(item, status)]
+    if not stale:
+        return
+    lost = [item for item in stale if not (items.is_intact(item, now[item]) or _has_only_grown(item, now[item]))]
+    if any(now[item] is None for item in lost):
+        replaced = {item.path for item in lost}  # after `mv a b`, both are to come back
+        landed = {(one.status.st_ino, one.status.st_mtime_ns) for one in arrivals() if one.path not in replaced}
+        lost = [item for item in lost if now[item] or (item.inode, item.modified) not in landed]
+    with store.writing():
+        if running := store.running_in(snapshot):
+            store.add_items(running, lost)
+        store.remove_items(snapshot, stale)
+
+
+def _pass_on_git(store: Store, snapshot: Entry, suspects: list[Item], environment: Mapping[str, str]) -> None:
+    lost = git.gone_from_git(suspects, environment) if suspects and store.running_in(snapshot) else []
+    if not lost:
+        return
+    with store.writing():
+        if running := store.running_in(snapshot):
+            store.add_items(running, lost)
+        store.remove_items(snapshot, lost)
+    if running:
+        git.pack_exactly(store, running, lost, environment, only_copies.MOST_BYTES)
 
 
 def _has_only_grown(item: Item, status: os.stat_result | None) -> bool:
@@ -73,40 +83,44 @@ class Snapshot:
         self._git_state: object = None
         self._found = only_copies.OnlyCopies()
         self._files_left = self._bytes_left = 0
-        self._folder_judge: Exclusions | None = None
+        self._kinds: PathKinds | None = None  # for the watcher; dropped after use, as it goes stale
         self._may_watch = True
 
     def update(self, leaving_out: Collection[str] = ()) -> Entry:
         """Copies all that has changed. The snapshot's entry is returned."""
         with self.lock:
-            entry = self.pass_on()
+            entry = self.pass_on_files()
+            self.pass_on_git()
             uncopied, self._uncopied = self._uncopied, None  # so that a failure leads to a rescan
-            if (
-                uncopied is None
-                or len(uncopied) > _MOST_CHANGES
-                or not self._copy(entry, uncopied, leaving_out)
-            ):
+            if uncopied is None or not self._copy(entry, uncopied, leaving_out):
                 self._rescan(entry, leaving_out)
             self._uncopied = set()
             return entry
 
-    def pass_on(self) -> Entry:
-        """Gives the running line what it has destroyed so far. Quick, since nothing is copied."""
+    def pass_on_files(self) -> Entry:
+        """Gives the running line the files that it has destroyed so far. Quick, as nothing is copied."""
         with self.lock:
             entry, changed = self._current_entry(), self._changes()
-            git_state = [(s and (s.st_ino, s.st_ctime_ns)) for s in map(items.status_of, self._git_files)]
-            has_git_changed, self._git_state = git_state != self._git_state, git_state
-            if changed is None or has_git_changed or len(changed) > _MOST_CHANGES:
-                suspects = [item for item in self.store.items(entry) if has_git_changed or not item.is_in_git]
+            if changed is None or len(changed) > _MOST_CHANGES:
                 self._uncopied = None
-            else:
-                below = (item for path in changed for item in self.store.items(entry, path))
-                suspects = [item for item in below if not item.is_in_git]
+                _pass_on_files(self.store, entry, [item for item in self.store.items(entry) if not item.is_in_git])
+            elif changed:
                 if self._uncopied is not None:
                     self._uncopied |= changed
-            if suspects:
-                self._pass_on(entry, suspects)
+                held = [item for path in changed for item in self.store.items(entry, path) if not item.is_in_git]
+                _pass_on_files(self.store, entry, held, lambda: self._among(changed) or [])
             return entry
+
+    def pass_on_git(self) -> None:
+        """Likewise for staged content and commits."""
+        with self.lock:
+            statuses = map(items.status_of, self._git_files)
+            git_state = [status and (status.st_ino, status.st_ctime_ns) for status in statuses]
+            if git_state != self._git_state:
+                entry, self._uncopied = self._current_entry(), None
+                held = [item for item in self.store.items(entry) if item.is_in_git]
+                _pass_on_git(self.store, entry, held, self._workspace.environment)
+                self._git_state = git_state
 
     def watch(self) -> None:
         """Slow in a large project, so it runs in the background, and lines meanwhile rescan."""
@@ -115,14 +129,11 @@ class Snapshot:
                 return
             self._may_watch = False
         self._may_watch = WATCHERS.start(self.root, self._is_skipped) is not None
-        self._folder_judge = None
+        self._kinds = None
 
     @property
     def is_watched(self) -> bool:
         return WATCHERS.get(self.root) is not None
-
-    def _pass_on(self, entry: Entry, suspects: Iterable[Item]) -> list[Item]:
-        return pass_on_losses(self.store, entry, suspects, self._workspace.environment, self._most_bytes)
 
     @property
     def _most_bytes(self) -> int:
@@ -144,30 +155,27 @@ class Snapshot:
         if watcher is None:
             return None
         self._moment, changed = watcher.changes_since(self._moment)
-        self._folder_judge = None
+        self._kinds = None
         return None if changed is None or self.root in changed else changed
 
     def _exclusions(self) -> Exclusions:
         return Exclusions(renewed(self._workspace), self.config, self.store.folder)
 
     def _is_skipped(self, folder: str) -> bool:
-        judge = self._folder_judge = self._folder_judge or self._exclusions()
-        return folder in self._found.huge_folders or judge.kinds.is_expendable_folder(folder)
+        kinds = self._kinds = self._kinds or PathKinds(renewed(self._workspace))
+        return folder in self._found.huge_folders or kinds.starts_disposable(folder)
+
+    def _among(self, changed: Collection[str]) -> list[Found] | None:
+        return only_copies.among(changed, self._exclusions(), self.root, _MOST_CHANGES)
 
     def _copy(self, entry: Entry, changed: set[str], leaving_out: Collection[str]) -> bool:
         """Without asking git, which is slow in a large repository. False if that would copy too much."""
         if not changed:
             return True
-        tops = [path for path in changed if changed.isdisjoint(paths.lineage(path)[1:])]
-        found = list(islice(only_copies.files_in(tops, self._exclusions(), (), self.root), _MOST_CHANGES + 1))
-        if len(found) > _MOST_CHANGES:
+        if (found := self._among(changed)) is None:
             return False
-        small = only_copies.LARGEST_IGNORED
-        found = [
-            f
-            for f in found
-            if f.status.st_size <= small or not only_copies.is_in_any(f.path, self._found.ignored)
-        ]
+        small, ignored = only_copies.LARGEST_IGNORED, self._found.ignored
+        found = [one for one in found if one.status.st_size <= small or not is_in_any(one.path, ignored)]
         missing = [one for one in found if all(item.is_in_git for item in self.store.items(entry, one.path))]
         self._files_left -= len(missing)
         self._bytes_left -= sum(one.status.st_size for one in missing)
@@ -188,7 +196,8 @@ class Snapshot:
         wanted = {(one.path, "") for one in files} | {_key(item) for item in (*staged, *found.commits)}
         held = self.store.items(entry)
         surplus = [item for item in held if _key(item) not in wanted]
-        self._pass_on(entry, surplus)  # a line may be running, and have destroyed one since the last look
+        # A line may be running, and have destroyed one since the last look.
+        pass_on_all(self.store, entry, surplus, self._workspace.environment)
         present = set(map(_key, held))
         with self.store.writing():
             self.store.remove_items(entry, surplus)
@@ -207,7 +216,7 @@ class Snapshot:
 
     def _capture(self, entry: Entry, files: list[Found], leaving_out: Collection[str]) -> None:
         if leaving_out:
-            files = [one for one in files if not only_copies.is_in_any(one.path, set(leaving_out))]
+            files = [one for one in files if not is_in_any(one.path, leaving_out)]
         if files:
             with self.store.writing():
                 capture(self.store, entry, files)
