@@ -28,6 +28,7 @@ class Plan(Struct, frozen=True):
     problem: str | None  # why it could not be read in full
     inheritance: Inheritance
     files: FileTracker  # the files as each call finds them
+    has_background_job: bool = False
 
 
 def analyse(
@@ -48,7 +49,14 @@ def analyse(
     trace = Trace(programs, workspace, inheritance, files, trusted_installers, run, launch, calls=calls)
     _evaluate(parsed.tree, request, trace)
     problem = request.problem or parsed.problem or trace.problem
-    return Plan(trace.calls, [*parsed.comments, *trace.comments], problem, inheritance, files)
+    return Plan(
+        trace.calls,
+        [*parsed.comments, *trace.comments],
+        problem,
+        inheritance,
+        files,
+        trace.has_background_job,
+    )
 
 
 def _evaluate(tree: Node, request: Request, trace: Trace) -> None:

@@ -5,6 +5,7 @@ import os
 import re
 import sys
 from collections.abc import Iterator
+from contextlib import suppress
 from datetime import UTC, datetime
 from typing import IO, Any
 
@@ -22,7 +23,7 @@ from shellguard.undo.history import Loss
 from shellguard.undo.items import Item, Kind
 from shellguard.undo.restore import Restorer, Step, in_paths
 from shellguard.undo.saver import forget
-from shellguard.undo.store import State, Store
+from shellguard.undo.store import State, Store, StoreError
 from shellguard.workspace.git_process import GitUnreadable
 
 _is_id = re.compile(r"[0-9a-f]{6}").fullmatch
@@ -73,6 +74,8 @@ class _Command:
         self.cwd, self.home = os.path.realpath(locations.working_folder()), os.path.realpath(locations.home())
         # A broken config must not stand between a person and their files.
         self.config: UndoConfig = ConfigStore().load(None, os.environ).undo
+        with suppress(StoreError):
+            limits.expire(store, self.config)
         self.entry = store.entry_named(words[0].lower()) if words and _is_id(words[0].lower()) else None
         self.words = words
         self.paths = [path for word in words[bool(self.entry) :] for path in self._spellings(word)]

@@ -77,7 +77,11 @@ def above_floor(floor: Settings, user: ConfigFile, home: str) -> Settings:
         judge=user.judge if keeps_own_judge else floor.judge,
         log_allowed=floor.log_allowed or own.log_allowed,
         notify=floor.notify + own.notify,
-        undo=structs.replace(floor.undo, never_save=floor.undo.never_save + user.undo.never_save),
+        undo=structs.replace(
+            floor.undo,
+            days=max(floor.undo.days, user.undo.days),
+            max_megabytes=max(floor.undo.max_megabytes, user.undo.max_megabytes),
+        ),
     )
 
 

@@ -78,7 +78,11 @@ class Exclusions:
 
     def _worth_keeping(self, folder: str) -> list[str]:
         is_in_git = "/.git/" in folder  # where `build` may be part of a branch's name
-        return [folder] if is_in_git or not self.kinds.starts_disposable(folder) else self.kinds.worth_keeping(folder)
+        return (
+            [folder]
+            if is_in_git or not self.kinds.starts_disposable(folder)
+            else self.kinds.worth_keeping(folder)
+        )
 
     def _listing(self, folder: str) -> Iterator[tuple[str, os.stat_result]]:
         try:

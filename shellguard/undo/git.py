@@ -3,6 +3,7 @@
 import os
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from itertools import count
 
 from shellguard.undo import items
 from shellguard.undo.capture import Committed
@@ -29,7 +30,9 @@ class Git:
         return Repository(self.root, self.environment, timeout=_TIMEOUT_SECONDS)
 
     def run(self, *arguments: str, stdin: str | bytes = "") -> str:
-        process = GitProcess(self.root, self.environment, timeout=_TIMEOUT_SECONDS)  # one would remember answers
+        process = GitProcess(
+            self.root, self.environment, timeout=_TIMEOUT_SECONDS
+        )  # one would remember answers
         return process.read(*arguments, stdin=os.fsdecode(stdin))
 
     # Files
@@ -92,13 +95,14 @@ class Git:
 
     # Commits
 
-    def refs(self, *prefixes: str) -> set[tuple[str, str]]:
-        """Names and ids, with one pair for each stash."""
+    def refs(self, *prefixes: str) -> list[tuple[str, str]]:
+        """Names and ids. The stashes come first, the newest first of all."""
         listing = self.run("for-each-ref", "--format=%(refname) %(objectname)", *prefixes)
-        pairs = {(name, commit) for name, commit in map(str.split, listing.split("\n")[:-1])}
-        if any(name == STASH for name, _ in pairs):
-            pairs |= {(STASH, commit) for commit in self.run("rev-list", "--walk-reflogs", STASH).split()}
-        return pairs
+        pairs = [
+            (name, commit) for name, _, commit in (line.partition(" ") for line in listing.split("\n")[:-1])
+        ]
+        stashes = self.run("rev-list", "--walk-reflogs", STASH).split() if STASH in dict(pairs) else []
+        return [*((STASH, commit) for commit in stashes), *(pair for pair in pairs if pair[0] != STASH)]
 
     def is_reachable(self, commit: str) -> bool:
         """From a ref, or from any work tree's HEAD."""
@@ -145,8 +149,20 @@ class Git:
         return branch
 
 
-def commit_item(root: str, name: str, commit: str) -> Item:
-    return Item(root, Kind.COMMIT, f"{commit} {name}", root)
+def commit_items(root: str, refs: Sequence[tuple[str, str]], damage: str = "") -> list[Item]:
+    """Stashes are given newest first. The `modified` of each is its place from the oldest."""
+    places = count()
+    return [
+        Item(
+            root,
+            Kind.COMMIT,
+            f"{commit} {name}",
+            root,
+            modified=next(places) if name == STASH else 0,
+            damage=damage,
+        )
+        for name, commit in reversed(refs)
+    ]
 
 
 def commit_and_ref(item: Item) -> tuple[str, str]:
@@ -209,7 +225,9 @@ def pack_exactly(
     for item in lost:
         if item.kind == Kind.COMMIT:
             with suppress(GitUnreadable):
-                save_commits(store, entry, Git(item.repository, environment), [item], most_bytes, is_exact=True)
+                save_commits(
+                    store, entry, Git(item.repository, environment), [item], most_bytes, is_exact=True
+                )
 
 
 def gone_from_git(saved: Iterable[Item], environment: Mapping[str, str]) -> list[Item]:

@@ -1,6 +1,7 @@
 """How much may be saved, given the user's settings and the free space."""
 
 import shutil
+import sys
 import time
 from collections.abc import Sequence
 
@@ -9,6 +10,7 @@ from shellguard.undo.config import UndoConfig
 from shellguard.undo.store import Store
 
 LINK_SECONDS = 3600  # for a file that is too large to copy
+_DAY = 24 * 3600
 MOST_FILES = 100_000
 # Below the floor of free space the store shrinks to this, so that small edits are not all asked about.
 _SMALLEST_STORE = 8 << 20
@@ -25,7 +27,13 @@ def line_bytes(config: UndoConfig, spare: int) -> int:
     return min(config.max_bytes // 4, max(spare, _SMALLEST_STORE // 4))
 
 
+def expire(store: Store, config: UndoConfig) -> None:
+    """By age alone, since whoever is about to restore may need what a full disk would push out."""
+    now = time.time()
+    store.trim(sys.maxsize, now - config.days * _DAY, now - LINK_SECONDS)
+
+
 def trim(store: Store, config: UndoConfig, keep: Sequence[int] = ()) -> None:
     now, spare = time.time(), spare_bytes(config, store.folder)
     most = min(config.max_bytes, max(store.size() + spare, _SMALLEST_STORE))
-    store.trim(most, now - config.days * 86400, now - LINK_SECONDS if spare >= 0 else now, keep)
+    store.trim(most, now - config.days * _DAY, now - LINK_SECONDS if spare >= 0 else now, keep)

@@ -10,7 +10,7 @@ from itertools import islice
 
 from shellguard.undo.capture import Found
 from shellguard.undo.exclusions import Exclusions
-from shellguard.undo.git import STASH, Git, commit_item
+from shellguard.undo.git import STASH, Git, commit_items
 from shellguard.undo.items import Item
 from shellguard.undo.selection import is_git_folder
 from shellguard.workspace import paths, places
@@ -74,7 +74,9 @@ def _entries(tops: Iterable[str], exclusions: Exclusions, root: str) -> Iterator
 
 def _worth_a_copy(entries: Iterable[Found]) -> list[Found]:
     files = (found for found in entries if not stat.S_ISDIR(found.status.st_mode))
-    return [found for found in files if found.status.st_size <= LARGEST_FILE and not places.is_junk(found.path)]
+    return [
+        found for found in files if found.status.st_size <= LARGEST_FILE and not places.is_junk(found.path)
+    ]
 
 
 def within_budget(files: Iterable[Found], most_files: int, most_bytes: int) -> list[Found]:
@@ -93,8 +95,7 @@ def _ask_git(git: Git, found: OnlyCopies) -> list[str]:
     found.ignored |= status.ignored
     if status.changes.staged:
         found.staged += git.staged(status.changes.staged).values()
-    refs = sorted(git.refs("refs/heads", STASH), reverse=True)[:_MOST_REFS]
-    found.commits += (commit_item(git.root, name, commit) for name, commit in refs)
+    found.commits += commit_items(git.root, git.refs("refs/heads", STASH)[:_MOST_REFS])
     tops = [*status.changes.files, *sorted(status.untracked, key=lambda path: path.count("/"))]
     for submodule in repository.submodules:
         if os.path.exists(f"{submodule}/.git"):

@@ -68,6 +68,7 @@ class Restorer:
                 self._folders[item.path] = self._beside(self._in_folder(item.path))
         steps = self._with_logs(list(filter(None, map(self._file_step, files))))
         in_git = git.gone_from_git((item for item in taken if item.is_in_git), self._environment)
+        in_git.sort(key=lambda item: item.modified)  # the oldest stash first
         return self._fitting(steps) + list(filter(None, (self._git_step(item, files) for item in in_git)))
 
     def _file_step(self, item: Item) -> Step | None:

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 
 import psutil
 
-from shellguard.impact.losses import Losses
+from shellguard.impact.losses import Damage, Losses
 from shellguard.redaction import redact
 from shellguard.undo import git, history, items, limits
 from shellguard.undo.capture import capture, hold_by_link
@@ -322,10 +322,10 @@ def _save_from_git(store: Store, entry: Entry, selection: Selection) -> list[Pro
             continue  # all of .git is saved as files
         repository = Git(root, selection.workspace.environment)
         files = set(filter(selection.exclusions.admits_name, loss.staged))
-        commits = [git.commit_item(root, *pair)._replace(damage="unlinked") for pair in loss.commits]
+        commits = git.commit_items(root, loss.commits, Damage.UNLINKED)
         try:
             if files:
-                staged = [item._replace(damage="unlinked") for item in repository.staged(files).values()]
+                staged = [item._replace(damage=Damage.UNLINKED) for item in repository.staged(files).values()]
                 too_large = git.save_staged(store, entry, repository, staged, room)
                 problems += (Problem(path, "its staged content does not fit") for path in too_large)
             if commits and not git.save_commits(store, entry, repository, commits, room, is_exact=False):
@@ -351,7 +351,11 @@ def forget(store: Store, named: list[str]) -> int:
 
 def only_copies_among(saved: SavedLine, taken: list[Item]) -> list[Item]:
     """Those that were deleted or replaced, and that git does not have."""
-    lost = [item for item in taken if item.is_deleted_or_replaced and (item.damage if item.is_in_git else item.size)]
+    lost = [
+        item
+        for item in taken
+        if item.is_deleted_or_replaced and (item.damage if item.is_in_git else item.size)
+    ]
     lost = [item for item in lost if item.is_in_git or (item.kind == Kind.FILE and not item.repository)]
     named = [item.path for item in lost if item.damage and not item.is_in_git]
     selection = Selection(Losses(), Workspace(saved.entry.cwd, saved.environment), saved.config)

@@ -53,7 +53,9 @@ class Survey:
 class Selection:
     """For one line. Nothing is looked at until it is asked for."""
 
-    def __init__(self, losses: Losses, workspace: Workspace, config: UndoConfig, has_background_job: bool = False) -> None:
+    def __init__(
+        self, losses: Losses, workspace: Workspace, config: UndoConfig, has_background_job: bool = False
+    ) -> None:
         self.losses, self.workspace, self.config = losses, workspace, config
         self.has_background_job = has_background_job
 

@@ -42,10 +42,14 @@ def _pass_on_files(
     stale = [item for item, status in now.items() if not items.is_untouched(item, status)]
     if not stale:
         return
-    lost = [item for item in stale if not (items.is_intact(item, now[item]) or _has_only_grown(item, now[item]))]
+    lost = [
+        item for item in stale if not (items.is_intact(item, now[item]) or _has_only_grown(item, now[item]))
+    ]
     if any(now[item] is None for item in lost):
         replaced = {item.path for item in lost}  # after `mv a b`, both are to come back
-        landed = {(one.status.st_ino, one.status.st_mtime_ns) for one in arrivals() if one.path not in replaced}
+        landed = {
+            (one.status.st_ino, one.status.st_mtime_ns) for one in arrivals() if one.path not in replaced
+        }
         lost = [item for item in lost if now[item] or (item.inode, item.modified) not in landed]
     with store.writing():
         if running := store.running_in(snapshot):
@@ -103,11 +107,15 @@ class Snapshot:
             entry, changed = self._current_entry(), self._changes()
             if changed is None or len(changed) > _MOST_CHANGES:
                 self._uncopied = None
-                _pass_on_files(self.store, entry, [item for item in self.store.items(entry) if not item.is_in_git])
+                _pass_on_files(
+                    self.store, entry, [item for item in self.store.items(entry) if not item.is_in_git]
+                )
             elif changed:
                 if self._uncopied is not None:
                     self._uncopied |= changed
-                held = [item for path in changed for item in self.store.items(entry, path) if not item.is_in_git]
+                held = [
+                    item for path in changed for item in self.store.items(entry, path) if not item.is_in_git
+                ]
                 _pass_on_files(self.store, entry, held, lambda: self._among(changed) or [])
             return entry
 

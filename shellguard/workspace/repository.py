@@ -38,11 +38,17 @@ _ENTRY = re.compile(r"\0. \d+ (\w+) \d\t([^\0]+)")
 class Repository:
     """`git_folder` is given only for one that git would not find from the root, as through GIT_DIR."""
 
-    def __init__(self, root: str, environment: Mapping[str, str], git_folder: str | None = None) -> None:
+    def __init__(
+        self,
+        root: str,
+        environment: Mapping[str, str],
+        git_folder: str | None = None,
+        timeout: float | None = None,
+    ) -> None:
         self.root = root
         self.is_found_from_root = git_folder is None
         location = {"GIT_DIR": git_folder, "GIT_WORK_TREE": root} if git_folder else {}
-        self.git = GitProcess(root, environment, location)
+        self.git = GitProcess(root, environment, location, timeout)
         self.history = History(self.git)
         self.everything = Scope(root)
         self.started_at = time.time_ns()

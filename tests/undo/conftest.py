@@ -47,11 +47,12 @@ class Folder:
         done = subprocess.run(command, cwd=self.path, env=environment, input=b"", capture_output=True)
         return os.fsdecode(done.stdout)
 
-    def decide(self, line):
-        return _guard.decide(Request(line, str(self.path), dict(os.environ) | {"SHELLGUARD_JUDGE": "off"}))
+    def decide(self, line, mode="on"):
+        environment = dict(os.environ, SHELLGUARD_JUDGE="off", SHELLGUARD_MODE=mode)
+        return _guard.decide(Request(line, str(self.path), environment))
 
     def save(self, line, **options):
-        selection = self.decide(line).selection
+        selection = self.decide(line, "watch").selection
         return selection and self.saver.save(selection, line, **options)[0]
 
     def run(self, line):

@@ -58,6 +58,22 @@ def test_appending_and_building_destroy_nothing(project):
     assert b"a product" not in project.stored_bytes()
 
 
+@pytest.mark.parametrize("line", ["git stash -qu", "git add -A; git commit -qm Work"])
+def test_what_git_has_put_away_is_not_destroyed(project, line):
+    project.write(notes="new", README="edited")
+    project.unguarded("git add README")
+    project.run(line)
+    assert project.entries() == []
+
+
+def test_a_renamed_file_is_not_destroyed(repo):
+    repo.write_all({"old/notes": "work"})
+    repo.program("rename-it", "mv old new")
+    repo.run("unknown-program").snapshots[0].watch()
+    repo.run("rename-it")
+    assert repo.entries() == []
+
+
 def test_staged_content_and_branches_come_back(project):
     project.unguarded("git checkout -qb topic; git commit -qm Work --allow-empty; git checkout -q main")
     project.unguarded("echo staged > README; git add README; echo edited > README")

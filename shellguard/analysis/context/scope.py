@@ -80,6 +80,7 @@ class Trace(Struct):
     comments: list[str] = []
     problem: str | None = None
     reads: list[tuple[str, Stored]] | None = None  # of variables, while a loop needs to know
+    has_background_job: bool = False
     tested_paths: set[str] = set()
     jumps: int = 0  # commands so far that may have skipped the rest of their process, function or turn
     expanded: int = 0

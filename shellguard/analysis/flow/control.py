@@ -123,6 +123,7 @@ def _not(node: tree.Not, state: State, scope: Scope) -> Result:
 
 
 def _background(node: tree.Background, state: State, scope: Scope) -> Result:
+    scope.trace.has_background_job |= scope.file is None  # a script mostly waits for its own
     in_subshell(node.body, state, replace(scope, forks=scope.forks + 1))
     return Result(state, None)
 
