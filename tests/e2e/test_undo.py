@@ -68,7 +68,7 @@ def test_one_save_serves_an_agent_s_hook_and_its_shell(world, notes):
     after = event | {"hook_event_name": "PostToolUse", "tool_response": {}}
     assert NOTE in world.run(agent_command("claude-code"), json.dumps(after)).stdout
     (row,) = undo(world, "--list", "--json").stdout.splitlines()
-    assert json.loads(row)["session"] == "one"
+    assert json.loads(row)["session"] == "claude-code:one"
 
 
 def test_a_line_asks_when_the_store_cannot_be_written(world, notes):
