@@ -9,7 +9,7 @@ from shellguard.undo.git import Git
 from shellguard.undo.items import Item, Kind
 from shellguard.undo.selection import WRITE_AHEAD_LOG
 from shellguard.undo.snapshots import pass_on_all
-from shellguard.undo.store import Entry, State, Store
+from shellguard.undo.store import Entry, State, Store, StoreError
 from shellguard.workspace import paths
 from shellguard.workspace.git_process import GitUnreadable
 
@@ -66,7 +66,8 @@ def _taken(saved: list[Item], environment: Mapping[str, str]) -> list[Item]:
 def losses(store: Store, environment: Mapping[str, str]) -> Iterator[Loss]:
     """Newest first. A line that took nothing is left out."""
     for snapshot in store.snapshots_in_use():
-        pass_on_all(store, snapshot, store.items(snapshot), environment)
+        with suppress(StoreError):  # on a full disk, all else can still be brought back
+            pass_on_all(store, snapshot, store.items(snapshot), environment)
     later_versions: set[tuple[object, ...]] = set()
     later_paths: set[str] = set()
     for entry in store.entries():

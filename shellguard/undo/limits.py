@@ -37,3 +37,5 @@ def trim(store: Store, config: UndoConfig, keep: Sequence[int] = ()) -> None:
     now, spare = time.time(), spare_bytes(config, store.folder)
     most = min(config.max_bytes, max(store.size() + spare, _SMALLEST_STORE))
     store.trim(most, now - config.days * _DAY, now - LINK_SECONDS if spare >= 0 else now, keep)
+    if spare >= 0:
+        store.keep_reserve(most)

@@ -6,6 +6,7 @@ place before the row that names it, so a kill leaves at most a stray file, which
 
 import io
 import os
+import shutil
 import sqlite3
 import threading
 import time
@@ -22,11 +23,13 @@ FORMAT_VERSION = 1
 LARGEST_INLINE = 256 << 10
 _BUSY_SECONDS = 10
 _MOST_SLACK = 8 << 20  # bytes in free pages and in SQLite's log
+_MOST_RESERVE = 2 << 20  # bytes
 _OTHER_FILES = 64 << 10  # bytes
 _DRAFT = "draft"
+_RESERVE = "reserve"  # a file that is deleted when the disk is full, since SQLite needs room even to delete
 _SETTINGS = """
-    PRAGMA auto_vacuum = INCREMENTAL; PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON;
-    PRAGMA secure_delete = ON; PRAGMA wal_autocheckpoint = 0;
+    PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON;
+    PRAGMA secure_delete = FAST; PRAGMA wal_autocheckpoint = 0;
 """
 _SCHEMA = (
     """CREATE TABLE entries (
@@ -85,6 +88,7 @@ class Store:
         self._lock = threading.RLock()
         with self._naming_errors():
             location.prepare(folder)
+            self._release_reserve()
             # Closing a descriptor would drop this process's SQLite locks, so only a new file is opened.
             with suppress(FileExistsError):
                 os.close(os.open(self._path, os.O_CREAT | os.O_EXCL, 0o600))
@@ -103,7 +107,7 @@ class Store:
         deadline = time.monotonic() + _BUSY_SECONDS
         while True:
             try:
-                self._db.execute("PRAGMA journal_mode = WAL")
+                self._db.executescript("PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL;")
                 break
             except sqlite3.OperationalError as error:  # this statement does not wait for another writer
                 if error.sqlite_errorcode != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
@@ -138,6 +142,7 @@ class Store:
         try:
             yield
         except (OSError, sqlite3.Error) as error:
+            self._release_reserve()
             raise StoreError(f"{self.folder}: {getattr(error, 'strerror', None) or error}") from error
 
     def _rows(self, query: str, values: Any = ()) -> list[Any]:
@@ -315,7 +320,8 @@ class Store:
     def trim(self, most_bytes: int, oldest: float, oldest_link: float, keep: Sequence[int] = ()) -> None:
         """Removes what is older than these times, then the oldest entries until the rest fits."""
         most_slack = min(most_bytes // 8, _MOST_SLACK)
-        most_bytes -= most_slack + _OTHER_FILES
+        most_bytes -= most_slack + _reserve_bytes(most_bytes) + _OTHER_FILES
+        self._release_reserve()
         with self.writing():
             states = ", ".join(f"'{state}'" for state in State)  # naming them lets the index serve
             self._db.execute(f"DELETE FROM entries WHERE state IN ({states}) AND time < ?", (oldest,))
@@ -338,7 +344,22 @@ class Store:
         """Gives free pages back, and leaves nothing of what was removed in any file."""
         self._remove_stray_files()
         with self._lock, self._naming_errors():
-            self._db.executescript("PRAGMA incremental_vacuum; PRAGMA wal_checkpoint(TRUNCATE);")
+            self._db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+            while self._value("PRAGMA freelist_count"):
+                # Each page that moves passes through the log, which must fit on the disk.
+                pages = max(shutil.disk_usage(self.folder).free // (4 * self._value("PRAGMA page_size")), 1)
+                self._db.executescript(
+                    f"PRAGMA incremental_vacuum({min(pages, 1 << 16)}); PRAGMA wal_checkpoint(TRUNCATE);"
+                )
+
+    def keep_reserve(self, most_bytes: int) -> None:
+        with suppress(OSError), open(f"{self.folder}/{_RESERVE}", "xb") as reserve:
+            reserve.write(os.urandom(_reserve_bytes(most_bytes)))  # zeros might be compressed away
+
+    def _release_reserve(self) -> None:
+        with suppress(OSError):
+            if shutil.disk_usage(self.folder).free < _MOST_RESERVE // 2:
+                os.unlink(f"{self.folder}/{_RESERVE}")
 
     def _remove_stray_files(self) -> None:
         with self.writing():
@@ -347,6 +368,10 @@ class Store:
             }
             for name in set(os.listdir(f"{self.folder}/objects")) - named:
                 os.unlink(f"{self.folder}/objects/{name}")
+
+
+def _reserve_bytes(most_bytes: int) -> int:
+    return min(most_bytes // 16, _MOST_RESERVE)
 
 
 def _bytes(text: str) -> bytes:
