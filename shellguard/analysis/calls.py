@@ -33,6 +33,7 @@ class Effect(Struct, frozen=True):
 class Origin(Struct, frozen=True):
     file: str
     line: int
+    is_download: bool = False  # an earlier line fetched the script, so it is read as strictly as a typed line
 
 
 class Branch(Struct, eq=False):
@@ -49,7 +50,7 @@ class Call(Struct):
     source: str  # the text that it came from
     via: tuple[str, ...] = ()  # how it was reached, outermost first: ("sudo", "bash -c", "$( )")
     host: Host = "here"
-    origin: Origin | None = None  # set inside a script or task file, where only definite findings count
+    origin: Origin | None = None  # set inside a script or task file
     assignments: dict[str, str] = {}  # what the line has put into its environment
     stdin: str | None = None  # None: nothing on the line feeds it
     effects: list[Effect] = []
@@ -66,6 +67,11 @@ class Call(Struct):
     reads_own_file: bool = False  # a redirect, whose command reads the file that it has just emptied
     is_plumbing: bool = False  # part of an agent's own wrapper: the rules see it, but nothing else does
     guessed_in: int | None = None  # the index of the call among whose arguments it seems to stand
+
+    @property
+    def is_in_local_script(self) -> bool:
+        """There only definite findings count."""
+        return self.origin is not None and not self.origin.is_download
 
 
 def has_run(calls: Sequence[Call], earlier: int, later: int) -> bool:

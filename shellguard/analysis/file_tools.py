@@ -3,6 +3,7 @@
 from shellguard import marks
 from shellguard.analysis.calls import Call, Effect
 from shellguard.analysis.context.values import joined
+from shellguard.analysis.files.tracker import FileTracker
 from shellguard.languages import agent_settings
 from shellguard.programs.registry import Programs
 from shellguard.programs.schema import Action
@@ -18,7 +19,7 @@ class SettingsChange(Effect, frozen=True):
     disables_hook: bool = False
 
 
-def file_tool_call(request: Request, programs: Programs, workspace: Workspace) -> Call:
+def file_tool_call(request: Request, programs: Programs, workspace: Workspace, files: FileTracker) -> Call:
     call = Call(programs.read((_REDIRECT,)), marks.scrub(request.cwd), request.line, transparent=True)
     for given in request.effects:
         word, source = marks.scrub(given.path), given.source and joined(call.cwd, marks.scrub(given.source))
@@ -27,7 +28,7 @@ def file_tool_call(request: Request, programs: Programs, workspace: Workspace) -
             call.effects.append(
                 with_settings_read(Effect(given.action, path, word, source), given, workspace)
             )
-        elif workspace.is_secret(path) or workspace.is_secret(workspace.disk.resolved(path)):
+        elif marks.SECRET in files.content("here", path):
             call.signs.add("prints-secret")
     return call
 

@@ -40,12 +40,13 @@ def analyse(
 ) -> Plan:
     """With `blind`, the calling shell's variables are unknown and its aliases and functions unseen."""
     inheritance = Inheritance(request, workspace.home, blind)
-    if request.effects:
-        calls = [file_tool_call(request, programs, workspace)]
-        return Plan(calls, [], request.problem, inheritance, FileTracker(workspace, calls))
-    parsed = parse(marks.scrub(request.line), request.dialect)
-    files = FileTracker(workspace, calls := [])
+    calls: list[Call] = []
+    files = FileTracker(workspace, calls)
     files.remember(request.marked_files)
+    if request.effects:
+        calls.append(file_tool_call(request, programs, workspace, files))
+        return Plan(calls, [], request.problem, inheritance, files)
+    parsed = parse(marks.scrub(request.line), request.dialect)
     trace = Trace(programs, workspace, inheritance, files, trusted_installers, run, launch, calls=calls)
     _evaluate(parsed.tree, request, trace)
     problem = request.problem or parsed.problem or trace.problem

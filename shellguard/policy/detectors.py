@@ -40,7 +40,7 @@ def _has_sign(sign: str) -> Detector:
 
 
 def _is_outside_scripts(impact: Impact, index: int) -> str | None:
-    return "" if impact.calls[index].origin is None else None
+    return None if impact.calls[index].is_in_local_script else ""
 
 
 def _is_undescribed(impact: Impact, index: int) -> str | None:

@@ -29,7 +29,7 @@ def judged(
     config: JudgeConfig,
     waiting: Waiting | None,
 ) -> Decision:
-    """`read_blind` reads the line again without the shell's live values, which no judge may see."""
+    """`read_blind` reads the line again without the values of the shell and of files: no judge sees those."""
     request = review.request
     on_line, in_scripts = _undecided(review)
     if not (on_line or in_scripts):
@@ -68,7 +68,7 @@ def _settled(review: Review) -> Decision:
 
 def as_typed(findings: list[Finding], home: str) -> Commands:
     """The commands of the line itself, as a judge would see them."""
-    typed = (found for found in findings if found.call.origin is None and not found.call.is_plumbing)
+    typed = (found for found in findings if not (found.call.is_in_local_script or found.call.is_plumbing))
     return {shown_words(found.call, home): found for found in typed}
 
 
@@ -89,5 +89,5 @@ def _is_read_only_program(finding: Finding) -> bool:
 
 
 def _surely_runs_in_script(call: Call) -> bool:
-    is_sure = call.origin is not None and call.branch is None
+    is_sure = call.is_in_local_script and call.branch is None
     return is_sure and not any(map(marks.has_opaque, (call.cwd, *call.invocation.argv)))

@@ -96,7 +96,7 @@ def _counts(when: Condition, verdict: Outcome, call: Call, caller: Caller) -> bo
         return False
     if call.inert and when.command and verdict is not Outcome.ALLOW:
         return False
-    if call.origin and verdict is Outcome.ASK:  # in a script, only a definite finding counts
+    if call.is_in_local_script and verdict is Outcome.ASK:
         return _resolves(call.cwd) and all(map(_resolves, call.invocation.words))
     return True
 
@@ -108,7 +108,7 @@ def _resolves(value: str) -> bool:
 def _on_effect(
     applicable: Applicable, impact: Impact, index: int, effect: Effect, caller: Caller
 ) -> Iterator[_Match]:
-    if impact.calls[index].origin and not _resolves(effect.path):
+    if impact.calls[index].is_in_local_script and not _resolves(effect.path):
         return
     # An agent's shell may have a value for a variable that its hook cannot see.
     is_guess = caller is Caller.AGENT and marks.UNSET in effect.path

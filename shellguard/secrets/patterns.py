@@ -29,10 +29,11 @@ WEBHOOK = r"(?:hooks\.slack\.com/services/|discord\.com/api/webhooks/|telegram\.
 BEARER = r"\bbearer\ ++(?P<secret>[\w.~+/=-]{8,}+)"
 PRIVATE_KEY = r"(?-i:-----BEGIN[A-Z\ ]{1,30}PRIVATE\ KEY[A-Z\ ]{0,6}-----)(?P<secret>.+?)(?=-----END|\Z)"
 
+is_secret_name = re.compile(rf"{SECRET_NAME}|(?:\w*_)?(?:key|salt|pin|seed|mnemonic)", FLAGS).fullmatch
 _is_stand_in = re.compile(
-    r"""(?ix) ^(?:[$%<{\[(]|\W*$|(?:true|false|null|none|nil|undefined|yes|no|on|off|\d{1,5})$) | \$[{(] | \{\{
-    | your | example | sample | placeholder | change.?(?:me|this|it) | replace | dummy | redacted | insert
-    | (?<![a-z0-9])(?:fake|mock|todo|here|foo|bar)(?![a-z0-9]) | xxxx | \*\*\* | \.\.\. | …
+    r"""(?ix) ^(?:[$%<{\[(]|\W*$|(?:true|false|null|none|nil|undefined|yes|no|on|off|\d{1,5})$)
+    | \$[{(] | \{\{ | your | example | sample | placeholder | change.?(?:me|this|it) | replace | dummy
+    | redacted | insert | (?<![a-z0-9])(?:fake|mock|todo|here|foo|bar)(?![a-z0-9]) | xxxx | \*\*\* | \.\.\. | …
     | ^(?:op|vault|keyring):// | ^(?:ENC\[|encrypted:)"""
 ).search
 _WORDS = re.compile(r"[A-Z]?[a-z]++|[A-Z]++(?![a-z])|[A-Z]|\d++")

@@ -24,9 +24,10 @@ _SETTING = re.compile(
     \s*+["']?(?P<value>.*?)["']?,?(?:\s\#.*)?""",
     re.VERBOSE,
 )
-_is_layout = re.compile(r"\W*|\s*\[[^]]*]|(?:use|layout|dotenv|source_\w+|watch_file|PATH_add)\b.*").fullmatch
+_is_layout = re.compile(  # also the shell code of an .envrc
+    r"\W*|\[[^]]*]|(?:use|layout|dotenv\w*|source\w*|watch_file|PATH_add|if|else|fi|eval|unset)(?: [^=]*)?"
+).fullmatch
 _is_comment = re.compile(r"\s*(?:[#;]|// )").match
-_is_secret_name = re.compile(rf"{SECRET_NAME}|(?:\w*_)?(?:key|salt|pin|seed|mnemonic)", FLAGS).fullmatch
 _is_about_secret = re.compile(
     r"(?i)public|publishable|expir|(?:url|uri|ttl|host|endpoint|type|header|length|enabled)$"
 ).search
@@ -86,7 +87,7 @@ def _is_harmless(line: str) -> bool:
         return False
     name, value = setting["name"], setting["value"]
     passwords = _compiled(patterns.URL_PASSWORD).findall(value)
-    if _is_secret_name(name) and not _is_about_secret(name):
+    if patterns.is_secret_name(name) and not _is_about_secret(name):
         passwords.append(value)
     is_random = "public" not in name.lower() and any(map(looks_random, re.split(r"[\s?&,]", value)))
     return all(map(is_placeholder, passwords)) and not is_random and not _has_inner_secret(value)

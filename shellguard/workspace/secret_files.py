@@ -15,6 +15,7 @@ from shellguard.workspace import places
 from shellguard.workspace.disk import Disk
 
 MOST_BYTES = 1024 * 1024  # of one file
+_LARGEST_ORDINARY = 64 * 1024  # bytes of a file with an ordinary name that a read looks into
 MOST_FOLDERS = 100  # of one search
 _MOST_ENTRIES = 500  # of one folder
 # A file's times move in ticks, so a second change within one tick may not show.
@@ -52,10 +53,10 @@ def is_fixture(path: str, root: str) -> bool:
     return path.startswith(f"{root}/") and path[len(root) :] in _FIXTURES and not path.endswith("/.env")
 
 
-def read_head(path: str) -> str | None:
+def read_head(path: str, size: int = MOST_BYTES) -> str | None:
     """None for a binary. The caller has seen that it is a regular file, since opening a device acts on it."""
     with suppress(OSError), open(os.open(path, os.O_RDONLY | os.O_NONBLOCK), "rb") as file:
-        data = file.read(MOST_BYTES)
+        data = file.read(size)
         return None if b"\0" in data else data.decode("utf-8-sig", "replace")
     return None
 
@@ -94,7 +95,10 @@ def _while_unchanged(find: Callable[..., Result], path: str, *arguments: bool) -
 
 @lru_cache(maxsize=4096)
 def _scanned(path: str, _stamp: object, is_marked: bool) -> list[int] | None:
-    return lines_in(path, read_head(path), is_marked)
+    is_ordinary = not (is_marked or places.is_secret(path))
+    text = read_head(path, _LARGEST_ORDINARY if is_ordinary else MOST_BYTES)
+    is_cut = text is not None and len(text.encode()) >= MOST_BYTES - 3
+    return None if is_cut else lines_in(path, text, is_marked)
 
 
 @lru_cache(maxsize=8 * MOST_FOLDERS)

@@ -5,6 +5,7 @@ import re
 from shellguard import marks
 from shellguard.analysis.calls import Call
 from shellguard.analysis.commands.effects import STANDARD_STREAM, contents
+from shellguard.analysis.commands.secret_reads import prints_secret
 from shellguard.analysis.context.scope import Scope
 from shellguard.analysis.context.state import State
 from shellguard.analysis.context.values import is_sensitive, joined, made_from, taints
@@ -43,6 +44,8 @@ def described_output(call: Call, state: State, scope: Scope) -> tuple[str, str |
         case "nothing":
             return "", None
     inputs = contents(call, Action.READ, scope) if call.effects else []
+    if (shows := prints_secret(call, scope, reads_secret=any(map(is_sensitive, inputs)))) is not None:
+        return marks.SECRET if shows else marks.UNKNOWN, None
     if not inputs:
         return _from_unknown_program(call, scope), None
     if _SETTINGS in inputs and any(map(_seeks_secret, call.invocation.argv[1:])):

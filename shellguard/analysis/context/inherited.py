@@ -1,10 +1,12 @@
 """What a line inherits from the shell that runs it: variables, aliases and functions."""
 
 import re
+from collections.abc import Mapping
 
 from shellguard import marks
-from shellguard.analysis.context.state import Value
+from shellguard.analysis.context.state import Stored, Value
 from shellguard.request import Caller, Request
+from shellguard.secrets.patterns import is_secret_name, looks_random
 
 is_credential_name = re.compile(
     r"(?:[A-Z0-9_]*_)?(?:SECRET|TOKEN|PASSWORD|PASSWD|(?:API|PRIVATE|ACCESS|SECRET)_?KEY)|PGPASSWORD"
@@ -50,6 +52,16 @@ class Inheritance:
         # A script gets just the environment, but a line may be run by a shell that has more.
         seen_in_full = request.caller is not Caller.AGENT and (in_script or name in request.live.variables)
         return None if seen_in_full else marks.UNSET
+
+    def from_file(self, variables: Mapping[str, Stored], is_sourced: bool) -> Mapping[str, Stored]:
+        """A sourced file's values are as private as the shell's own, and so are any script's secrets."""
+        private = [
+            name
+            for name, value in variables.items()
+            if is_sourced or is_secret_name(name) or (isinstance(value, str) and looks_random(value))
+        ]
+        self.was_used |= bool(private)
+        return {**variables, **dict.fromkeys(private, marks.UNKNOWN)} if self._blind else variables
 
     def is_exported(self, name: str) -> bool:
         request = self._request

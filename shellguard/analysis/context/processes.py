@@ -120,6 +120,8 @@ def assigned(state: State, scope: Scope, variables: Mapping[str, Stored]) -> Sta
     """A variable that came from the environment stays in it when it is given a new value."""
     if not state.converted.isdisjoint(variables):  # text that is no number is an error
         scope.may_exit(state)
+    if scope.on_disk:
+        variables = scope.trace.inheritance.from_file(variables, is_sourced="source" in scope.via)
     inherits = scope.trace.inheritance.is_exported
     exported = [name for name in variables if "allexport" in state.options or inherits(name)]
     state = state.assign(variables)

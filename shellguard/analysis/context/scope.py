@@ -234,7 +234,11 @@ class Scope(Struct):
         return stored if isinstance(stored, str) else marks.UNKNOWN
 
     def record(self, invocation: Invocation, state: State) -> Call:
-        origin = None if self.file is None else Origin(self.file, self.line)
+        origin = None
+        if self.file is not None:
+            origin = Origin(
+                self.file, self.line, not self.expanding.isdisjoint(self.trace.files.run_downloads)
+            )
         call = Call(invocation, self.cwd(state), self.source, self.via, self.host, origin)
         call.branch, call.after, call.absent = self.branch, self.after, state.absent
         if self.stdin is not None:

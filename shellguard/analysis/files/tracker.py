@@ -19,6 +19,7 @@ from shellguard.programs.schema import Action
 from shellguard.workspace import Workspace, paths
 from shellguard.workspace.disk import NoDisk
 from shellguard.workspace.overlay import Cause, Kind, Overlay, Version, View
+from shellguard.workspace.secret_files import is_fixture, lines_on_disk
 from shellguard.workspace.walk import Budget
 
 SOCKETS = ("/dev/tcp/", "/dev/udp/")
@@ -43,6 +44,8 @@ class _Step(NamedTuple):
 class FileTracker:
     """Effects wait until something is asked that they could change, so most lines never pay for them."""
 
+    MOST_SCANNED = 64  # files with ordinary names that one line looks into for secrets
+
     def __init__(self, workspace: Workspace, calls: Sequence[Call]) -> None:
         self._workspace = workspace
         self._calls = calls
@@ -57,13 +60,22 @@ class FileTracker:
         self._retractions = 0
         self._fresh_names: dict[str, bool] = {}
         self._pipes = 0
+        self._scanned: dict[str, list[int] | None] = {}
+        self._downloads: set[str] = set()
+        self.marked: set[str] = set()  # files that earlier lines made from a secret
+        self.run_downloads: set[str] = set()  # the paths by which the line runs an earlier line's download
         # For each pattern that a `find` has given out, the tests of each branch that leads to it.
         self.find_tests: dict[str, list[tuple[FileTest, ...]]] = defaultdict(list)
 
     def remember(self, marked: Mapping[str, str]) -> None:
         """Takes in which files hold a secret or a download from before the line, by their resolved paths."""
         for path, mark in marked.items():
+            if mark == marks.DOWNLOADED:  # it is on the disk by now, so it can be read
+                self._downloads.add(path)
+                continue
             self._overlay("here").add(Kind.ADDITION, path, mark, Cause())
+            if mark == marks.SECRET:
+                self.marked.add(path)
 
     def note(self, call: Call, effect: Effect, product: str, always_runs: bool) -> None:
         """`product` is what the command writes."""
@@ -200,7 +212,7 @@ class FileTracker:
         for target in locate(view, path):
             if view.is_changed(target.path):
                 origin, text, _ = view.versions(target.path)[0]
-                return text if origin is None else made_from(self._unread(origin), text)
+                return text if origin is None else made_from(self._unread(host, origin), text)
         return None
 
     def content(self, host: Host, path: str) -> str:
@@ -210,33 +222,72 @@ class FileTracker:
         if path == "/dev/null":
             return ""
         if (view := self._now(host)) is None:
-            return self._unread(path)
+            return self._unread(host, path)
         found = []
         for target in locate(view, path):
             for origin, text, is_exact in view.versions(target.path):
                 if origin == target.path and (not text or view.disk.is_blind or view.disk.exists(origin)):
-                    text = made_from(self._unread(path), self._unread(origin), text)
+                    text = made_from(self._unread(host, path), self._unread(host, origin), text)
                 elif origin not in (None, target.path):
-                    text = made_from(self._unread(origin or ""), text)
+                    text = made_from(self._unread(host, origin or ""), text)
                 elif is_exact:
                     self._relied_on.add((host, target.path))
                 found.append(text if is_exact else made_from(text))
-            found += filter(None, [self._taints_within(view, target.path)])
+            found += filter(None, [self._taints_within(view, host, target.path)])
         return found[0] if len(found) == 1 and not marks.has_opaque(found[0]) else made_from(*found)
 
-    def _unread(self, path: str) -> str:
-        return marks.SECRET if self._workspace.is_secret(path) else marks.UNKNOWN
+    def _unread(self, host: Host, path: str) -> str:
+        """A file that is named like a secret and holds none may be printed, but still not sent."""
+        workspace = self._workspace
+        is_named = workspace.is_secret(path)
+        found = [path] if host == "here" else None
+        if found and marks.has_mark(path):
+            found = None if marks.DESCEND in path else workspace.matches(path, self.MOST_SCANNED)
+        if not found:
+            return marks.SECRET if is_named else marks.UNKNOWN
+        if any(self._lines_on_disk(paths.normalise(one)) != [] for one in found):
+            return marks.SECRET
+        return marks.DERIVED if is_named else marks.UNKNOWN
 
-    def _taints_within(self, view: View, path: str) -> str:
+    def secret_lines(self, path: str) -> list[int] | None:
+        """The indexes of a file's lines that hold a secret now. None: some may, but not which."""
+        if view := self._now("here"):
+            versions = [one for target in locate(view, path) for one in view.versions(target.path)]
+            unchanged = ("", marks.SECRET if path in self.marked else "")
+            if any(
+                origin != view.disk.resolved(path) or text not in unchanged for origin, text, _ in versions
+            ):
+                return None
+        return self._lines_on_disk(path)
+
+    def _lines_on_disk(self, path: str) -> list[int] | None:
+        if path not in self._scanned:
+            workspace, is_marked = self._workspace, path in self.marked
+            is_passed_over = len(self._scanned) > self.MOST_SCANNED or is_fixture(
+                path, workspace.project or "/"
+            )
+            if is_passed_over and not (is_marked or workspace.is_secret(path)):
+                return []
+            self._scanned[path] = lines_on_disk(workspace.disk, path, is_marked)
+        return self._scanned[path]
+
+    def _taints_within(self, view: View, host: Host, path: str) -> str:
         """A folder, an archive or a wildcard holds what the line has put there."""
         folder = paths.split_at_marks(path)[0] if marks.has_wildcard(path) else path
         return taints(
-            self._unread(change.value) if change.kind in (Kind.ARRIVAL, Kind.LINK) else change.value
+            self._unread(host, change.value) if change.kind in (Kind.ARRIVAL, Kind.LINK) else change.value
             for change in view.added_below(folder)
         )
 
     def texts(self, host: Host, path: str) -> list[Text]:
         """The code that a file may hold when it is run, by which way the line went. The latest is last."""
+        texts = self._possible_texts(host, path)
+        on_disk = (self._workspace.disk.resolved(text.disk_path) for text in texts if text.disk_path)
+        if self._downloads and not self._downloads.isdisjoint(on_disk):
+            self.run_downloads.add(path)
+        return texts
+
+    def _possible_texts(self, host: Host, path: str) -> list[Text]:
         if (view := self._now(host)) is None:
             return self._on_disk(host, path)
         versions = [one for target in locate(view, path) for one in view.versions(target.path)]
@@ -248,10 +299,8 @@ class FileTracker:
         origin, text, _ = version
         if origin is None:
             return [Text(text, is_from_line=True)]
-        if not text:
+        if text in ("", marks.SECRET, marks.DERIVED):
             return self._on_disk(host, origin)
-        if text in (marks.SECRET, marks.DERIVED):  # no secret file is opened
-            return []
         if view.disk.is_blind or marks.has_mark(origin) or view.disk.exists(origin):
             text = f"{marks.GENERATED}\n{text}"
         return [*self._on_disk(host, origin), Text(text, is_from_line=True)]
