@@ -7,3 +7,7 @@ class UserError(Exception):
 
 class CallerGone(Exception):
     """Nobody waits for the reply any more."""
+
+
+class TooLarge(Exception):
+    """A line is past a limit. Its text is the sentence for the user, and quotes nothing from the line."""

@@ -2,6 +2,7 @@
 
 from shellguard import marks
 from shellguard.analysis.calls import Call, Origin
+from shellguard.errors import TooLarge
 from shellguard.judge.interface import Estimate
 from shellguard.policy.decision import Finding, Status
 from shellguard.policy.schema import Rule
@@ -29,6 +30,8 @@ OWN_WORK = Rule(
 
 
 def fault(error: Exception) -> Verdict:
+    if isinstance(error, TooLarge):
+        return unread(str(error))
     # Only its type: the message could quote a live value.
     return Verdict(
         Outcome.ASK, Stage.SYNTAX, None, f"shellguard failed while checking it ({type(error).__name__})."

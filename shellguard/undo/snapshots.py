@@ -22,6 +22,7 @@ from shellguard.workspace import Workspace
 from shellguard.workspace.git_process import GitUnreadable
 from shellguard.workspace.kinds import PathKinds
 from shellguard.workspace.watcher import WATCHERS
+from shellguard.workspace.worktrees import git_folders
 
 _MOST_CHANGES = 500  # past this, git is asked which of them are only copies
 _GIT_FILES = ("index", "HEAD", "logs/HEAD")
@@ -236,14 +237,7 @@ def _key(item: Item) -> tuple[str, str]:
 
 def _git_files(root: str) -> list[str]:
     """Those that change with the index, a branch or a stash. None where there is no repository."""
-    own = f"{root}/.git"
-    if not os.path.lexists(own):
+    if not os.path.lexists(f"{root}/.git"):
         return []
-    own = _pointed_to(own) or own
-    shared = _pointed_to(f"{own}/commondir") or own
+    own, shared = git_folders(root)
     return [*(f"{own}/{name}" for name in _GIT_FILES), *(f"{shared}/{name}" for name in _SHARED_GIT_FILES)]
-
-
-def _pointed_to(pointer: str) -> str | None:
-    text = Workspace("/", {}).read_text(pointer)
-    return text and os.path.join(os.path.dirname(pointer), text.removeprefix("gitdir: ").strip())

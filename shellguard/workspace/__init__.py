@@ -1,5 +1,5 @@
 """Read-only facts about files and git."""
 
-from shellguard.workspace.surroundings import Workspace
+from shellguard.workspace.workspace import Workspace
 
 __all__ = ["Workspace"]

@@ -7,7 +7,7 @@ from propcache import cached_property
 from shellguard import locations
 from shellguard.workspace import paths
 from shellguard.workspace.places import listed
-from shellguard.workspace.surroundings import Workspace
+from shellguard.workspace.workspace import Workspace
 
 _INSTALLED = tuple(
     f"{path.resolve()}/" for path in (locations.SHIPPED.parent, locations.RULES, locations.HOOKS)

@@ -9,8 +9,9 @@ from shellguard.workspace import paths
 from shellguard.workspace.places import listed
 from shellguard.workspace.protection import Globs
 from shellguard.workspace.regenerable import Regenerable
-from shellguard.workspace.surroundings import Workspace
 from shellguard.workspace.walk import Budget, Walk
+from shellguard.workspace.workspace import Workspace
+from shellguard.workspace.worktrees import git_folders, pointed_at
 
 
 class PathKinds:
@@ -29,11 +30,10 @@ class PathKinds:
     @cached_property
     def _git_folders(self) -> list[str]:
         """The project's `.git`, and the one that keeps its history if it is a linked work tree."""
-        if self._workspace.project is None:
+        if (project := self._workspace.project) is None:
             return []
-        own = f"{self._workspace.project}/.git"
-        private = self._follow(own) or own
-        return [own, self._follow(f"{private}/commondir") or private]
+        own = f"{project}/.git"
+        return [own, git_folders(project)[1] if self._disk.is_file(own) else own]
 
     @cached_property
     def project_roots(self) -> list[str]:
@@ -41,15 +41,8 @@ class PathKinds:
         found: list[str | None] = list(self._git_folders)
         for common in self._git_folders[1:]:
             pointers = Walk(self._disk, Budget()).select(f"{common}/worktrees/{marks.STAR}/gitdir")
-            found += map(self._follow, pointers)
+            found += map(pointed_at, pointers)
         return list(dict.fromkeys(os.path.dirname(path) for path in found if path and path.endswith("/.git")))
-
-    def _follow(self, pointer: str) -> str | None:
-        text = self._workspace.read_text(pointer)
-        if not text:
-            return None
-        leads_to = text.removeprefix("gitdir: ").strip()
-        return self._disk.resolved(os.path.join(os.path.dirname(pointer), leads_to))
 
     def in_project(self, path: str) -> bool:
         return any(paths.is_within(path, root) for root in self.project_roots)

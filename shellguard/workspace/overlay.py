@@ -17,6 +17,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from shellguard import marks
+from shellguard.errors import TooLarge
 from shellguard.workspace import paths
 from shellguard.workspace.disk import Disk
 from shellguard.workspace.walk import Walk
@@ -82,7 +83,7 @@ class Overlay:
 
     def add(self, kind: Kind, path: str, value: str, cause: Cause) -> None:
         if self.time >= MOST_CHANGES:
-            raise OverflowError(f"the line changes files more than {MOST_CHANGES:,} times")
+            raise TooLarge(f"It would make more than the limit of {MOST_CHANGES:,} changes to files.")
         change = Change(self.time, kind, path, value, cause)
         self.time += 1
         if kind is Kind.REMOVAL:

@@ -8,7 +8,7 @@ from contextlib import suppress
 from shellguard.workspace import paths, places
 from shellguard.workspace.git_process import GitUnreadable
 from shellguard.workspace.places import listed
-from shellguard.workspace.surroundings import Workspace
+from shellguard.workspace.workspace import Workspace
 
 # The search for repositories starts at the top, where tools and people put them.
 MOST_FOLDERS_SEARCHED = 500

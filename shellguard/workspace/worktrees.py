@@ -1,23 +1,31 @@
-"""Finds the main work tree of a linked one, from the files that git keeps for it."""
+"""How linked work trees and submodules point to their history, from the files that git keeps for that."""
 
 import os
 from pathlib import Path
 
 
+def pointed_at(pointer: str) -> str | None:
+    """The resolved path in a `.git`, `gitdir` or `commondir` file."""
+    try:
+        text = os.fsdecode(Path(pointer).read_bytes()) if os.path.isfile(pointer) else ""
+        path = os.path.join(os.path.dirname(pointer), text.removeprefix("gitdir: ").strip())
+        return os.path.realpath(path) if text else None
+    except (OSError, ValueError):
+        return None
+
+
+def git_folders(root: str) -> tuple[str, str]:
+    """The work tree's own git folder, and the one that it shares with the repository's other work trees."""
+    own = pointed_at(f"{root}/.git")
+    if own is None:
+        return f"{root}/.git", f"{root}/.git"
+    return own, pointed_at(f"{own}/commondir") or own
+
+
 def main_work_tree(root: str) -> str:
     """The root itself, unless its repository lists it as a linked work tree."""
-    try:
-        private = _pointed_at(Path(root, ".git"))
-        is_listed = _pointed_at(private / "gitdir") == Path(root, ".git").resolve()
-        common = _pointed_at(private / "commondir")
-    except (OSError, ValueError):
+    own, shared = git_folders(root)
+    is_listed = pointed_at(f"{own}/gitdir") == os.path.realpath(f"{root}/.git")
+    if not (is_listed and os.path.dirname(own) == f"{shared}/worktrees"):
         return root
-    if not (is_listed and private.parent == common / "worktrees"):
-        return root
-    return str(common.parent if common.name == ".git" else common)
-
-
-def _pointed_at(pointer: Path) -> Path:
-    if not pointer.is_file():
-        raise FileNotFoundError(pointer)
-    return (pointer.parent / os.fsdecode(pointer.read_bytes()).removeprefix("gitdir: ").strip()).resolve()
+    return shared.removesuffix("/.git")

@@ -133,4 +133,4 @@ def test_products_say_where_secrets_and_downloads_end_up(guard, project):
 def test_copies_that_multiply_are_followed_only_so_far(verdict_of, monkeypatch):
     monkeypatch.setattr("shellguard.workspace.overlay.MOST_CHANGES", 500)
     line = "".join(f"cp -r data src/{number}; cp -r src data/{number}; " for number in range(30))
-    assert verdict_of(line).verdict == "ask"
+    assert "limit of 500 changes" in verdict_of(line).reason

@@ -1,4 +1,4 @@
-"""What surrounds one request: its home, temp and project folders, and the files there."""
+"""Where one request runs: its home, temp and project folders, and the files there."""
 
 import os
 from collections.abc import Mapping, Sequence

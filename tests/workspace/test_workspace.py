@@ -4,7 +4,7 @@ import pytest
 
 from shellguard import marks
 from shellguard.workspace import Workspace
-from shellguard.workspace.surroundings import MAX_TEXT_BYTES
+from shellguard.workspace.workspace import MAX_TEXT_BYTES
 from tests.conftest import git, write_files
 
 
