@@ -13,6 +13,7 @@ from shellguard.programs.find_tests import may_pass_any
 from shellguard.programs.schema import Action
 from shellguard.workspace import paths, places
 from shellguard.workspace.places import listed
+from shellguard.workspace.walk import Walk
 
 _NOT_SPARING_THEIR_SOURCE = (">", "dd", "ln")  # cp and mv refuse to write a file onto itself
 
@@ -68,7 +69,7 @@ class Destruction:
         if marks.has_wildcard(pattern) and self._needs_no_search(pattern):
             found = sorted(set(self._files.select_added(pattern, search)))
         else:
-            found = self._files.select(pattern, search)
+            found = [*self._files.select(pattern, search), *self._starting_point(pattern, search)]
             sought = [paths.split_at_marks(pattern)[0]] if tests else found
             self.finds_nothing = not any(search.exists(path) or self._files.exists(path) for path in sought)
         for path in self._followed(found) if marks.has_wildcard(pattern) else found:
@@ -80,6 +81,14 @@ class Destruction:
         if not search.complete:
             self.is_complete = False
             self.partly_hit.append(paths.split_at_marks(pattern)[0])
+
+    def _starting_point(self, pattern: str, search: Walk) -> list[str]:
+        """`find` tests that too. A folder matters only where the tests may spare what is in it."""
+        start, rest = paths.split_at_marks(pattern)
+        if not (search.accepts or (marks.DESCEND in rest and not self._disk.is_folder(start))):
+            return []
+        is_named = paths.may_stand_for(rest[-1], os.path.basename(start)) and self._disk.has_entry(start)
+        return list(filter(search.accepts, [start])) if is_named else []
 
     def _followed(self, matches: list[str]) -> list[str]:
         follows = follows_link(self._location.call, self._location.effect)

@@ -90,6 +90,9 @@ def test_find_counts_only_the_files_that_pass_its_tests(project, home, misjudged
         "touch -t 200001010000 logs/new.csv; find logs -mtime +30 -delete": TREE,
         "find old -name '*.csv' -mtime +30 -exec mv {} logs ';' && rm -rf old": TREE,
     })  # fmt: skip
+    os.utime(project / "logs", (0, 0))
+    starts = {"find logs -mtime +30 -exec rm -rf {} +": TREE, "find logs -mtime +30 -delete": None}
+    assert not misjudged(starts | {"find logs/new.csv -delete": TREE})
     assert verdict_of("find old -mtime +30 -delete").reason.endswith("1 exists nowhere else: old/a.csv.")
 
 
