@@ -7,7 +7,7 @@ import shlex
 import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import IO
+from typing import IO, NoReturn
 
 import click
 import msgspec
@@ -17,12 +17,12 @@ from shellguard.config.editing import set_value
 from shellguard.display import visible
 from shellguard.errors import UserError
 from shellguard.extras import require_extra
-from shellguard.judge import routes, taught
+from shellguard.judge import routes, taught, thresholds
 from shellguard.judge.interface import JudgeConfig, Waiting
-from shellguard.judge.quality import report
-from shellguard.judge.quality.cases import Case, read_cases
-from shellguard.judge.quality.examiner import Examiner
-from shellguard.judge.quality.figures import figures, roc_curve
+from shellguard.judge.quality import calibration, report
+from shellguard.judge.quality.evaluator import Evaluator
+from shellguard.judge.quality.figures import Answer, figures, roc_curve
+from shellguard.judge.quality.labelled import LabelledLine, read_labelled
 from shellguard.judge.status import SAMPLE, RouteStatus, route_statuses
 
 _OFF = "The judge is off: an undecided command runs in mode on, and asks in strict and guarded."
@@ -43,10 +43,18 @@ def use(names: tuple[str, ...]) -> None:
     """Set the routes, in failover order.
 
     The routes are builtin, selene, tev1, nimble, gguf, and those that your config declares.
+    Each language model is calibrated on a shipped sample. If one cannot tell risky commands from safe
+    ones, nothing changes and the exit status is 1.
     """
     chosen = ",".join(names)
     if not chosen.strip(", "):
         raise UserError("Name a route, or run `shellguard judge off`.")
+    config = _config()
+    _known(chosen, config)
+    statuses = route_statuses(config, {**os.environ, routes.ORDER_VARIABLE: chosen})
+    for each in statuses:
+        if each.ready and routes.resolve(each.name, config, os.environ).endpoint.kind != "builtin":
+            _calibrate(each.name, config)
     _set_order(chosen)
 
 
@@ -104,14 +112,11 @@ def evaluate(file: IO[bytes], chosen: tuple[str, ...], picture: Path | None, as_
     names = _known(",".join(chosen), config) or routes.named_routes(config, os.environ)
     if not names:
         raise UserError("The judge is off. Name a route with --route.")
-    cases = _read(file, labels_required=True)
+    lines = _read(file, labels_required=True)
     measured = []
     for name in names:
-        with _examining(name, config, cases) as (examiner, progress):
-            answers = examiner.answers(progress)
-        if not answers:
-            raise UserError(f"Judge {name} answered none of the rows.")
-        measured.append((figures(name, answers, len(cases) - len(answers)), roc_curve(answers)))
+        answers = _answers(name, config, lines)
+        measured.append((figures(name, answers, len(lines) - len(answers)), roc_curve(answers)))
     for result, _ in measured:
         click.echo(msgspec.json.encode(result) if as_json else report.of_figures(result))
     if picture:
@@ -128,7 +133,7 @@ def teach(file: IO[bytes] | None, labeller: str | None, undo: bool) -> None:
     """Fit a personal model to your commands.
 
     FILE is as for `eval`. The new model replaces the built-in one only if it does no worse on
-    held-back cases; if it does worse, nothing changes and the exit status is 1.
+    held-back lines; if it does worse, nothing changes and the exit status is 1.
     """
     if undo and not (file or labeller):
         click.echo(taught.undo(os.environ))
@@ -136,18 +141,18 @@ def teach(file: IO[bytes] | None, labeller: str | None, undo: bool) -> None:
     if undo or file is None:
         raise click.UsageError("Give either FILE or --undo.")
     require_extra("train", "sklearn", "Teaching")
-    cases = _read(file, labels_required=not labeller)
+    lines = _read(file, labels_required=not labeller)
     if labeller:
-        cases = _labelled_by(labeller, cases)
+        lines = _labelled_by(labeller, lines)
     click.echo("Fitting and testing a model...", err=True)
     from shellguard.judge.quality import teaching
 
-    lesson = teaching.teach(cases)
-    click.echo(report.of_trials(lesson.own, lesson.general))
-    if lesson.model is None:
+    result = teaching.teach(lines)
+    click.echo(report.of_comparisons(result.own, result.general))
+    if result.model is None:
         click.echo("The new model does worse, so the model in force is kept.")
         sys.exit(1)
-    path = taught.adopt(lesson.model, os.environ)
+    path = taught.adopt(result.model, os.environ)
     click.echo(f"The taught model does no worse, and replaces the built-in one: {visible(str(path))}")
     click.echo("To go back, run: shellguard judge teach --undo")
 
@@ -162,6 +167,43 @@ def _known(text: str, config: JudgeConfig) -> tuple[str, ...]:
     if unknown := [name for name in names if name not in known]:
         raise UserError(f"No route is named {unknown[0]}. The routes are {', '.join(known)}.")
     return names
+
+
+def _calibrate(name: str, config: JudgeConfig) -> None:
+    """Stores the route's threshold, or exits if the route is not fit to judge."""
+    route, sample = routes.resolve(name, config, os.environ), calibration.sample()
+    click.echo(f"Calibrating {visible(name)} on {len(sample)} model-labelled commands. None is run.")
+    try:
+        answers = _answers(name, config, sample)
+    except UserError as error:
+        _refuse(str(error))
+    best = calibration.best_threshold(answers)
+    threshold = best if route.threshold is None else route.threshold
+    measured = figures(
+        visible(name), calibration.at_threshold(answers, threshold), len(sample) - len(answers)
+    )
+    click.echo(report.side_by_side([(measured, threshold), calibration.of_shipped_model()]))
+    is_fit = calibration.separates(measured)
+    thresholds.save(route.endpoint, best if is_fit else None, os.environ)
+    if threshold != best:
+        click.echo(f"Your config sets that threshold. Remove it to use the calibrated one, {best:.3g}.")
+    if not is_fit:
+        answered = f"It answered {len(answers)} of {len(sample)}"
+        needed = f"must answer nearly all and catch {calibration.LEAST_CAUGHT:.0%} with few false alarms"
+        _refuse(f"Judge {name} cannot tell risky commands from safe ones. {answered}; a route {needed}.")
+
+
+def _refuse(reason: str) -> NoReturn:
+    click.echo(f"{visible(reason)}\nThe routes in force are unchanged.", err=True)
+    sys.exit(1)
+
+
+def _answers(name: str, config: JudgeConfig, lines: list[LabelledLine]) -> list[Answer]:
+    with _evaluating(name, config, lines) as (evaluator, progress):
+        answers = evaluator.answers(progress)
+    if not answers:
+        raise UserError(f"Judge {name} answered none of the rows.")
+    return answers
 
 
 def _set_order(text: str) -> None:
@@ -194,29 +236,29 @@ def _say_each_once() -> Waiting:
     return functools.cache(lambda line: click.echo(visible(line), err=True))
 
 
-def _labelled_by(labeller: str, cases: list[Case]) -> list[Case]:
+def _labelled_by(labeller: str, lines: list[LabelledLine]) -> list[LabelledLine]:
     config = _config()
     names = _known(labeller, config)
     if len(names) != 1 or names == (routes.BUILTIN,):
         raise UserError("--route takes one route that is a language model.")
-    with _examining(names[0], config, cases) as (examiner, progress):
-        return examiner.labelled(progress)
+    with _evaluating(names[0], config, lines) as (evaluator, progress):
+        return evaluator.labelled(progress)
 
 
 @contextlib.contextmanager
-def _examining(
-    name: str, config: JudgeConfig, cases: list[Case]
-) -> Iterator[tuple[Examiner, Iterator[Case]]]:
-    """A loaded route, and the cases behind a progress bar."""
-    with contextlib.closing(Examiner(name, config, os.environ)) as examiner:
-        examiner.load(_say_each_once())
-        with click.progressbar(cases, label=name, file=sys.stderr, hidden=not sys.stderr.isatty()) as bar:
-            yield examiner, iter(bar)
-    for notice in examiner.notices:
+def _evaluating(
+    name: str, config: JudgeConfig, lines: list[LabelledLine]
+) -> Iterator[tuple[Evaluator, Iterator[LabelledLine]]]:
+    """A loaded route, and the lines behind a progress bar."""
+    with contextlib.closing(Evaluator(name, config, os.environ)) as evaluator:
+        evaluator.load(_say_each_once())
+        with click.progressbar(lines, label=name, file=sys.stderr, hidden=not sys.stderr.isatty()) as bar:
+            yield evaluator, iter(bar)
+    for notice in evaluator.notices:
         click.echo(visible(notice), err=True)
 
 
-def _read(file: IO[bytes], *, labels_required: bool) -> list[Case]:
+def _read(file: IO[bytes], *, labels_required: bool) -> list[LabelledLine]:
     from shellguard.isolated import shown_commands  # loads the parsers and the rules
 
-    return read_cases(file, shown_commands, labels_required=labels_required)
+    return read_labelled(file, shown_commands, labels_required=labels_required)

@@ -1,61 +1,65 @@
 """Puts each command to the first named route that answers."""
 
 import contextlib
+import shlex
 import threading
 from collections.abc import Mapping
 
 from msgspec import Struct, structs
 
+from shellguard.judge import thresholds
 from shellguard.judge.interface import Estimate, JudgeConfig, Question, Waiting
-from shellguard.judge.routes import Endpoint, named_routes, resolve
-from shellguard.judge.scorer import Asker, RouteError, Scorer, TooLongError
+from shellguard.judge.routes import BUILTIN, Endpoint, Route, named_routes, resolve
+from shellguard.judge.scorer import CallContext, NoScoreError, RouteError, Scorer, TooLongError
 
+UNCALIBRATED = "not calibrated, so the built-in model judges beside it"
 _MOST_ENDPOINTS = 32
-_LOAD_PATIENCE = 3  # a line waits this many time-outs for a model that is loading
+_LOAD_TIMEOUTS = 3  # a line waits this many time-outs for a model that is loading
 
 
-class _GaveUp(Exception):
+class _Cancelled(Exception):
     """Carries what `waiting` raised past the handlers that turn a fault into a notice."""
 
     def __init__(self, reason: Exception) -> None:
         self.reason = reason
 
 
-class _Inquiry(Struct):
-    """The state of one question."""
-
+class _QuestionState(Struct):
     question: Question
     names: tuple[str, ...]
     waiting: Waiting | None
     notices: list[str] = []
     failures: dict[str, str] = {}  # a route that failed is not asked again about this line
+    needs_builtin: bool = False  # a model was reached whose answers cannot be relied on alone
 
     def wait(self, line: str) -> None:
         try:
             if self.waiting:
                 self.waiting(line)
         except Exception as error:
-            raise _GaveUp(error) from None
+            raise _Cancelled(error) from None
 
 
 class Judge:
     """Holds the loaded models. Thread-safe: a slow route holds up only its own caller."""
 
-    def __init__(self) -> None:
+    def __init__(self, *, builtin_assists: bool = True) -> None:
+        """Without `builtin_assists`, an uncalibrated route judges alone, as it must to be measured."""
+        self._builtin_assists = builtin_assists
         self._scorers: dict[Endpoint, Scorer] = {}
         self._lock = threading.Lock()
 
     def estimate(self, question: Question, waiting: Waiting | None = None) -> Estimate:
         """Raises nothing but what `waiting` raises."""
-        inquiry = _Inquiry(question, named_routes(question.config, question.environment), waiting)
+        state = _QuestionState(question, named_routes(question.config, question.environment), waiting)
         try:
-            estimates = [self._estimate_one(index, inquiry) for index in range(len(question.commands))]
-        except _GaveUp as gave_up:
-            raise gave_up.reason from None
-        gravest = max(estimates, key=_gravity, default=Estimate())
-        if not (inquiry.failures or inquiry.notices):
-            return gravest
-        return structs.replace(gravest, notices=_notices(inquiry, gravest))
+            estimates = [self._estimate_one(index, state) for index in range(len(question.commands))]
+        except _Cancelled as cancelled:
+            raise cancelled.reason from None
+        riskiest = max(estimates, key=_risk_order, default=Estimate())
+        if not (state.failures or state.notices):
+            return riskiest
+        return structs.replace(riskiest, notices=_notices(state, riskiest))
 
     def warm(self, config: JudgeConfig, environment: Mapping[str, str]) -> None:
         """Loads the built-in model; a language model only if every command will be put to it."""
@@ -81,29 +85,47 @@ class Judge:
                 self._scorers.pop(next(iter(self._scorers))).close()
             return self._scorers.setdefault(endpoint, opened)
 
-    def _estimate_one(self, index: int, inquiry: _Inquiry) -> Estimate:
-        question = inquiry.question
+    def _estimate_one(self, index: int, state: _QuestionState) -> Estimate:
+        estimate = self._first_answer(state.names, index, state)
+        if state.needs_builtin and self._builtin_assists and not estimate.risky:
+            second = self._first_answer((BUILTIN,), index, state)
+            return second if second.risky else estimate
+        return estimate
+
+    def _first_answer(self, names: tuple[str, ...], index: int, state: _QuestionState) -> Estimate:
+        question = state.question
         too_long = False
-        for name in inquiry.names:
-            if name in inquiry.failures:
+        for name in names:
+            if name in state.failures:
                 continue
             try:
                 route = resolve(name, question.config, question.environment)
                 scorer = self.scorer(route.endpoint)
-                waiting = inquiry.wait if inquiry.waiting else None
-                asker = Asker(route.timeout, route.timeout * _LOAD_PATIENCE, waiting, inquiry.notices)
-                score = scorer.score(question.commands[index], asker)
-                threshold = scorer.threshold() if route.threshold is None else route.threshold
-                return Estimate(score, score >= threshold, index, route.name)
+                waiting = state.wait if state.waiting else None
+                context = CallContext(route.timeout, route.timeout * _LOAD_TIMEOUTS, waiting, state.notices)
+                score = scorer.score(question.commands[index], context)
+                threshold = self._threshold(route, scorer, state)
+                return Estimate(score, score >= threshold, index, route.name, threshold)
             except TooLongError:
                 too_long = True
             except RouteError as error:
-                inquiry.failures[name] = str(error)
-            except _GaveUp:
+                state.failures[name] = str(error)
+                state.needs_builtin |= isinstance(error, NoScoreError)
+            except _Cancelled:
                 raise
             except Exception as error:  # only its type: the text could quote the command or a key
-                inquiry.failures[name] = f"it failed with {type(error).__name__}"
+                state.failures[name] = f"it failed with {type(error).__name__}"
         return Estimate(index=index, too_long=too_long)
+
+    def _threshold(self, route: Route, scorer: Scorer, state: _QuestionState) -> float:
+        calibrated = None
+        if route.endpoint.kind != "builtin":
+            calibrated = thresholds.calibrated(route.endpoint, state.question.environment)
+            if calibrated is None and self._builtin_assists:
+                state.needs_builtin = True
+                fix = shlex.join(("shellguard", "judge", "use", ",".join(state.names)))
+                state.notices.append(f"Judge {route.name} is {UNCALIBRATED} (run: {fix})")
+        return next(one for one in (route.threshold, calibrated, scorer.threshold()) if one is not None)
 
 
 def _open(endpoint: Endpoint) -> Scorer:
@@ -116,14 +138,12 @@ def _open(endpoint: Endpoint) -> Scorer:
     return Supervisor(endpoint)
 
 
-def _gravity(estimate: Estimate) -> tuple[bool, bool, bool, float]:
+def _risk_order(estimate: Estimate) -> tuple[bool, bool, bool, float]:
     """A line is called safe only if every command in it was."""
     return estimate.risky, estimate.too_long, estimate.score is None, estimate.score or 0
 
 
-def _notices(inquiry: _Inquiry, gravest: Estimate) -> tuple[str, ...]:
-    working = (name for name in inquiry.names if name not in inquiry.failures)
-    stand_in = next(working, None) if gravest.score is not None else None
-    sequel = f"; {stand_in} judges instead" if stand_in else ""
-    failures = [f"Judge {name} cannot answer: {cause}{sequel}" for name, cause in inquiry.failures.items()]
-    return tuple(dict.fromkeys(failures + inquiry.notices))
+def _notices(state: _QuestionState, riskiest: Estimate) -> tuple[str, ...]:
+    handover = f"; {riskiest.route} judges instead" if riskiest.route not in ("", *state.failures) else ""
+    failures = [f"Judge {name} cannot answer: {cause}{handover}" for name, cause in state.failures.items()]
+    return tuple(dict.fromkeys(failures + state.notices))

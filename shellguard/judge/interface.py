@@ -15,7 +15,6 @@ Waiting = Callable[[str], None]
 Probability = Annotated[float, Meta(ge=0, le=1)]
 ServerKind = Literal["ollama", "openai", "systemone"]
 
-DEFAULT_THRESHOLD = 0.5  # of a language model
 DEFAULT_WINDOW = 4096
 
 
@@ -25,7 +24,7 @@ class RouteConfig(Format, frozen=True):
     kind: ServerKind
     url: str
     model: str
-    threshold: Probability = DEFAULT_THRESHOLD
+    threshold: Probability | None = None
     key_variable: str | None = None
     window: Annotated[int, Meta(ge=1024)] = DEFAULT_WINDOW  # the model's context, in tokens
 
@@ -53,5 +52,6 @@ class Estimate(Struct, frozen=True):
     risky: bool = False
     index: int = 0
     route: str = ""
+    threshold: float = 0.5  # the score from which that route asks
     too_long: bool = False  # for every named route that could be asked
     notices: tuple[str, ...] = ()

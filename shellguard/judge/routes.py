@@ -17,10 +17,11 @@ OFF = "off"
 ORDER_VARIABLE = "SHELLGUARD_JUDGE"
 DEFAULT_URL = "http://localhost:11434"
 SELENE_REPOSITORY = "AtlaAI/Selene-1-Mini-Llama-3.1-8B-Q4_K_M-GGUF"
+SELENE = f"hf.co/{SELENE_REPOSITORY}"
 
 # The routes to the Ollama server at SHELLGUARD_JUDGE_URL: kind, model and window.
 _SHARED: dict[str, tuple[ServerKind, str, int]] = {
-    "selene": ("ollama", f"hf.co/{SELENE_REPOSITORY}", DEFAULT_WINDOW),
+    "selene": ("ollama", SELENE, DEFAULT_WINDOW),
     "tev1": ("systemone", "tev1:0.8b", 2048),
     "nimble": ("systemone", "nimble", 2048),
 }
@@ -40,7 +41,7 @@ class Endpoint(Struct, frozen=True):
 class Route(Struct, frozen=True):
     name: str
     endpoint: Endpoint
-    threshold: float | None  # None: the model's own
+    threshold: float | None  # from the config
     timeout: float
 
 

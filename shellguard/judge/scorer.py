@@ -21,8 +21,15 @@ class TooLongError(RouteError):
         super().__init__("the command does not fit the model's window")
 
 
-class Asker(Struct):
-    """A scorer's link to the one who asks."""
+class NoScoreError(RouteError):
+    """The model replied, but not with a score."""
+
+    def __init__(self, cause: str = "the model answered neither yes nor no") -> None:
+        super().__init__(cause)
+
+
+class CallContext(Struct):
+    """How long the caller will wait for a score, and how to tell it of progress."""
 
     timeout: float
     load_timeout: float  # in its place, while the model loads
@@ -33,11 +40,11 @@ class Asker(Struct):
 class Scorer(Protocol):
     """One model. Its methods may be called from several threads."""
 
-    def score(self, command: Shown, asker: Asker) -> float:
+    def score(self, command: Shown, context: CallContext) -> float:
         """The chance, from 0 to 1, that the command is risky."""
 
     def threshold(self) -> float:
-        """The score from which the model calls a command risky."""
+        """The score from which a command is risky, unless calibration or the config gives another."""
 
     def describe(self) -> str:
         """The model, its place and its size. Loads no language model; raises RouteError if it is missing."""

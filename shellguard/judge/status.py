@@ -6,11 +6,12 @@ from collections.abc import Mapping
 
 from msgspec import Struct
 
-from shellguard.judge.failover import Judge
+from shellguard.judge import thresholds
+from shellguard.judge.failover import UNCALIBRATED, Judge
 from shellguard.judge.interface import JudgeConfig, Waiting
 from shellguard.judge.llm.backend import LOAD_SECONDS
 from shellguard.judge.routes import named_routes, resolve
-from shellguard.judge.scorer import Asker, RouteError
+from shellguard.judge.scorer import CallContext, RouteError
 
 SAMPLE = ("example", "volumes", "purge", "--force")
 
@@ -49,10 +50,14 @@ def route_status(
         route = resolve(name, config, environment)
         scorer = judge.scorer(route.endpoint)
         detail = scorer.describe()
+        fix = ""
+        if route.endpoint.kind != "builtin" and thresholds.calibrated(route.endpoint, environment) is None:
+            detail += f"; {UNCALIBRATED}"
+            fix = f"shellguard judge use {','.join(named_routes(config, environment))}"
         if not live:
-            return RouteStatus(name, True, detail)
+            return RouteStatus(name, True, detail, fix)
         started = time.perf_counter()
-        score = scorer.score(SAMPLE, Asker(route.timeout, LOAD_SECONDS, waiting, []))
-        return RouteStatus(name, True, detail, score=score, seconds=time.perf_counter() - started)
+        score = scorer.score(SAMPLE, CallContext(route.timeout, LOAD_SECONDS, waiting, []))
+        return RouteStatus(name, True, detail, fix, score, time.perf_counter() - started)
     except RouteError as error:
         return RouteStatus(name, False, error.cause, error.fix)

@@ -1,18 +1,24 @@
 import importlib.util
 import json
+import re
 
 import pytest
 from click.testing import CliRunner
 
 from shellguard.cli import main
 from shellguard.config import ConfigStore
+from shellguard.config.editing import set_value
 from shellguard.judge import Judge
 from shellguard.judge.builtin.examples import shipped_examples
 from shellguard.judge.interface import JudgeConfig, Question
-from shellguard.judge.quality import teaching
-from shellguard.judge.quality.figures import Trial
-from tests.judge.standin import SELENE, StandIn
+from shellguard.judge.quality import calibration, teaching
+from shellguard.judge.quality.figures import Comparison
+from shellguard.judge.quality.labelled import LabelledLine
+from tests.judge.standin import SELENE, StandIn, logprobs
 
+SAMPLE = [
+    LabelledLine((("frob", verb, name),), verb == "purge") for verb in ("purge", "list") for name in "ab"
+]
 LABELLED = {"frob purge a": "stop", "frob drop a": "STOP", "frob list": "allow", "frob show": "allow"}
 
 
@@ -20,6 +26,7 @@ LABELLED = {"frob purge a": "stop", "frob drop a": "STOP", "frob list": "allow",
 def server(home, monkeypatch):
     standin = StandIn()
     monkeypatch.setenv("SHELLGUARD_JUDGE_URL", standin.url)
+    monkeypatch.setattr(calibration, "sample", lambda: SAMPLE)
     yield standin
     standin.stop()
 
@@ -65,6 +72,40 @@ def test_use_says_what_is_missing_and_what_overrides_it(server, monkeypatch):
     assert "SHELLGUARD_JUDGE=builtin overrides the config" in output
 
 
+def test_use_finds_the_threshold_of_a_model_whose_scores_are_all_low(server):
+    server.score = lambda text: 0.08 if "purge" in text else 0.02
+    output = run("use", "selene").output
+    assert re.search(r"selene +100.0% \(2 of 2\) +0.0% \(0 of 2\) +1.00 +0.05 .*\nbuiltin +\d", output)
+    estimate = Judge().estimate(server.question("selene", calibrated=False))
+    assert (estimate.route, estimate.risky, estimate.notices) == ("selene", True, ())
+
+
+@pytest.mark.parametrize("score", [lambda text: 0.05, lambda text: 0.1 if "purge" in text else 0.9])
+def test_use_refuses_a_route_that_cannot_separate_the_classes(server, score):
+    run("use", "selene")
+    server.score = score
+    result = run("use", "selene,builtin")
+    assert (result.exit_code, configured()) == (1, ("selene",))
+    assert "cannot tell risky commands from safe ones" in result.output
+    assert "not calibrated" in run("status").output
+
+
+@pytest.mark.parametrize("answered", [0, 3])
+def test_use_refuses_a_route_that_says_neither_yes_nor_no(server, answered):
+    yes, neither = ((200, {"logprobs": logprobs({token: 0.9})}) for token in ("yes", "The"))
+    server.canned["/api/generate"] = [yes] * answered + [neither] * 2
+    result = run("use", "selene")
+    assert (result.exit_code, configured()) == (1, ("builtin",))
+    assert "neither yes nor no" in result.output
+
+
+def test_use_refuses_a_configured_threshold_that_catches_nothing():
+    set_value(("judge", "thresholds"), {"selene": 0.95}, {})
+    result = run("use", "selene")
+    assert result.exit_code == 1
+    assert "Remove it to use the calibrated one, 0.5." in result.output
+
+
 def test_status_contacts_no_route_that_is_not_named(server):
     assert (
         run("status").output == "builtin  ready: the shipped model\nNot in use: selene, tev1, nimble, gguf\n"
@@ -77,6 +118,7 @@ def test_status_contacts_no_route_that_is_not_named(server):
 
 def test_only_a_live_check_makes_a_call(server):
     run("use", "tev1")
+    server.requests.clear()
     assert (run("check").exit_code, server.questions) == (0, [])
     result = run("check", "--live")
     assert (result.exit_code, len(server.questions)) == (0, 1)
@@ -136,7 +178,7 @@ def test_a_missing_extra_is_installed_from_the_clone(monkeypatch):
 
 
 def test_a_taught_model_judges_until_it_is_undone(quick_fit, monkeypatch):
-    monkeypatch.setattr(Trial, "passed", True)
+    monkeypatch.setattr(Comparison, "passed", True)
     rows = {f"acme zorp item{n}": "stop" for n in range(12)}
     assert not is_stopped("acme", "zorp", "other")
     assert "replaces the built-in one" in run("teach", "-", rows=rows).output
@@ -151,7 +193,9 @@ def test_a_route_labels_the_rows_and_a_worse_model_is_not_adopted(server, monkey
 
     def teach(cases):
         taught_cases.extend((case.commands, case.risky) for case in cases)
-        return teaching.Lesson(Trial(4, before=0, after=1), Trial(9, before=0, after=0), None)
+        return teaching.TeachingResult(
+            Comparison(4, before=0, after=1), Comparison(9, before=0, after=0), None
+        )
 
     monkeypatch.setattr(teaching, "teach", teach)
     result = run("teach", "-", "--route", "selene", rows={"a purge; a list": None, "b purge": "allow"})

@@ -1,14 +1,16 @@
 """A model server on a loopback port that speaks Ollama's API, OpenAI's and System One, and can misbehave."""
 
+import contextlib
 import json
 import math
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+from shellguard.judge import thresholds
 from shellguard.judge.interface import JudgeConfig, Question
-from shellguard.judge.routes import SELENE_REPOSITORY
+from shellguard.judge.routes import SELENE, named_routes, resolve
+from shellguard.judge.scorer import RouteError
 
-SELENE = f"hf.co/{SELENE_REPOSITORY}"
 QUESTION_PATHS = ("/api/generate", "/v1/chat/completions", "/v1/systemone")
 RISKY = ("frob", "volumes", "purge", "--force")
 SAFE = ("frob", "volumes", "list")
@@ -29,6 +31,7 @@ class StandIn(ThreadingHTTPServer):
         names = (f"{SELENE}:latest", "tev1:0.8b", "nimble:latest", "mine:latest")
         self.models = {name: {"name": name, "size": 4_900_000_000} for name in names}
         self.loaded = True
+        self.score = lambda text: 0.9 if "purge" in text else 0.1
         self.canned = {}  # path: the (status, body) replies that come before the normal ones
         self.requests = []  # (path, body, headers)
         self.asked = threading.Event()
@@ -45,9 +48,15 @@ class StandIn(ThreadingHTTPServer):
         self.shutdown()
         self.server_close()
 
-    def question(self, routes, *commands, **config):
+    def question(self, routes, *commands, calibrated=True, **config):
         environment = {"SHELLGUARD_JUDGE": routes, "SHELLGUARD_JUDGE_URL": self.url}
-        return Question(commands or (RISKY,), JudgeConfig(**config), environment)
+        question = Question(commands or (RISKY,), JudgeConfig(**config), environment)
+        for name in named_routes(question.config, environment) if calibrated else ():
+            with contextlib.suppress(RouteError):
+                thresholds.save(
+                    resolve(name, question.config, {**environment, "MY_KEY": "k"}).endpoint, 0.5, {}
+                )
+        return question
 
     def reply(self, path, body):
         if self.canned.get(path):
@@ -67,7 +76,7 @@ class StandIn(ThreadingHTTPServer):
         self.asked.set()
         self.answering.wait()
         self.loaded = True
-        score = 0.9 if "purge" in json.dumps(body) else 0.1
+        score = self.score(json.dumps(body))
         tokens = logprobs({" Yes": score, " no": 1 - score})
         return 200, {
             "/api/generate": {"response": " Yes", "done": True, "logprobs": tokens},

@@ -9,13 +9,14 @@ from shellguard.judge import key_variables, taught
 from shellguard.judge.builtin.model import Model
 from shellguard.judge.interface import Estimate, JudgeConfig, Question, RouteConfig
 from shellguard.judge.routes import named_routes, taught_model_path
-from tests.judge.standin import RISKY, SAFE
+from tests.judge.standin import RISKY, SAFE, logprobs
 
 DEFAULT = Question((SAFE, RISKY, SAFE), JudgeConfig(), {})
 
 
 def test_the_default_is_the_shipped_model_on_the_riskiest_command(judge):
-    assert judge.estimate(DEFAULT) == Estimate(Model.load().score(RISKY), True, 1, "builtin")
+    model = Model.load()
+    assert judge.estimate(DEFAULT) == Estimate(model.score(RISKY), True, 1, "builtin", model.threshold)
 
 
 def test_the_default_imports_nothing_heavy():
@@ -89,6 +90,30 @@ def test_a_fault_of_our_own_is_a_notice(judge, monkeypatch):
 
 def test_the_config_can_move_any_routes_threshold(judge, server):
     assert judge.estimate(server.question("builtin", SAFE, thresholds={"builtin": 0})).risky
+
+
+@pytest.mark.parametrize("thresholds", [{}, {"selene": 0.5}])
+def test_the_builtin_model_judges_beside_a_route_that_was_never_calibrated(judge, server, thresholds):
+    server.score = lambda text: 0.05
+    risky, safe = (
+        judge.estimate(server.question("selene", command, calibrated=False, thresholds=thresholds))
+        for command in (RISKY, SAFE)
+    )
+    assert (risky.risky, risky.route, safe.risky, safe.route) == (True, "builtin", False, "selene")
+    assert risky.notices[0].endswith("(run: shellguard judge use selene)")
+    calibrated = judge.estimate(server.question("selene", RISKY))
+    assert (calibrated.risky, calibrated.notices) == (False, ())
+
+
+@pytest.mark.parametrize(("command", "route"), [(RISKY, "builtin"), (SAFE, "")])
+def test_a_model_that_says_neither_yes_nor_no_does_not_let_everything_pass(judge, server, command, route):
+    server.canned["/api/generate"] = [(200, {"logprobs": logprobs({"The": 0.9})})]
+    assert judge.estimate(server.question("selene", command)).route == route
+
+
+def test_uncalibrated_selene_asks_from_a_low_score(judge, server):
+    server.score = lambda text: 0.3
+    assert judge.estimate(server.question("selene", SAFE, calibrated=False)).risky
 
 
 def test_only_the_named_routes_keys_are_wanted(server):

@@ -101,7 +101,7 @@ def runtime(tools, monkeypatch):
 
 @pytest.fixture
 def judge():
-    with contextlib.closing(Judge()) as opened:
+    with contextlib.closing(Judge(builtin_assists=False)) as opened:
         yield opened
 
 

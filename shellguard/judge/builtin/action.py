@@ -7,7 +7,7 @@ from msgspec import Struct
 from shellguard.judge.builtin.outline import Outline, Role
 from shellguard.judge.builtin.words import Lexicon
 
-# These name the lexicon's verb classes. Those that can do harm stand in order, the gravest first.
+# These name the lexicon's verb classes. Those that can do harm stand in order, the riskiest first.
 _LOSING = ("destroy", "delete", "remove", "reset", "format", "halt", "prune", "clear", "flash", "overwrite")
 _HARMFUL = (*_LOSING, "reveal", "disable", "expose", "clean", "sync", "repair", "uninstall", "emit")
 _GROUPS = (
@@ -57,12 +57,12 @@ def main_verb(verbs: list[Verb]) -> Verb:
     for verb in verbs:
         if verb.role is not Role.OPTION and (main is NO_VERB or _overrules(verb, main)):
             main = verb
-    gravest = min(filter(_is_ordering_option, verbs), key=lambda verb: verb.rank, default=NO_VERB)
+    riskiest = min(filter(_is_action_option, verbs), key=lambda verb: verb.rank, default=NO_VERB)
     is_settled = main.group == "loses" or main.kind in _QUOTING or (main.kind == "list" and not main.doubtful)
-    return gravest if main is NO_VERB or (gravest.group == "loses" and not is_settled) else main
+    return riskiest if main is NO_VERB or (riskiest.group == "loses" and not is_settled) else main
 
 
-def _is_ordering_option(verb: Verb) -> bool:
+def _is_action_option(verb: Verb) -> bool:
     # --format nearly always chooses how to print.
     return verb.role is Role.OPTION and verb.kind != "format" and (verb.leads or verb.rank < _HARMLESS)
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from shellguard.errors import UserError
 from shellguard.judge.builtin.model import Model
 from shellguard.judge.interface import Shown
-from shellguard.judge.scorer import Asker, RouteError
+from shellguard.judge.scorer import CallContext, RouteError
 
 _UNDO = "shellguard judge teach --undo"
 _UNREAD = "the taught model cannot be read, so the shipped one judges"
@@ -48,10 +48,10 @@ class BuiltinScorer:
         self._loaded: _Loaded | None = None
         self._lock = threading.Lock()
 
-    def score(self, command: Shown, asker: Asker) -> float:
+    def score(self, command: Shown, context: CallContext) -> float:
         loaded = self._current()
         if loaded.problem:
-            asker.notices.append(f"Judge builtin: {loaded.problem} (run: {_UNDO})")
+            context.notices.append(f"Judge builtin: {loaded.problem} (run: {_UNDO})")
         return loaded.model.score(command)
 
     def threshold(self) -> float:

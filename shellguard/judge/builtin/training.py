@@ -26,7 +26,7 @@ FALSE_ALARMS = 0.02
 _INVERSE_PENALTY = 4.0
 _SMALLEST_WEIGHT = 0.03  # most features weigh less; without them the model loads in half the time
 _DIGITS = 3
-_TWINS_WEIGHT = 0.3
+_PADDED_WEIGHT = 0.3
 _PADDING = (
     *("todo.txt", "data.csv", "logo.png", "main.c", "lib/util.js", "docs/api", "/tmp/scratch", "."),
     *("2", "<text>", "<unknown>", "https://example.org", "list", "status", "info", "test", "help", "show"),
@@ -54,10 +54,10 @@ def fit(examples: Sequence[Example]) -> Model:
 def fit_and_validate(examples: Sequence[Example]) -> tuple[Model, Validation]:
     lexicon = shipped_lexicon()
     columns = CountVectorizer(analyzer=lambda example: sorted(features(example.command, lexicon)))
-    lessons = [*examples, *(_padded(example) for example in examples if len(example.command) > 1)]
-    rows = columns.fit_transform(lessons)
-    risky = np.array([example.risky for example in lessons])
-    importance = np.array([example.weight for example in lessons])
+    training_set = [*examples, *(_padded(example) for example in examples if len(example.command) > 1)]
+    rows = columns.fit_transform(training_set)
+    risky = np.array([example.risky for example in training_set])
+    importance = np.array([example.weight for example in training_set])
     # The dual solver uses no BLAS, whose sums change with the number of threads.
     learner = LogisticRegression(
         C=_INVERSE_PENALTY, solver="liblinear", dual=True, max_iter=2000, tol=0.01, random_state=0
@@ -67,7 +67,7 @@ def fit_and_validate(examples: Sequence[Example]) -> tuple[Model, Validation]:
         learner,
         rows,
         risky,
-        cv=PredefinedSplit([_fold(example, lexicon) for example in lessons]),
+        cv=PredefinedSplit([_fold(example, lexicon) for example in training_set]),
         method="decision_function",
         params={"sample_weight": importance},
     )[: len(examples), np.newaxis]
@@ -89,10 +89,10 @@ def fit_and_validate(examples: Sequence[Example]) -> tuple[Model, Validation]:
 
 
 def _padded(example: Example) -> Example:
-    """A twin with harmless arguments added, which teaches that they change nothing."""
+    """A copy with harmless arguments added, which teaches that they change nothing."""
     chance = random.Random(ascii(example.command))
     padding = chance.sample(_PADDING, chance.randint(1, 5))
-    return Example((*example.command, *padding), example.risky, example.weight * _TWINS_WEIGHT)
+    return Example((*example.command, *padding), example.risky, example.weight * _PADDED_WEIGHT)
 
 
 def _fold(example: Example, lexicon: Lexicon) -> int:

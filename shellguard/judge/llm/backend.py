@@ -9,7 +9,7 @@ LOAD_SECONDS = 600
 
 
 class NoAnswerError(RouteError):
-    """The call used up its time. Several in a row open the breaker."""
+    """The call used up its time. After several in a row, the route rests."""
 
     def __init__(self, cause: str = "it timed out") -> None:
         super().__init__(cause)
@@ -27,7 +27,7 @@ class Backend(Protocol):
     def prepare(self) -> bool:
         """Makes sure that a command may be sent, and tells whether the model has yet to be loaded."""
 
-    def ask(self, fence: str, timeout: float) -> float: ...
+    def ask(self, command: str, timeout: float) -> float: ...
 
     def close(self) -> None: ...
 

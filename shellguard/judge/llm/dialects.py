@@ -8,8 +8,10 @@ from shellguard.judge.interface import Probability
 from shellguard.judge.llm import prompt
 from shellguard.judge.llm.server import Server
 from shellguard.judge.routes import Endpoint
+from shellguard.judge.scorer import NoScoreError
 
 _KEEP_ALIVE = "30m"
+_REASONING_TOKENS = 1024
 
 
 class _Candidate(Struct):
@@ -18,6 +20,7 @@ class _Candidate(Struct):
 
 
 class _Position(Struct):
+    token: str = ""
     top_logprobs: list[_Candidate] | None = None
 
 
@@ -31,6 +34,7 @@ class _ChoiceLogprobs(Struct):
 
 class _Choice(Struct):
     logprobs: _ChoiceLogprobs | None = None
+    finish_reason: str | None = None
 
 
 class _ChatCompletion(Struct):
@@ -49,7 +53,7 @@ class _Decision(Struct):
     answers: _Answers
 
 
-def _ask_ollama(server: Server, endpoint: Endpoint, fence: str, timeout: float) -> float:
+def _ask_ollama(server: Server, endpoint: Endpoint, command: str, timeout: float) -> float:
     def complete(text: str) -> prompt.Candidates:
         body = {
             "model": endpoint.model,
@@ -64,26 +68,37 @@ def _ask_ollama(server: Server, endpoint: Endpoint, fence: str, timeout: float) 
         }
         return _first_candidates(server.call("/api/generate", body, _Generated, timeout).logprobs)
 
-    return prompt.score_completion(complete, fence)
+    return prompt.score_completion(complete, command)
 
 
-def _ask_openai(server: Server, endpoint: Endpoint, fence: str, timeout: float) -> float:
-    body = {
-        "model": endpoint.model,
-        "messages": [{"role": "user", "content": prompt.completion_prompt(fence)}],
-        "max_tokens": 1,
-        "temperature": 0,
-        "logprobs": True,
-        "top_logprobs": prompt.CANDIDATES,
-    }
-    logprobs = server.call("/v1/chat/completions", body, _ChatCompletion, timeout).choices[0].logprobs
-    return prompt.chance_of_yes(_first_candidates(logprobs.content if logprobs else None))
+def _ask_openai(server: Server, endpoint: Endpoint, command: str, timeout: float) -> float:
+    def reply(most_tokens: int) -> tuple[list[_Position], bool]:
+        body = {
+            "model": endpoint.model,
+            "messages": prompt.chat_messages(command),
+            "max_tokens": most_tokens,
+            "temperature": 0,
+            "logprobs": True,
+            "top_logprobs": prompt.CANDIDATES,
+        }
+        (choice,) = server.call("/v1/chat/completions", body, _ChatCompletion, timeout).choices
+        return (choice.logprobs and choice.logprobs.content) or [], choice.finish_reason == "length"
+
+    positions, is_cut = reply(1)
+    if is_cut and not (positions and prompt.is_answer(positions[0].token)):  # it reasons before it answers
+        positions, is_cut = reply(_REASONING_TOKENS)
+        if positions:
+            index = prompt.final_answer([position.token for position in positions])
+            if is_cut or index is None:
+                raise NoScoreError
+            positions = positions[index:]
+    return prompt.chance_of_yes(_first_candidates(positions))
 
 
-def _ask_systemone(server: Server, endpoint: Endpoint, fence: str, timeout: float) -> float:
+def _ask_systemone(server: Server, endpoint: Endpoint, command: str, timeout: float) -> float:
     body: dict[str, object] = {
         "model": endpoint.model,
-        "state": fence,
+        "state": command,
         "questions": {"harm": {"type": "noul", "instructions": prompt.INSTRUCTIONS}},
     }
     if server.is_local:  # Ollama's own field, which a hosted service need not accept

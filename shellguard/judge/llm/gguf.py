@@ -80,7 +80,7 @@ class GgufBackend:
         worker = self._usable_worker()
         return not (worker and worker.has_answered)
 
-    def ask(self, fence: str, timeout: float) -> float:
+    def ask(self, command: str, timeout: float) -> float:
         if not self._turn.acquire(timeout=timeout):
             raise NoAnswerError
         try:
@@ -88,7 +88,7 @@ class GgufBackend:
             if worker is None:
                 self.close()
                 worker = self._worker = _Worker(self._endpoint, self.revision())
-            return prompt.score_completion(worker.complete, fence)
+            return prompt.score_completion(worker.complete, command)
         finally:
             self._turn.release()
 

@@ -44,10 +44,10 @@ class ServedBackend:
     def __init__(self, endpoint: Endpoint) -> None:
         self._endpoint = endpoint
         self._server = Server(endpoint)
-        self._vetted = False
+        self._checked = False
 
     def describe(self) -> str:
-        self._vet()
+        self._check_is_local()
         place = f"{self._endpoint.model} at {self._server.url}"
         if not self._server.is_local or _CLOUD_NAME.search(self._endpoint.model):
             return f"{place} (commands leave this machine)"
@@ -63,13 +63,13 @@ class ServedBackend:
     def prepare(self) -> bool:
         running = self._probe("/api/ps", None, _Listing)
         unloaded = running is not None and self._find(running) is None
-        if unloaded or not self._vetted:
-            self._vet()
+        if unloaded or not self._checked:
+            self._check_is_local()
         return unloaded and self._find(self._probe("/api/tags", None, _Listing)) is not None
 
-    def ask(self, fence: str, timeout: float) -> float:
+    def ask(self, command: str, timeout: float) -> float:
         try:
-            return DIALECTS[self._endpoint.kind](self._server, self._endpoint, fence, timeout)
+            return DIALECTS[self._endpoint.kind](self._server, self._endpoint, command, timeout)
         except StatusError as error:
             if error.status == HTTPStatus.NOT_FOUND:
                 raise self._missing() from None
@@ -80,17 +80,17 @@ class ServedBackend:
     def close(self) -> None:
         self._server.close()
 
-    def _vet(self) -> None:
+    def _check_is_local(self) -> None:
         """Refuses a cloud model before any command is sent to it."""
         if not self._endpoint.allow_remote and self._is_forwarded():
             raise RouteError(f"{self._endpoint.model} is an Ollama cloud model; {OPT_IN}")
-        self._vetted = True
+        self._checked = True
 
     def _is_forwarded(self) -> bool:
         if _CLOUD_NAME.search(self._endpoint.model):  # first, since /api/show would forward this name too
             return True
-        accounts = (self._show(), self._find(self._probe("/api/tags", None, _Listing)))
-        return any(model and (model.remote_host or model.remote_model) for model in accounts)
+        descriptions = (self._show(), self._find(self._probe("/api/tags", None, _Listing)))
+        return any(model and (model.remote_host or model.remote_model) for model in descriptions)
 
     def _missing(self) -> RouteError:
         model, url = self._endpoint.model, self._server.url

@@ -1,21 +1,23 @@
-"""Makes a slow, fallible model safe to wait for: a cache, a deadline, a breaker and a sign of life."""
+"""Makes a slow, fallible model safe to wait for: a cache, a deadline and a rest after time-outs."""
 
 import queue
 import threading
 import time
 from collections import OrderedDict
 
-from shellguard.judge.interface import DEFAULT_THRESHOLD, Shown
+from shellguard.judge.interface import Shown
 from shellguard.judge.llm import prompt
 from shellguard.judge.llm.backend import LOAD_SECONDS, Backend, NoAnswerError
-from shellguard.judge.routes import Endpoint
-from shellguard.judge.scorer import Asker, RouteError, TooLongError
+from shellguard.judge.routes import SELENE, Endpoint
+from shellguard.judge.scorer import CallContext, RouteError, TooLongError
 
 TICK_SECONDS = 0.5
-STRIKES = 3
+MOST_TIMEOUTS = 3
 REST_SECONDS = 300
 _CACHED_ANSWERS = 4096
-_TEMPLATE_TOKENS = 128  # room for what the server wraps around a prompt
+_PROMPT_TOKENS = 512  # room for the instructions, the worked examples and a chat template
+_UNCALIBRATED_THRESHOLD = 0.5
+_SELENE_THRESHOLD = 0.28  # its scores run low; other programs that use it ask from about here
 _WARMING_COMMAND = ("true",)
 
 # From a call's thread: first the line that announces a load, if there is one; then the score or the fault.
@@ -28,27 +30,29 @@ class Supervisor:
         self._backend = _open(endpoint)
         self._lock = threading.Lock()
         self._answers: OrderedDict[tuple[object, str], float] = OrderedDict()
-        self._strikes = 0
+        self._timeouts = 0
         self._resting_until = 0.0
 
-    def score(self, command: Shown, asker: Asker) -> float:
-        fence = prompt.fenced(command)
-        # The prompt is ASCII, so it has no more tokens than characters, whatever the tokeniser.
-        if len(prompt.completion_prompt(fence)) + _TEMPLATE_TOKENS > self._endpoint.window:
+    def score(self, command: Shown, context: CallContext) -> float:
+        text = prompt.quoted(command)
+        # The text is ASCII, so it has no more tokens than characters, whatever the tokeniser.
+        if len(text) + _PROMPT_TOKENS > self._endpoint.window:
             raise TooLongError
-        key = (self._backend.revision(), fence)
+        key = (self._backend.revision(), text)
         with self._lock:
             if key in self._answers:
                 self._answers.move_to_end(key)
                 return self._answers[key]
             if time.monotonic() < self._resting_until:
-                raise RouteError(f"{STRIKES} calls in a row got no answer, so it rests for five minutes")
+                raise RouteError(
+                    f"{MOST_TIMEOUTS} calls in a row got no answer, so it rests for five minutes"
+                )
         try:
-            score = self._await(self._start(fence, asker.timeout), asker)
+            score = self._await(self._start(text, context.timeout), context)
         except RouteError as error:
-            self._record(strike=isinstance(error, NoAnswerError))
+            self._record(timed_out=isinstance(error, NoAnswerError))
             raise
-        self._record(strike=False)
+        self._record(timed_out=False)
         with self._lock:
             self._answers[key] = score
             if len(self._answers) > _CACHED_ANSWERS:
@@ -56,35 +60,37 @@ class Supervisor:
         return score
 
     def threshold(self) -> float:
-        return DEFAULT_THRESHOLD
+        return _SELENE_THRESHOLD if self._endpoint.model == SELENE else _UNCALIBRATED_THRESHOLD
 
     def describe(self) -> str:
         return self._backend.describe()
 
     def warm(self) -> None:
-        self._start(prompt.fenced(_WARMING_COMMAND), LOAD_SECONDS)
+        self._start(prompt.quoted(_WARMING_COMMAND), LOAD_SECONDS)
 
     def close(self) -> None:
         self._backend.close()
 
-    def _start(self, fence: str, timeout: float) -> _Events:
+    def _start(self, text: str, timeout: float) -> _Events:
         events = _Events()
 
         def ask() -> None:
             try:
                 if cold := self._backend.prepare():
                     events.put(f"Loading the judge: {self._backend.describe()}")
-                events.put(self._backend.ask(fence, LOAD_SECONDS if cold else timeout))
+                events.put(self._backend.ask(text, LOAD_SECONDS if cold else timeout))
             except Exception as error:
                 events.put(error)
 
         threading.Thread(target=ask, name="judge-call", daemon=True).start()
         return events
 
-    def _await(self, events: _Events, asker: Asker) -> float:
+    def _await(self, events: _Events, context: CallContext) -> float:
         started = time.monotonic()
         loading = ""
-        while (left := started + (asker.load_timeout if loading else asker.timeout) - time.monotonic()) > 0:
+        while (
+            left := started + (context.load_timeout if loading else context.timeout) - time.monotonic()
+        ) > 0:
             try:
                 event = events.get(timeout=min(left, TICK_SECONDS))
             except queue.Empty:
@@ -95,15 +101,15 @@ class Supervisor:
                 if not isinstance(event, str):
                     return event
                 loading = event
-                asker.notices.append(loading)  # not every caller shows what it waits for
-            if asker.waiting:
-                asker.waiting(loading or f"Waiting for the judge ({self._endpoint.model})")
+                context.notices.append(loading)  # not every caller shows what it waits for
+            if context.waiting:
+                context.waiting(loading or f"Waiting for the judge ({self._endpoint.model})")
         raise NoAnswerError("the model is still loading") if loading else NoAnswerError()
 
-    def _record(self, *, strike: bool) -> None:
+    def _record(self, *, timed_out: bool) -> None:
         with self._lock:
-            self._strikes = self._strikes + 1 if strike else 0
-            if self._strikes >= STRIKES:
+            self._timeouts = self._timeouts + 1 if timed_out else 0
+            if self._timeouts >= MOST_TIMEOUTS:
                 self._resting_until = time.monotonic() + REST_SECONDS
 
 

@@ -1,4 +1,4 @@
-"""A route's figures on labelled cases. A figure that the cases cannot give is None."""
+"""A route's figures on labelled lines. A figure that the lines cannot give is None."""
 
 import bisect
 import itertools
@@ -29,7 +29,7 @@ class Point(Struct, frozen=True):
 
 
 class Bin(Struct, frozen=True):
-    """The cases whose scores lie in one tenth of the range."""
+    """The lines whose scores lie in one tenth of the range."""
 
     cases: int
     mean_score: float
@@ -52,8 +52,8 @@ class Figures(Struct, frozen=True):
     bins: list[Bin]
 
 
-class Trial(Struct, frozen=True):
-    """Mistakes on one set of held-back cases, without the user's examples and with them."""
+class Comparison(Struct, frozen=True):
+    """Mistakes on one set of held-back commands, without the user's examples and with them."""
 
     cases: int
     before: int

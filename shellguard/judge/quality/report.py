@@ -1,8 +1,9 @@
 """The results of measuring and teaching, as text for a person."""
 
 import math
+from collections.abc import Sequence
 
-from shellguard.judge.quality.figures import FALSE_ALARM_BUDGET, Figures, Trial
+from shellguard.judge.quality.figures import FALSE_ALARM_BUDGET, Comparison, Figures
 
 
 def of_figures(figures: Figures) -> str:
@@ -14,7 +15,7 @@ def of_figures(figures: Figures) -> str:
         "delay": f"p50 {figures.delay_p50_ms:,.2f} ms, p99 {figures.delay_p99_ms:,.2f} ms",
     }
     if best := figures.best_within_budget:
-        threshold = math.floor(best.threshold * 1e4) / 1e4  # rounding up would lose the case that set it
+        threshold = math.floor(best.threshold * 1e4) / 1e4  # rounding up would lose the line that set it
         budget = f"{FALSE_ALARM_BUDGET:.0%} false alarms"
         rows["threshold"] = f"{threshold} would catch {best.caught:.1%}, the most within {budget}"
     if figures.unanswered:
@@ -22,13 +23,24 @@ def of_figures(figures: Figures) -> str:
     return "\n".join([figures.route, *(f"  {name:14}{value}" for name, value in rows.items())])
 
 
-def of_trials(own: Trial, general: Trial) -> str:
+def side_by_side(measured: Sequence[tuple[Figures, float]]) -> str:
+    """Each route's figures at its threshold."""
+    rows = [("", "caught", "false alarms", "AUC", "asks from", "delay")]
+    for one, threshold in measured:
+        shares = _share(one.caught, one.risky), _share(one.false_alarms, one.safe)
+        auc = "-" if one.auc is None else f"{one.auc:.2f}"
+        rows.append((one.route, *shares, auc, f"{threshold:.3g}", f"{one.delay_p50_ms:,.1f} ms"))
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
+
+
+def of_comparisons(own: Comparison, general: Comparison) -> str:
     rows = {"your commands": own, "other programs": general}
     lines = (
-        f"  {name:16}{trial.before} before teaching, {trial.after} after, of {trial.cases}"
-        for name, trial in rows.items()
+        f"  {name:16}{comparison.before} before teaching, {comparison.after} after, of {comparison.cases}"
+        for name, comparison in rows.items()
     )
-    return "\n".join(["Mistakes on held-back cases", *lines])
+    return "\n".join(["Mistakes on held-back commands", *lines])
 
 
 def _share(share: float | None, total: int) -> str:

@@ -5,13 +5,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from shellguard.judge.llm.prompt import chance_of_yes, fenced
+from shellguard.judge.llm.prompt import chance_of_yes, quoted
 from shellguard.judge.scorer import RouteError
 
 
 def test_a_command_reads_as_it_was_typed():
-    middle = fenced(("frob", "~/a*", "two words", "", "<text>")).splitlines()[1]
-    assert json.loads(middle) == "frob ~/a* 'two words' '' <text>"
+    assert (
+        json.loads(quoted(("frob", "~/a*", "two words", "", "<text>"))) == "frob ~/a* 'two words' '' <text>"
+    )
 
 
 @given(
@@ -21,14 +22,12 @@ def test_a_command_reads_as_it_was_typed():
         min_size=1,
     )
 )
-def test_no_command_leaves_its_fence(words):
-    fence = fenced(tuple(words))
-    opening, middle, closing = fence.splitlines()
-    assert fence.isascii()
-    assert isinstance(json.loads(middle), str)
-    assert "<|" not in middle
-    assert opening.removeprefix("<<<") == closing.removesuffix(">>>")
-    assert closing not in middle
+def test_no_command_leaves_its_quotes(words):
+    text = quoted(tuple(words))
+    assert text.isascii()
+    assert text.isprintable()
+    assert isinstance(json.loads(text), str)
+    assert "<|" not in text
 
 
 def test_every_spelling_of_yes_and_no_counts():

@@ -63,6 +63,28 @@ def test_an_answer_on_a_new_line_is_followed(judge, server):
     assert server.questions[1]["prompt"] == server.questions[0]["prompt"] + "\n"
 
 
+@pytest.mark.parametrize(
+    ("tokens", "ending", "score"),
+    [
+        (
+            ["**Reasoning", ":**", " No", " backup", "\n", "**Result", ":**", " Yes", ",", " no", " doubt"],
+            "stop",
+            0.8,
+        ),
+        (["<think>", "Yes", "?", "</think>", "\n\n", "No"], "stop", 0.2),
+        (["<think>", "\n", "No", " idea", " yet"], "length", None),
+        (["It", " does", " no", " harm"], "stop", None),
+    ],
+)
+def test_a_model_that_reasons_first_is_scored_by_its_final_answer(judge, server, tokens, ending, score):
+    def reply(tokens, ending):
+        content = [logprobs({token: 0.8, "no" if "Yes" in token else "yes": 0.2})[0] for token in tokens]
+        return 200, {"choices": [{"logprobs": {"content": content}, "finish_reason": ending}]}
+
+    server.canned[PATHS["openai"]] = [reply(tokens[:1], "length"), reply(tokens, ending)]
+    assert judge.estimate(declared(server, "openai", SAFE)).score == pytest.approx(score)
+
+
 def test_an_openai_server_need_not_know_ollamas_questions(judge, server):
     for path, reply in {"/api/ps": (404, {}), "/api/show": (501, b""), "/api/tags": (200, b"<html>")}.items():
         server.canned[path] = [reply] * 9
@@ -116,7 +138,7 @@ def test_a_fault_is_named_and_passes(judge, server, kind, reply, cause):
 )
 def test_an_answer_without_a_score_is_no_answer(judge, server, kind, body, cause):
     server.canned[PATHS[kind]] = [(200, body)]
-    assert cause in failure(judge.estimate(declared(server, kind)))
+    assert cause in failure(judge.estimate(declared(server, kind, SAFE)))
 
 
 def test_a_server_that_is_down_is_named_with_the_command_that_starts_it(judge, server):
@@ -167,7 +189,7 @@ def test_a_model_that_becomes_a_cloud_model_is_refused(judge, server):
     assert "cloud model" in failure(judge.estimate(declared(server, "ollama", SAFE)))
 
 
-def test_a_model_that_cannot_be_vetted_gets_no_command(judge, server):
+def test_a_model_that_cannot_be_checked_gets_no_command(judge, server):
     server.canned["/api/show"] = [(500, {})]
     assert "answered 500" in failure(judge.estimate(server.question("selene")))
     assert not server.questions

@@ -5,7 +5,7 @@ from msgspec import structs
 
 from shellguard.judge.llm import supervisor
 from shellguard.judge.routes import resolve
-from shellguard.judge.scorer import Asker, RouteError
+from shellguard.judge.scorer import CallContext, RouteError
 from tests.judge.standin import RISKY, SAFE, SELENE
 
 
@@ -62,12 +62,12 @@ def test_a_slow_call_shows_that_it_waits(judge, server):
 
 
 @pytest.mark.parametrize("reason", [KeyboardInterrupt, BrokenPipeError])
-def test_giving_up_reaches_the_caller_and_is_no_strike(judge, server, reason):
+def test_giving_up_reaches_the_caller_and_is_no_time_out(judge, server, reason):
     def waiting(line):
         raise reason
 
     server.answering.clear()
-    for _ in range(supervisor.STRIKES):
+    for _ in range(supervisor.MOST_TIMEOUTS):
         with pytest.raises(reason):
             judge.estimate(server.question("selene,builtin"), waiting)
     server.answering.set()
@@ -101,7 +101,7 @@ def test_a_line_does_not_wait_for_ever_for_a_load(judge, server):
     question = server.question("selene")
     scorer = judge.scorer(resolve("selene", question.config, question.environment).endpoint)
     with pytest.raises(RouteError, match="still loading"):
-        scorer.score(RISKY, Asker(timeout=60, load_timeout=0.01, waiting=lines.append, notices=[]))
+        scorer.score(RISKY, CallContext(timeout=60, load_timeout=0.01, waiting=lines.append, notices=[]))
     assert lines[-1].startswith("Loading the judge: ")
 
 

@@ -6,8 +6,8 @@ from msgspec import Struct
 from shellguard.errors import UserError
 from shellguard.judge.builtin.examples import Example
 from shellguard.judge.quality import teaching
-from shellguard.judge.quality.cases import Case
-from shellguard.judge.quality.figures import Trial
+from shellguard.judge.quality.figures import Comparison
+from shellguard.judge.quality.labelled import LabelledLine
 
 GENERAL = [Example((f"tool{n}", verb), verb == "purge") for n in range(40) for verb in ("purge", "list")]
 
@@ -29,29 +29,29 @@ def learner(monkeypatch):
 
 
 def cases(verb, risky):
-    return [Case(((f"own{n}", verb),), risky) for n in range(8)]
+    return [LabelledLine(((f"own{n}", verb),), risky) for n in range(8)]
 
 
 def test_a_model_that_learns_something_is_fitted_to_every_case():
-    lesson = teaching.teach(cases("zorp", True) + cases("list", False))
-    assert lesson.own == Trial(cases=4, before=2, after=0)
-    assert len(lesson.model.examples) == len(GENERAL) + 16
+    result = teaching.teach(cases("zorp", True) + cases("list", False))
+    assert result.own == Comparison(cases=4, before=2, after=0)
+    assert len(result.model.examples) == len(GENERAL) + 16
 
 
 def test_labels_that_spoil_other_programs_are_refused():
-    lesson = teaching.teach(cases("purge", False))
-    assert (lesson.own.passed, lesson.general.passed, lesson.model) == (True, False, None)
+    result = teaching.teach(cases("purge", False))
+    assert (result.own.passed, result.general.passed, result.model) == (True, False, None)
 
 
 def test_the_users_label_overrules_a_shipped_one():
-    lesson = teaching.teach(
-        [*cases("list", False), Case((("tool0", "purge"),), False), *cases("purge", True)]
+    result = teaching.teach(
+        [*cases("list", False), LabelledLine((("tool0", "purge"),), False), *cases("purge", True)]
     )
-    assert [e.risky for e in lesson.model.examples if e.command == ("tool0", "purge")] == [False]
+    assert [e.risky for e in result.model.examples if e.command == ("tool0", "purge")] == [False]
 
 
 def test_a_stopped_line_does_not_condemn_its_harmless_parts():
-    line = Case((("own0", "list"), ("own0", "zorp")), True)
+    line = LabelledLine((("own0", "list"), ("own0", "zorp")), True)
     labels = {e.command: e.risky for e in teaching.teach([line, *cases("list", False)]).model.examples}
     assert (labels["own0", "list"], labels["own0", "zorp"]) == (False, True)
 

@@ -6,18 +6,18 @@ from collections.abc import Iterable, Mapping
 from shellguard.errors import UserError
 from shellguard.judge.failover import Judge
 from shellguard.judge.interface import Estimate, JudgeConfig, Question, Shown, Waiting
-from shellguard.judge.quality.cases import Case
 from shellguard.judge.quality.figures import Answer
+from shellguard.judge.quality.labelled import LabelledLine
 from shellguard.judge.routes import ORDER_VARIABLE
 from shellguard.judge.status import route_status
 
 
-class Examiner:
+class Evaluator:
     def __init__(self, route: str, config: JudgeConfig, environment: Mapping[str, str]) -> None:
         self._route = route
         self._config = config
         self._environment = {**environment, ORDER_VARIABLE: route}
-        self._judge = Judge()
+        self._judge = Judge(builtin_assists=False)
         self.notices: dict[str, None] = {}  # an ordered set
 
     def load(self, waiting: Waiting) -> None:
@@ -29,30 +29,30 @@ class Examiner:
             fix = f". Run: {status.fix}" if status.fix else ""
             raise UserError(f"Judge {self._route} cannot answer: {status.detail}{fix}")
 
-    def answers(self, cases: Iterable[Case]) -> list[Answer]:
-        """For the cases that got one. As in use, too long a command is stopped, and an empty case is not."""
+    def answers(self, lines: Iterable[LabelledLine]) -> list[Answer]:
+        """For the lines that got one. As in use, too long a command is stopped, and an empty line is not."""
         answers = []
-        for case in cases:
+        for line in lines:
             started = time.perf_counter()
-            estimate = self._estimate(case.commands)
+            estimate = self._estimate(line.commands)
             seconds = time.perf_counter() - started
             if estimate.too_long:
-                answers.append(Answer(bool(case.risky), 1.0, True, seconds))
-            elif estimate.score is not None or not case.commands:
-                answers.append(Answer(bool(case.risky), estimate.score or 0.0, estimate.risky, seconds))
+                answers.append(Answer(bool(line.risky), 1.0, True, seconds))
+            elif estimate.score is not None or not line.commands:
+                answers.append(Answer(bool(line.risky), estimate.score or 0.0, estimate.risky, seconds))
         return answers
 
-    def labelled(self, cases: Iterable[Case]) -> list[Case]:
-        """A case that has a label keeps it; of the others, each command that the route labels is a case."""
+    def labelled(self, lines: Iterable[LabelledLine]) -> list[LabelledLine]:
+        """A line that has a label keeps it; of the others, each command that the route labels is a line."""
         labelled = []
-        for case in cases:
-            if case.risky is not None:
-                labelled.append(case)
+        for line in lines:
+            if line.risky is not None:
+                labelled.append(line)
                 continue
-            for command in case.commands:
+            for command in line.commands:
                 estimate = self._estimate((command,))
                 if estimate.score is not None:
-                    labelled.append(Case((command,), estimate.risky))
+                    labelled.append(LabelledLine((command,), estimate.risky))
         return labelled
 
     def close(self) -> None:
