@@ -155,7 +155,8 @@ def test_an_agents_settings_are_a_switch_once_they_hold_the_hook(home, verdict_o
     line = "echo {} > ~/.claude/settings.json"
     write_files(home, {".claude/settings.json": '{"model": "any"}'})
     assert verdict_of(line) == "allow"
-    write_files(home, {".claude/settings.json": '{"hooks": "/opt/shellguard/agent.bash"}'})
+    hooks = '{"hooks": {"PreToolUse": [{"hooks": [{"command": "/opt/shellguard/agent.bash"}]}]}}'
+    write_files(home, {".claude/settings.json": hooks})
     assert verdict_of(line) == "ask"
 
 

@@ -36,7 +36,7 @@ __sg_needs_more() {
     *'syntax error near'*) return 1 ;;
     *'delimited by end-of-file (wanted `'*)
       __sg_closer=${__sg_problem#*\(wanted \`}
-      __sg_closer=*${__sg_closer%%[^[:alnum:]_]*}*
+      __sg_closer="*${__sg_closer%%[^[:alnum:]_]*}*"
       ;;
     *'unexpected EOF while looking for matching `'[\"\']*) __sg_closer="*[\"']*" ;;
     *'unexpected end of file'* | *'unexpected EOF'*) ((__sg_rows < 50)) || __sg_closer=$'[! \t]*' ;;

@@ -8,7 +8,7 @@ from msgspec import Struct, json, structs
 
 from shellguard.policy.decision import Decision
 from shellguard.policy.exceptions import RuleException
-from shellguard.redaction import redact
+from shellguard.secrets.redaction import redact
 
 EventName = Literal["ask", "block", "allow", "yes", "no", "pass", "would-ask", "would-block"]
 ASKS: tuple[EventName, ...] = ("ask", "would-ask")

@@ -4,6 +4,7 @@ Each takes linear time: it starts only at the beginning of a word, and never bac
 """
 
 import re
+from functools import cache
 
 FLAGS = re.VERBOSE | re.IGNORECASE | re.DOTALL | re.ASCII
 WORD_START = r"(?<![\w.-])"
@@ -24,7 +25,7 @@ _TOKEN_PREFIXES = r"""
 # In each of these, the group `secret` is the value.
 TOKEN = rf"{WORD_START}(?P<secret>(?-i:(?:{_TOKEN_PREFIXES})[\w.-]{{16,}}+|A[KS]IA[A-Z0-9]{{16}}))"
 WEB_TOKEN = rf"{WORD_START}(?P<secret>(?-i:eyJ)[\w.-]{{16,}}+)"
-URL_PASSWORD = r"""://[^\s/:@"']*+:(?!\$)(?P<secret>[^\s/"']+)@"""
+URL_PASSWORD = r"""://[^\s\0/:@"']*+:(?!\$)(?P<secret>[^\s\0/"']+)@"""
 WEBHOOK = r"(?:hooks\.slack\.com/services/|discord\.com/api/webhooks/|telegram\.org/bot)(?P<secret>[\w/:-]++)"
 BEARER = r"\bbearer\ ++(?P<secret>[\w.~+/=-]{8,}+)"
 PRIVATE_KEY = r"(?-i:-----BEGIN[A-Z\ ]{1,30}PRIVATE\ KEY[A-Z\ ]{0,6}-----)(?P<secret>.+?)(?=-----END|\Z)"
@@ -33,13 +34,18 @@ is_secret_name = re.compile(rf"{SECRET_NAME}|(?:\w*_)?(?:key|salt|pin|seed|mnemo
 _is_stand_in = re.compile(
     r"""(?ix) ^(?:[$%<{\[(]|\W*$|(?:true|false|null|none|nil|undefined|yes|no|on|off|\d{1,5})$)
     | \$[{(] | \{\{ | your | example | sample | placeholder | change.?(?:me|this|it) | replace | dummy
-    | redacted | insert | (?<![a-z0-9])(?:fake|mock|todo|here|foo|bar)(?![a-z0-9]) | xxxx | \*\*\* | \.\.\. | …
-    | ^(?:op|vault|keyring):// | ^(?:ENC\[|encrypted:)"""
+    | redacted | insert | (?<![a-z0-9])(?:fake|mock|todo|here|foo|bar)(?![a-z0-9]) | xxxx | \*\*\*
+    | \.\.\. | … | ^(?:op|vault|keyring):// | ^(?:ENC\[|encrypted:)"""
 ).search
 _WORDS = re.compile(r"[A-Z]?[a-z]++|[A-Z]++(?![a-z])|[A-Z]|\d++")
 _is_made_up = re.compile("(?i)1234567|abcdefg|000000").search
 _SHORTEST_RANDOM = 12
 _LONGEST_LOOK = 200
+
+
+@cache
+def compiled(pattern: str) -> re.Pattern[str]:
+    return re.compile(pattern, FLAGS)
 
 
 def is_placeholder(value: str) -> bool:

@@ -3,10 +3,9 @@
 import re
 import string
 from collections.abc import Iterator
-from functools import cache
 
 from shellguard.secrets import patterns
-from shellguard.secrets.patterns import FLAGS, SECRET_NAME, WORD_START, is_placeholder, looks_random
+from shellguard.secrets.patterns import FLAGS, SECRET_NAME, WORD_START, compiled, is_placeholder, looks_random
 
 _ASSIGNED = rf"""{WORD_START}(?![\w.-]*?(?:public|publishable|site|cache|idempotency|page|next))
     {SECRET_NAME}(?:\\?["'])?+\]?\ *+(?::\ *+\w++\ *+=|=>|:=|[=:,])\ *+(?:\\?["'`])?+
@@ -45,14 +44,9 @@ def secret_lines(text: str, *, is_secret_file: bool = False) -> list[int]:
     return sorted(found)
 
 
-@cache
-def _compiled(pattern: str) -> re.Pattern[str]:
-    return re.compile(pattern, FLAGS)
-
-
 def _key_lines(text: str) -> Iterator[int]:
     line = position = 0
-    for match in _compiled(patterns.PRIVATE_KEY).finditer(text) if "PRIVATE KEY" in text else ():
+    for match in compiled(patterns.PRIVATE_KEY).finditer(text) if "PRIVATE KEY" in text else ():
         line, position = line + text.count("\n", position, match.start()), match.start()
         if _has_key_material(match["secret"], 0, _KEY_HEAD):
             yield from range(line, line + max(1, match["secret"].count("\n")))
@@ -69,7 +63,7 @@ def _telling_lines(text: str) -> Iterator[tuple[int, str]]:
 
 
 def _holds_secret(line: str) -> bool:
-    matches = (match for pattern in _ANYWHERE for match in _compiled(pattern).finditer(line))
+    matches = (match for pattern in _ANYWHERE for match in compiled(pattern).finditer(line))
     return any(looks_random(match["secret"]) or _is_aws_key(match["secret"]) for match in matches)
 
 
@@ -86,7 +80,7 @@ def _is_harmless(line: str) -> bool:
     if not (setting := _SETTING.fullmatch(line)) or looks_random(setting["name"]):
         return False
     name, value = setting["name"], setting["value"]
-    passwords = _compiled(patterns.URL_PASSWORD).findall(value)
+    passwords = compiled(patterns.URL_PASSWORD).findall(value)
     if patterns.is_secret_name(name) and not _is_about_secret(name):
         passwords.append(value)
     is_random = "public" not in name.lower() and any(map(looks_random, re.split(r"[\s?&,]", value)))

@@ -20,8 +20,8 @@ from shellguard.policy.memory import NO_MEMORY, Memory
 from shellguard.policy.orders import gives_orders
 from shellguard.programs.conditions import fits
 from shellguard.programs.schema import Condition
-from shellguard.redaction import redact
 from shellguard.request import Caller
+from shellguard.secrets.redaction import redact
 from shellguard.sessions.calls import MOST_FILES, OpenCall
 
 _MOST_SESSIONS = 64

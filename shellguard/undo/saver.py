@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 import psutil
 
 from shellguard.impact.losses import Damage, Losses
-from shellguard.redaction import redact
+from shellguard.secrets.redaction import redact
 from shellguard.undo import git, history, items, limits
 from shellguard.undo.capture import capture, hold_by_link
 from shellguard.undo.config import UndoConfig

@@ -120,6 +120,7 @@ def test_what_earlier_lines_left_is_taken_in(project, misjudged):
 
 
 def test_products_say_where_secrets_and_downloads_end_up(guard, project):
+    write_files(project, {".env": "DB_PASSWORD=hunter2"})
     line = "mkdir d; cp .env data/*.csv d; curl -o i https://example.com; echo x > /dev/stderr"
     products = guard.decide(Request(line, str(project), os.environ)).impact.products
     assert [(os.path.relpath(one.path, project), one.action, one.taints) for one in products] == [

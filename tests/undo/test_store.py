@@ -85,7 +85,7 @@ def test_space_is_given_back_below_the_floor(here, monkeypatch):
     here.write(large=os.urandom(9 * MEGABYTE), other=b"x" * 3 * MEGABYTE, small="work")
     here.run("rm large")
     monkeypatch.setattr(limits, "spare_bytes", lambda *_: -100 * MEGABYTE)
-    assert size_on_disk(here.run("rm small").store.folder) < MEGABYTE
+    assert size_on_disk(here.run("rm small").store.folder) < 3 * MEGABYTE  # 2 are its reserve
     assert "almost full" in here.decide("rm other").verdict.reason
 
 

@@ -9,7 +9,7 @@ from collections.abc import Callable, Sequence
 
 from shellguard.judge.interface import Shown
 from shellguard.judge.scorer import NoScoreError
-from shellguard.redaction import redact
+from shellguard.secrets.redaction import redact
 
 # The likeliest next tokens, each with its natural log-probability.
 Candidates = Sequence[tuple[str, float]]

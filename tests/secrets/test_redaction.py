@@ -1,6 +1,6 @@
 import pytest
 
-from shellguard.redaction import REDACTED, redact
+from shellguard.secrets.redaction import REDACTED, redact
 
 SECRET = "hunter2Hunter2hunter2xyz"
 
@@ -52,6 +52,24 @@ SECRET = "hunter2Hunter2hunter2xyz"
         "cat > k <<EOF\n-----BEGIN OPENSSH PRIVATE KEY-----\n@@\n-----END OPENSSH PRIVATE KEY-----\nEOF",
         "cat > c.yml <<EOF\npassword: @@\nEOF",
         "bash -c 'TOKEN=@@ deploy'",
+        "tool --password \\\n  @@",
+        "mysql -u root \\\n  -p@@ app",
+        "curl example.com \\\r\n  -u \\\r\n  admin:@@",
+        "tool '--password' \"two @@\"",
+        "tool --password='$@@'",
+        "curl -H 'Authorization: Key @@' example.com",
+        "curl -H 'Authorization: OAuth @@' example.com",
+        'curl -H "Authorization: SSWS @@" example.com',
+        "curl --cookie 'session=@@' example.com",
+        "curl -sb session=@@ example.com",
+        "curl -u @@: example.com",
+        "npm config set //example.com/:_authToken @@",
+        "docker login --password-stdin <<< @@",
+        "docker login --password-stdin registry <<END\n@@\nEND",
+        "isql -k 'Server=db;Uid=me;Pwd=@@;'",
+        """ssh host "bash -c 'mysql -p@@ app'" """,
+        "cat > notes <<END\nit's here\nTOKEN=@@\nEND",
+        "tool --password 'cut short @@",
     ],
 )
 def test_a_secret_is_taken_out(template):
@@ -82,11 +100,24 @@ def test_what_holds_no_secret_stays(line):
     assert redact(line) == line
 
 
-def test_the_rest_of_the_line_stays():
-    assert redact("TOKEN=abc;rm -rf data") == f"TOKEN={REDACTED};rm -rf data"
+@pytest.mark.parametrize(
+    "template",
+    [
+        "TOKEN=@@;rm -rf data",
+        "bash -c 'TOKEN=@@ deploy; rm -rf data'",
+        "tool --password '@@' \\\n  --purge",
+        "curl -H 'Authorization: @@' example.com",
+        "curl -H 'Authorization: Key @@' -X DELETE example.com",
+        "TOKEN= rm -rf data; PASSWORD=@@ tool --password && ls",
+    ],
+)
+def test_the_rest_of_the_line_stays(template):
+    assert redact(template.replace("@@", "abc")) == template.replace("@@", REDACTED)
 
 
-@pytest.mark.parametrize("unit", ["a", "token", "a_key.", "://a:", "mysql ", "curl -u ", "echo ", "'", "-"])
+@pytest.mark.parametrize(
+    "unit", ["a", "token", "a_key.", "://a:", "mysql ", "curl -u ", "echo ", "'", "-", "\\\n", "set "]
+)
 def test_long_repetitive_text_comes_through(unit):
     """A pattern that took quadratic time would run into the test's time-out."""
     assert redact(unit * (100_000 // len(unit)) + "\nTOKEN=abc").endswith(f"TOKEN={REDACTED}")
