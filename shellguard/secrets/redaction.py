@@ -74,7 +74,7 @@ _IN_WORDS = (
 )
 # Most lines have none of these, and need not be split.
 _has_hint = re.compile(
-    "pass|secret|token|credential|key|pw|pat(?!h)|auth|dsn|identified|http|bearer|cookie|"
+    "pass|secret|token|credential|key|pw|pat(?!h)|auth|dsn|identified|http|bearer|cookie|sudo|"
     + "|".join(_SECRET_OPTIONS)
 ).search
 _is_expansion = re.compile(r'"?(?:\$(?:[({\w]|\0|\Z)|`)').match

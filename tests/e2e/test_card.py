@@ -4,7 +4,7 @@ import time
 
 import pytest
 
-from tests.e2e.world import CARD, paste, wait_until
+from tests.e2e.world import CARD, paste, skip_old_bash, wait_until
 
 YELLOW = "\x1b[1;33m"
 
@@ -22,6 +22,7 @@ def test_only_yes_runs_the_line_and_only_once(world, shell):
 
 
 def test_a_key_with_no_enter_answers_unless_it_is_part_of_other_typing(world, shell):
+    skip_old_bash(shell)
     terminal = world.terminal(shell)
     terminal.card("touch ASKED")
     terminal.enter("y", key="")
@@ -82,6 +83,7 @@ def test_the_card_shows_what_is_at_fault_as_text(world, shell):
 
 
 def test_an_approved_paste_asks_once(world, shell):
+    skip_old_bash(shell)
     terminal = world.terminal(shell, after="bind 'set enable-bracketed-paste on'" * (shell == "bash"))
     terminal.answer(paste("touch A\ntouch ASKED\ntouch B"), "y")
     wait_until(lambda: world.made() == {"A", "ASKED", "B"})
@@ -120,6 +122,7 @@ def test_an_approval_covers_nested_shells_while_the_line_runs(world, shell):
 
 
 def test_an_approval_covers_a_job_that_outlasts_the_prompt(world, shell):
+    skip_old_bash(shell)
     terminal = world.terminal(shell)
     terminal.answer("(until [ -e go ]; do sleep 0.02; done; bash -c 'touch ASKED'; true) &", "y")
     terminal.enter("touch go; wait")

@@ -5,7 +5,7 @@ import socket
 import pytest
 
 from shellguard.integrations import hook_lines
-from tests.e2e.world import SHELLGUARD, program
+from tests.e2e.world import SHELLGUARD, program, skip_old_bash
 
 RUN = [*SHELLGUARD, "run"]
 
@@ -52,6 +52,8 @@ def test_the_first_line_is_guarded_in_a_shell_with_no_settings(world, shell):
 
 @pytest.mark.parametrize("settings", ["", "PROMPT_COMMAND=true"])
 def test_interactive_shells_under_it_are_guarded(world, shell, settings):
+    if settings:
+        skip_old_bash("bash")
     for name in hook_lines.SHELLS:
         world.write_startup(name, settings)
     terminal = world.spawn([*RUN, shell])

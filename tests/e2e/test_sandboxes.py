@@ -9,6 +9,7 @@ import pytest
 from shellguard import locations
 from shellguard.integrations import hook_lines
 from tests.e2e import crowd
+from tests.e2e.world import skip_old_bash
 
 
 @pytest.fixture
@@ -49,8 +50,12 @@ def test_an_ask_is_refused_without_reading_standard_input(world, shell):
     os.close(reading), os.close(writing)
 
 
-def test_arguments_variables_and_odd_bytes_are_seen(world, shell):
+def test_arguments_are_seen(world, shell):
+    skip_old_bash(shell)
     assert world.run([shell, "-c", '"$@"', "_", "touch", "BLOCKED"]).returncode == 126
+
+
+def test_variables_and_odd_bytes_are_seen(world, shell):
     assert world.run([shell, "-c", 'touch "$name"'], name="BLOCKED").returncode == 126
     assert world.run([shell, "-c", "touch BLOCKED\udcff"]).returncode == 126
     assert world.run([shell, "-c", "touch A\udcff"]).returncode == 0

@@ -5,7 +5,7 @@ import re
 import pytest
 
 from shellguard import locations
-from tests.e2e.world import needs_ps0, paste
+from tests.e2e.world import needs_ps0, paste, skip_old_bash
 
 STOPPED = [
     "touch BLOCKED",
@@ -76,6 +76,7 @@ def test_the_lines_do_run_in_an_unhooked_shell(world, shell):
     ("shell", "setting"), [(shell, setting) for shell, all_ in HISTORY_SETTINGS.items() for setting in all_]
 )
 def test_no_part_of_a_blocked_line_runs(world, shell, setting):
+    skip_old_bash(shell)
     terminal = world.terminal(shell, after=setting)
     for line in STOPPED:
         assert "test.block" in terminal.enter(line), line
@@ -84,6 +85,7 @@ def test_no_part_of_a_blocked_line_runs(world, shell, setting):
 
 
 def test_a_pasted_block_stops_the_whole_paste(world, shell):
+    skip_old_bash(shell)
     terminal = world.terminal(shell, after="bind 'set enable-bracketed-paste on'" * (shell == "bash"))
     terminal.enter(paste("touch A\ntouch BLOCKED\ntouch B"))
     terminal.enter("touch C")
@@ -139,6 +141,7 @@ def test_other_keys_that_accept_a_line(world, shell):
 
 
 def test_an_allowed_line_prints_nothing_and_keeps_the_shells_state(world, shell):
+    skip_old_bash(shell)
     terminal = world.terminal(shell, before="set -C; trap 'echo caught' INT")
     terminal.enter("true")
     statuses = "PIPESTATUS" if shell == "bash" else "pipestatus"
@@ -151,6 +154,7 @@ def test_an_allowed_line_prints_nothing_and_keeps_the_shells_state(world, shell)
     assert "touch BLOCKED" in terminal.enter("history")
 
 
+@needs_ps0
 def test_a_blocked_line_fails_in_bash(world):
     terminal = world.terminal("bash")
     terminal.enter("touch BLOCKED")
@@ -197,6 +201,7 @@ def test_sourcing_twice_checks_once(world, shell):
 
 @pytest.mark.parametrize("neighbour", [LIKE_STARSHIP, LIKE_PREEXEC], ids=["starship", "preexec"])
 @pytest.mark.parametrize("place", ["before", "after"])
+@needs_ps0
 def test_other_prompt_hooks_keep_working_in_bash(world, neighbour, place):
     terminal = world.terminal("bash", **{place: f"trap 'echo caught' INT; {neighbour}"})
     terminal.enter("touch BLOCKED")
@@ -273,6 +278,10 @@ def test_the_hook_for_old_bash(world, neighbour, place):
     terminal.enter("touch A; touch BLOCKED; touch B")
     terminal.enter(" touch BLOCKED && touch C")
     terminal.enter("while true; do touch BLOCKED; done")
+    terminal.enter("for name in 1 2; do touch BLOCKED; done")
+    terminal.enter("cat <<END\r$(touch BLOCKED)\rEND")
+    terminal.card("touch ASKED2")
+    terminal.enter("", "\x03")
     terminal.answer("touch ASKED2", "n")
     terminal.answer("touch ASKED | touch D", "y")
     assert world.made() == {"ASKED", "D"}
@@ -288,6 +297,7 @@ def test_a_line_that_fc_runs(world, shell):
 
 
 @pytest.mark.xfail(strict=True, reason="an open hole: with no line editing, only history shows the line")
+@needs_ps0
 def test_a_line_that_history_skips_without_line_editing(world):
     terminal = world.terminal("bash", after="set +o emacs +o vi; HISTCONTROL=ignorespace")
     terminal.enter("true")
@@ -320,6 +330,7 @@ NOTE_SUBSHELL = "__sg_check() { : > SUBSHELL; }"
 
 
 @pytest.mark.parametrize("line", ["outer", "$program A", "[ ! -f A ] && touch A"])
+@needs_ps0
 def test_enter_clears_a_harmless_line_by_itself(world, line):
     setup = "program=touch; outer() { inner; }; inner() { touch A; }"
     terminal = world.terminal("bash", after=f"{setup}; {NOTE_SUBSHELL}", SHELLGUARD_JUDGE="builtin")
@@ -330,6 +341,7 @@ def test_enter_clears_a_harmless_line_by_itself(world, line):
 @pytest.mark.parametrize(
     ("line", "made"), [("ls", set()), ("frob list", {"SUBSHELL"}), ("bash script.sh", {"SUBSHELL"})]
 )
+@needs_ps0
 def test_enter_leaves_only_what_a_language_model_must_see_to_the_subshell(world, judge, line, made):
     (world.folder / "script.sh").write_text("frob list\n")
     variables = {"SHELLGUARD_JUDGE": "tev1", "SHELLGUARD_JUDGE_URL": judge.url}

@@ -53,6 +53,12 @@ def bash_version():
 needs_ps0 = pytest.mark.skipif(bash_version() < (4, 4), reason="an older bash has another hook")
 
 
+def skip_old_bash(shell):
+    """For what docs/shells.md lists as the limits of a bash before 4.4."""
+    if shell == "bash" and bash_version() < (4, 4):
+        pytest.skip("a limit of old bash")
+
+
 def wait_until(condition):
     deadline = time.monotonic() + SECONDS
     while not (result := condition()):
