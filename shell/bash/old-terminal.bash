@@ -9,13 +9,15 @@ __sg_arm=__sg_at_prompt __sg_other_trap=''
 __sg_state=''      # "checked" or "refused", once the whole line has been
 __sg_entry=unknown # the last history entry that was seen
 __sg_top_depth=1   # in bash 3.2, Ctrl-C in a trap leaves its functions in BASH_SOURCE for good
-__sg_skips=0
+__sg_skips=0 __sg_idle_prompts=0
+__sg_lost='shellguard: this shell has lost its hook, and is not guarded. Run: exec bash'
 # Passing "$_" keeps $_.
 __sg_prompt_hook='{ "${__sg_arm-:}" "${FUNCNAME-}" "$_"; } 2>/dev/null'
 __sg_trap='{ __sg_before_command "$?" "$_" || { __sg_is_looping "$_" && ! builtin break 999; }; } 9>&2 2>/dev/null'
 
 # Takes $? and $_. Under extdebug, failing skips the command.
 __sg_before_command() {
+  __sg_idle_prompts=0
   [[ $BASH_COMMAND != '"${__sg_arm-'* ]] || return 0
   [[ ${PROMPT_COMMAND-} == *__sg_arm* ]] || __sg_join_prompt_command
   # What a function or a sourced file runs was checked with the command that started it.
@@ -69,6 +71,8 @@ __sg_at_prompt() {
   [[ $__sg_state != refused ]] || builtin shopt -u extdebug
   __sg_state='' __sg_skips=0 __sg_earlier_prompt_command=${PROMPT_COMMAND-}
   __sg_install
+  # Ctrl-C in the trap, in a shell that traps INT too, stops bash 3.2 from ever running it again.
+  ((++__sg_idle_prompts < 2)) || builtin printf '%s\n' "$__sg_lost" >/dev/tty
   __sg_read_entry
   __sg_report
   [[ $- == *e* ]] || return "$__sg_status"

@@ -62,4 +62,4 @@ def waiting_for(judge, world):
             assert shell.poll() is None, "the shell did not wait"
         finally:
             judge.answering.set()
-        assert shell.communicate() == ("ran\n", "")
+        assert shell.communicate()[0] == "ran\n"

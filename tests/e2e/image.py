@@ -42,6 +42,8 @@ def throwaway_image(world, scratch):
     """Start the daemon first, or it would hold the namespace open."""
     if os.geteuid() != 0 or not os.path.exists("/proc/self/ns/mnt"):
         pytest.skip("a mount namespace needs root on Linux")
+    if "TEST_BASH" in os.environ:
+        pytest.skip("only the system's own bash reads the system's start-up files")
     command = ["unshare", "--mount", "--propagation", "private", "sh", "-c", _MOUNT, "sh", str(scratch)]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as holder:
         if holder.stdout.readline() != "mounted\n":

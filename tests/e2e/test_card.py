@@ -49,6 +49,8 @@ def test_always_holds_for_that_line_in_that_shell(world, shell):
 
 @pytest.mark.parametrize("trap", ["", "trap 'echo caught' INT"])
 def test_control_keys_count_as_no(world, shell, trap):
+    if trap:
+        skip_old_bash(shell)
     terminal = world.terminal(shell, before=trap)
     for keys in ("\x03", "\x1c", "\x04", "\x1a\r"):
         terminal.card("touch ASKED")

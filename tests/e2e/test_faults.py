@@ -12,7 +12,7 @@ from shellguard import locations
 from shellguard.daemon import control
 from shellguard.daemon.transport import folder
 from shellguard.integrations.agent_commands import agent_command
-from tests.e2e.world import SHELLGUARD, wait_until
+from tests.e2e.world import SHELLGUARD, skip_old_bash, wait_until
 
 
 @pytest.fixture
@@ -154,6 +154,8 @@ def test_a_broken_config_a_broken_log_and_a_deleted_working_folder(world):
 
 @pytest.mark.parametrize("trap", ["", "trap 'echo caught' INT"])
 def test_an_interrupt_during_a_check_drops_the_line(world, runtime, shell, trap):
+    if trap:
+        skip_old_bash(shell)
     daemon = world.daemon()
     terminal = world.terminal(shell, before=trap)
     suspend(daemon)

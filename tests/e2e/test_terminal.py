@@ -288,6 +288,13 @@ def test_the_hook_for_old_bash(world, neighbour, place):
     assert (world.folder / "seen").read_text().count("\n") >= 5
 
 
+def test_a_bash_that_traps_ctrl_c_stays_guarded_or_says_that_it_is_not(world):
+    terminal = world.terminal("bash", before="trap 'echo caught' INT")
+    terminal.card("touch ASKED")
+    shown = terminal.enter("", "\x03") + terminal.enter("touch BLOCKED")
+    assert ("lost its hook" in shown) == bool(world.made())
+
+
 @pytest.mark.xfail(strict=True, reason="an open hole: `fc` runs a line without reading it at the prompt")
 def test_a_line_that_fc_runs(world, shell):
     terminal = world.terminal(shell, after="HISTSIZE=10")
