@@ -83,7 +83,7 @@ __sg_claim_start() (
   [[ -x $__sg_python && -n ${__sg_folder-} ]] || builtin exit 0
   [[ -e $__sg_folder ]] || { [[ -O ${__sg_folder%/*} || -k ${__sg_folder%/*} ]] && /bin/mkdir "$__sg_folder"; }
   [[ -O $__sg_folder && ! -L $__sg_folder ]] || builtin exit 0
-  { builtin printf '%s\n' "$$"; builtin exit 0; } >"$__sg_folder/starter" # on a full disk, too
+  { builtin printf '%s\n' "$$" || builtin :; } >"$__sg_folder/starter" && builtin exit 0 # also on a full disk
   builtin read -r __sg_starter <"$__sg_folder/starter"
   [[ -e $__sg_folder/starter && -z $__sg_starter ]] && builtin exit 1 # it is being written
   ! builtin kill -0 "$__sg_starter"

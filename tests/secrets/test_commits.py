@@ -44,6 +44,12 @@ def test_what_the_line_stages_counts(project, key, wrong):
     assert "src/new.py:2" in reason and key not in reason
 
 
+def test_a_copy_of_a_real_secret_file_counts_whatever_its_values_look_like(project, wrong):
+    write_files(project, {".env": "DB_PASSWORD=my-example-2\n", ".env.example": "DB_PASSWORD=\n"})
+    line = "cp {} sample && git add sample && git commit -m x"
+    assert not wrong({line.format(".env"): COMMIT, line.format(".env.example"): None})
+
+
 def test_a_staged_secret_counts_until_it_is_staged_over(project, key, wrong):
     write_files(project, {"src/clean.py": f"name = 'clean'\ntoken = 'ghp_{key}'\n"})
     git(project, "add", "src/clean.py")

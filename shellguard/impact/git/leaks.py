@@ -12,6 +12,7 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from shellguard import marks
+from shellguard.analysis.context.values import is_sensitive
 from shellguard.impact import wording
 from shellguard.impact.git.command import GitCommand, NoRepository
 from shellguard.impact.git.sequence import subcommand
@@ -228,7 +229,7 @@ def _in_work_tree(step: GitCommand, files: set[str]) -> Iterator[Leak]:
         if view.is_link(path) or not (view.exists(path) or view.disk.is_blind):
             continue
         for origin, added, _ in view.versions(path):
-            if marks.SECRET in added or (origin and origin != path and _is_secret(step, origin)):
+            if is_sensitive(added) or (origin and origin != path and _is_secret(step, origin)):
                 yield Leak(path, None)
             elif _is_worth_reading(path, root, deadline):
                 before = _read(step, origin) if origin else ""
@@ -241,7 +242,12 @@ def _read(step: GitCommand, path: str) -> str | None:
 
 
 def _is_secret(step: GitCommand, path: str) -> bool:
-    return not is_fixture(path, _root(step)) and lines_in(path, _read(step, path)) != []
+    """Of a file that is copied: values in a real secret file count even where they look made up."""
+    if is_fixture(path, _root(step)):
+        return False
+    return (places.is_secret(path) and step.impact.disk.exists(path)) or lines_in(
+        path, _read(step, path)
+    ) != []
 
 
 def _new_in(step: GitCommand, path: str, text: str | None) -> Iterator[Leak]:
