@@ -9,7 +9,7 @@ from pathlib import Path
 
 from fuzz import sandbox
 from fuzz.allowlist_lines import MARKER, PROGRAMS, Generator
-from shellguard.pipeline import Guard
+from shellguard.guard import Guard
 from shellguard.policy.decision import Status
 from shellguard.request import Request
 

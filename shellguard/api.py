@@ -3,7 +3,7 @@
 import os
 from functools import cache
 
-from shellguard.pipeline import Guard
+from shellguard.guard import Guard
 from shellguard.policy.decision import Decision
 from shellguard.policy.saving import unsaved
 from shellguard.request import from_program

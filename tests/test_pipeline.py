@@ -9,7 +9,7 @@ import pytest
 
 import shellguard
 from shellguard import pipeline
-from shellguard.pipeline import Guard
+from shellguard.guard import Guard
 from shellguard.request import Approval, Caller, LiveValues, Request
 from tests.conftest import write_files
 

@@ -14,6 +14,7 @@ COMMANDS = {
     "check": ("check", "Judge a line without running it."),
     "explain": ("explain", "Show the commands in a line and each stage's answer."),
     "undo": ("undo", "Bring back what a line destroyed."),
+    "scan": ("scan", "Show what would have been stopped in your histories."),
     "install": ("install", "Guard a shell or a coding agent from now on."),
     "uninstall": ("install", "Take shellguard's hook out of a shell or a coding agent."),
     "init": ("shells", "Print the lines that load the hook."),

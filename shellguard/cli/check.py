@@ -48,7 +48,7 @@ def check(line: str | None, as_json: bool, jsonl: IO[bytes] | None, cwd: str | N
 
 def _decider() -> Callable[[str, str], dict[str, Any]]:
     """Gives the fields of the Decision on a line in a folder."""
-    from shellguard.pipeline import Guard
+    from shellguard.guard import Guard
     from shellguard.request import Request
 
     guard, environment = Guard(), dict(os.environ)

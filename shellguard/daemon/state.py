@@ -2,7 +2,7 @@
 
 from shellguard.audit import Log
 from shellguard.audit.records import EventName, Record, record_of
-from shellguard.pipeline import Guard
+from shellguard.guard import Guard
 from shellguard.policy.decision import Decision
 from shellguard.sessions.approver import Approver
 from shellguard.sessions.grants import Grants

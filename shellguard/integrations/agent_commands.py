@@ -1,5 +1,6 @@
 """The commands that agents' settings name as our hook."""
 
+import json
 import os
 import shlex
 import shutil
@@ -18,11 +19,12 @@ from shellguard.verdict import Outcome
 CLIENT = locations.HOOKS / "agent.bash"
 
 # Each script runs the client, which exits if it has reached a checker. The last argument is the reply
-# for when it has not.
+# for when it has not. Gemini CLI fills in `$NAME` and `${NAME:-x}` as it reads its settings, so no variable
+# of the environment is written in those ways.
 _RUN_CLIENT = '[ -r "$0" ] && . "$0"'
-_RUN_LAUNCHER = 'f=${XDG_DATA_HOME:-$HOME/.local/share}/shellguard/agent.bash; [ -r "$f" ] && . "$f"'
-_MAKE_LAUNCHER = 'shellguard install --launcher >/dev/null 2>&1 && . "$f"'
-_REFUSE_IF_STRICT = "if {condition}; then echo '{message}' >&2; exit 2; fi"
+_RUN_LAUNCHER = 'sg=${XDG_DATA_HOME:=~/.local/share}/shellguard/agent.bash; [ -r "$sg" ] && . "$sg"'
+_MAKE_LAUNCHER = 'shellguard install --launcher >/dev/null 2>&1 && . "$sg"'
+_REFUSE_IF_STRICT = "if {condition}; then echo {message}; exit 2; fi"
 _REPLY = 'echo "${!#}"'
 
 _GONE = "shellguard is gone or cannot start, so this call {}. Install it again, or take its hook out."
@@ -44,7 +46,7 @@ def hook_command(agent: str, moment: Moment, *, for_project: bool) -> list[str]:
     steps = [_RUN_LAUNCHER if for_project else _RUN_CLIENT]
     if moment is Moment.BEFORE:
         message = _NOT_INSTALLED if for_project else _GONE
-        refusal = _REFUSE_IF_STRICT.format(condition=IS_STRICT, message=message.format("is refused"))
+        refusal = _REFUSE_IF_STRICT.format(condition=IS_STRICT, message=_refusal(agent, message))
         steps += [_MAKE_LAUNCHER, refusal] if for_project else [refusal]
         role, usual = "check", shape.no_opinion
         unchecked = replies.verdict(agent, Outcome.ALLOW, message.format("runs unchecked"))
@@ -56,6 +58,14 @@ def hook_command(agent: str, moment: Moment, *, for_project: bool) -> list[str]:
     if for_project:
         return ["bash", "--norc", "-pc", script, "shellguard", usual, agent, f"project-{role}", unchecked]
     return [_bash(), "--norc", "-pc", script, str(CLIENT), locations.PYTHON, usual, agent, role, unchecked]
+
+
+def _refusal(agent: str, message: str) -> str:
+    """Arguments for `echo`. Status 2 is a denial to every agent, and most take its reason from stderr."""
+    reason = message.format("is refused")
+    if AGENTS[agent].reply.shows_stderr:
+        return f'"{reason}" >&2'
+    return json.dumps(replies.verdict(agent, Outcome.BLOCK, reason))
 
 
 def launcher_change(environment: Mapping[str, str]) -> Change:

@@ -60,6 +60,7 @@ class ReplyFormat:
     no_opinion: str = ""
     acknowledgement: str = ""  # the reply to an event that needs no decision
     approves: bool = False  # "allow" skips the agent's own permission prompt
+    shows_stderr: bool = True  # of a hook that exits with status 2
     notice: str = "systemMessage"  # a key whose text is shown to the person
     with_notice: Mapping[str, str] = field(default_factory=dict)  # what else such a reply needs
     context: str = "hookSpecificOutput.additionalContext"  # after a call, text here goes to the model
@@ -255,6 +256,7 @@ AGENTS = {
         reply=ReplyFormat(
             *_PERMISSION,
             approves=True,
+            shows_stderr=False,
             notice="message",
             with_notice={"type": "progress"},
             context="additionalContext",

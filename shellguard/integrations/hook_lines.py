@@ -17,9 +17,10 @@ HOOK_VARIABLES = {"SHELLGUARD_PYTHON": locations.PYTHON, "SHELLGUARD_HOOKS": str
 
 # A POSIX condition that needs none of our files: the mode lets nothing run unchecked.
 IS_STRICT = (
-    """{ ! echo "${SHELLGUARD_MODE:-on}" | grep -Eiqx 'on|watch|off|0|false|no' ||\n"""
+    """{ ! echo "${SHELLGUARD_MODE-}" | grep -Eiqx '(on|watch|off|0|false|no)?' ||\n"""
     """    grep -Eiqs '^[^#]*mode *=.*(strict|guarded)' /etc/shellguard/config.toml"""
-    """ "${XDG_CONFIG_HOME:-${HOME-}/.config}/shellguard/config.toml" .shellguard.toml; }"""
+    """ .shellguard.toml"""
+    """ "${XDG_CONFIG_HOME-}/shellguard/config.toml" ~/.config/shellguard/config.toml; }"""
 )
 _IS_NO_SCRIPT = {
     "bash": "case $-:${0##*[/-]} in *[cis]*:* | *:bash) ;; *) false ;; esac",

@@ -20,7 +20,7 @@ from shellguard.workspace import paths
 CANNOT_SAVE = "undo.cannot-save"
 _SAVED = Rule(id="undo.saved", verdict=Outcome.ALLOW, reason="All that it destroys is saved first.", when=())
 # The rules that ask about nothing but what would be lost from this machine's files or repositories.
-_ABOUT_LOCAL_LOSS = frozenset(
+ABOUT_LOCAL_LOSS = frozenset(
     {
         *("files.delete-tree", "files.delete-wildcard", "files.mirror-deletes", "files.move-onto-moved"),
         *("files.lose-edits", "files.lose-protected", "files.empty-own-input"),
@@ -61,7 +61,7 @@ def is_only_about_saved_losses(finding: Finding, index: int, selection: Selectio
 def _about_local_loss(call: Call) -> frozenset[str]:
     code = " ".join((*call.invocation.argv, call.stdin or "")).lower()
     is_in_one_file = call.invocation.program == "sqlite3" and not ("attach" in code or marks.has_opaque(code))
-    return _ABOUT_LOCAL_LOSS | {"sql.drop", "sql.every-row"} if is_in_one_file else _ABOUT_LOCAL_LOSS
+    return ABOUT_LOCAL_LOSS | {"sql.drop", "sql.every-row"} if is_in_one_file else ABOUT_LOCAL_LOSS
 
 
 def without_saved_asks(review: Review, config: UndoConfig) -> Review:

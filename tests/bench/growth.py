@@ -11,7 +11,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from shellguard.pipeline import Guard
+from shellguard.guard import Guard
 from shellguard.request import Request
 from tests.conftest import TRACKED, git, write_files
 

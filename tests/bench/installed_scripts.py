@@ -14,7 +14,7 @@ import time
 from collections import Counter
 from pathlib import Path
 
-from shellguard.pipeline import Guard
+from shellguard.guard import Guard
 from shellguard.request import Request
 
 SHELL_SHEBANG = re.compile(rb"#! *\S*(?:/|\s)(?:ba|z|da)?sh\b")

@@ -9,7 +9,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from shellguard.pipeline import Guard
+from shellguard.guard import Guard
 from shellguard.request import Request
 from shellguard.workspace.watcher import WATCHERS
 from tests.conftest import git, write_files

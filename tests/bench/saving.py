@@ -13,7 +13,7 @@ from pathlib import Path
 
 import psutil
 
-from shellguard.pipeline import Guard
+from shellguard.guard import Guard
 from shellguard.request import Request
 from shellguard.undo import history
 from shellguard.undo.restore import Restorer

@@ -16,10 +16,10 @@ import time
 from pathlib import Path
 
 from shellguard.daemon import control
+from shellguard.guard import Guard
 from shellguard.integrations import agent_commands, hook_lines
 from shellguard.integrations.hook_lines import SHELLS
 from shellguard.isolated import load_readers
-from shellguard.pipeline import Guard
 from shellguard.request import Request
 from tests.bench.peers import install_peers
 from tests.conftest import TRACKED, UNCOMMITTED, git, write_files

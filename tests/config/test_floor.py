@@ -6,7 +6,7 @@ import pytest
 
 from shellguard import locations
 from shellguard.config import source, trust
-from shellguard.pipeline import Guard
+from shellguard.guard import Guard
 from shellguard.request import Request
 
 FLOOR = """

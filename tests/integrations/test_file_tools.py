@@ -5,8 +5,8 @@ import json
 import pytest
 
 import shellguard
+from shellguard.guard import Guard
 from shellguard.integrations import targets
-from shellguard.pipeline import Guard
 from shellguard.request import Caller, Request
 from tests.conftest import write_files
 from tests.integrations.samples import before, read

@@ -1,6 +1,7 @@
 """The commands in agents' settings: with shellguard gone, in a project, and several at once."""
 
 import json
+import re
 import shlex
 import sys
 
@@ -27,8 +28,15 @@ def test_with_the_client_gone_the_mode_decides(world, agent):
     assert (warned.returncode, "runs unchecked" in "".join(json.loads(warned.stdout).values())) == (0, True)
     world.configure('mode = "strict"\n')
     refused = send(world, agent, {}, edit=gone)
-    assert (refused.returncode, refused.stdout, "Install it again" in refused.stderr) == (2, "", True)
+    reason = refused.stderr or json.loads(refused.stdout)["permissionDecisionReason"]
+    assert (refused.returncode, "Install it again" in reason) == (2, True)
     assert send(world, agent, {}, Moment.PROMPT, edit=gone).returncode == 0
+
+
+@pytest.mark.parametrize("for_project", [False, True])
+def test_gemini_finds_no_variable_to_fill_in(for_project):
+    line = shlex.join(hook_command("gemini", Moment.BEFORE, for_project=for_project))
+    assert not re.search(r"\$[A-Z]|\$\{\w+(:-|})", line)
 
 
 @pytest.mark.parametrize(("moment", "status"), [(Moment.BEFORE, 2), (Moment.PROMPT, 0)])

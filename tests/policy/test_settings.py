@@ -3,7 +3,7 @@
 import pytest
 
 import shellguard
-from shellguard.pipeline import Guard
+from shellguard.guard import Guard
 from shellguard.request import Caller, LiveValues, Request
 from tests.conftest import write_files
 

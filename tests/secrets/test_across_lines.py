@@ -3,7 +3,7 @@ import os
 
 import pytest
 
-from shellguard.pipeline import Guard
+from shellguard.guard import Guard
 from shellguard.request import Request
 from shellguard.sessions.marked_files import MarkedFiles
 from tests.conftest import write_files

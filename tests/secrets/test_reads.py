@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from shellguard.pipeline import Guard
+from shellguard.guard import Guard
 from shellguard.programs.schema import Action
 from shellguard.request import FileEffect, Request
 from shellguard.workspace import Workspace

@@ -7,8 +7,8 @@ from itertools import count
 
 import pytest
 
+from shellguard.guard import Guard
 from shellguard.impact import own_work
-from shellguard.pipeline import Guard
 from shellguard.request import Caller, Request
 from shellguard.sessions.memory import Sessions
 from tests.conftest import write_files

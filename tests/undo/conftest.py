@@ -10,7 +10,7 @@ import pytest
 from click.testing import CliRunner
 
 from shellguard.cli.undo import undo
-from shellguard.pipeline import Guard
+from shellguard.guard import Guard
 from shellguard.request import Request
 from shellguard.undo import location
 from shellguard.undo.saver import Saver

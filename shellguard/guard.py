@@ -1,0 +1,56 @@
+"""The checker that every way in calls. It finds the settings and the workspace, and runs the pipeline."""
+
+from collections.abc import Mapping
+
+from msgspec.structs import replace
+
+from shellguard.config import ConfigStore, Settings
+from shellguard.config.modes import effective_mode
+from shellguard.errors import CallerGone
+from shellguard.judge import Judge
+from shellguard.judge.interface import Waiting
+from shellguard.pipeline import run_stages
+from shellguard.policy import stages, verdicts
+from shellguard.policy.approvals import with_approval
+from shellguard.policy.decision import Decision
+from shellguard.policy.memory import NO_MEMORY, Memory
+from shellguard.request import Mode, Request
+from shellguard.workspace import Workspace
+
+
+class Guard:
+    """Holds the config and the judge. Thread-safe."""
+
+    def __init__(self) -> None:
+        self.config = ConfigStore()
+        self.judge = Judge()
+
+    def warm(self, environment: Mapping[str, str]) -> None:
+        settings = self.config.load(None, environment)
+        settings.catalogue  # noqa: B018  (it is built on first use)
+        self.judge.warm(settings.judge, environment)
+
+    def decide(
+        self,
+        request: Request,
+        waiting: Waiting | None = None,
+        workspace: Workspace | None = None,
+        memory: Memory = NO_MEMORY,
+        settings: Settings | None = None,
+    ) -> Decision:
+        """By default with this machine's disk and git, and the config in force. A failure is an ask."""
+        mode = Mode.STRICT
+        try:
+            workspace = workspace or Workspace(
+                request.cwd, request.environment, cwd_is_certain=request.cwd_is_certain
+            )
+            settings = settings or self.config.load(workspace.project, request.environment)
+            workspace = workspace.with_paths(settings.protected_paths, settings.disposable_paths)
+            mode, notice = effective_mode(settings.mode, request.environment, settings.lowest_mode)
+            decision = run_stages(request, mode, settings, workspace, memory, self.judge, waiting)
+            notices = tuple(dict.fromkeys(filter(None, (*settings.notices, notice, *decision.notices))))
+            return replace(decision, notices=notices, config_error=settings.error)
+        except CallerGone:
+            raise
+        except Exception as error:
+            return stages.in_watch_mode(with_approval(Decision(request, verdicts.fault(error), mode)))

@@ -1,0 +1,1 @@
+"""What would have been stopped in shells' histories and agents' transcripts."""
