@@ -114,9 +114,7 @@ class Request(Struct, frozen=True):
     live: LiveValues = LiveValues()
     arguments: tuple[str, ...] = ()  # $0, $1, ... of a `-c` shell
     cwd_is_certain: bool = True
-    marked_files: Mapping[
-        str, str
-    ] = {}  # by resolved path: the mark for a secret or a download that it holds
+    marked_files: Mapping[str, str] = {}  # by resolved path: the mark for the secret or download in it
     effects: tuple[FileEffect, ...] = ()  # a file tool's, in place of a line
     session: str = ""  # names the agent's session, or the long-lived shell
     description: str = ""  # what the agent says that the line does

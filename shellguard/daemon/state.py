@@ -6,6 +6,7 @@ from shellguard.guard import Guard
 from shellguard.policy.decision import Decision
 from shellguard.sessions.approver import Approver
 from shellguard.sessions.grants import Grants
+from shellguard.sessions.marked_files import MarkedFiles
 from shellguard.sessions.memory import Sessions
 from shellguard.sessions.repeats import Repeats
 from shellguard.sessions.running import RunningLines
@@ -28,6 +29,7 @@ class DaemonState:
         self.log = Log()
         self.saver = Saver(is_lasting=is_lasting)
         self.sessions = Sessions()
+        self.marked_files = MarkedFiles()
         self.saved_calls = SavedCalls()
 
     def record(self, event: EventName, decision: Decision, caller: str, refusal_id: str = "") -> Record:

@@ -64,7 +64,9 @@ def with_unknown_effects(impact: "Impact", acting: Iterable[int]) -> Losses:
     if not unknown:
         return losses
     folders = (*losses.at_risk, *(_working_folder(impact, impact.calls[index]) for index in unknown))
-    return replace(losses, at_risk=tuple(dict.fromkeys(folders)), incomplete=losses.incomplete.union(unknown))
+    # git may run a hook, but its own losses are listed in full unless `losses` says otherwise.
+    incomplete = losses.incomplete.union(at for at in unknown if impact.calls[at].invocation.program != "git")
+    return replace(losses, at_risk=tuple(dict.fromkeys(folders)), incomplete=incomplete)
 
 
 def _may_do_more(call: Call) -> bool:

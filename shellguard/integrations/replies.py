@@ -12,11 +12,12 @@ _ENVELOPE = "hookSpecificOutput"
 def verdict(agent: str, outcome: Outcome, message: str = "", approve: bool = False, event: str = "") -> str:
     """An allow gives no decision unless `approve` is set; its message is a notice for the person.
 
-    An ask becomes a denial for an agent that has no reliable prompt.
+    An ask becomes a denial for an agent that has no prompt.
     """
     shape = AGENTS[agent].reply
     if outcome != Outcome.ALLOW:
-        decision = "ask" if outcome == Outcome.ASK and AGENTS[agent].event.prompts else "deny"
+        has_prompt = AGENTS[agent].event.prompts or shape.question
+        decision = "ask" if outcome == Outcome.ASK and has_prompt else "deny"
     elif approve and shape.approves:
         decision = "allow"
     else:
@@ -24,6 +25,8 @@ def verdict(agent: str, outcome: Outcome, message: str = "", approve: bool = Fal
     # Codex runs the command if a denial has no reason.
     reason = well_formed(message) or f"shellguard: {outcome}"
     body = {shape.decision: decision} | dict.fromkeys(shape.reasons, reason)
+    if decision == "ask" and shape.question:
+        body[shape.question] = reason
     if shape.has_envelope:
         return json.dumps({_ENVELOPE: {"hookEventName": event or "PreToolUse", **body}})
     return json.dumps(body)

@@ -14,7 +14,6 @@ from msgspec.structs import replace
 
 from shellguard import locations, marks
 from shellguard.files import write_atomically
-from shellguard.impact.products import list_products
 from shellguard.policy.decision import Decision
 from shellguard.programs.schema import Action
 from shellguard.workspace import places
@@ -58,7 +57,7 @@ class MarkedFiles:
         impact, known, made = decision.impact, decision.request.marked_files, dict[str, _Entry | None]()
         if impact is None or decision.request.effects:
             return
-        for product in islice(list_products(impact), _MOST_PRODUCTS):
+        for product in islice(impact.products, _MOST_PRODUCTS):
             path, keeps = product.path, product.action in _KEEPING
             # What an edit leaves of a secret is for the content to show.
             held = "" if product.action is Action.EDIT else product.taints

@@ -19,7 +19,7 @@ from shellguard.undo.config import UndoConfig
 from shellguard.undo.git import Git
 from shellguard.undo.items import Item, Kind
 from shellguard.undo.selection import UNREADABLE, Problem, Selection
-from shellguard.undo.snapshots import Snapshot
+from shellguard.undo.snapshots import Changes, Snapshot
 from shellguard.undo.store import Entry, State, Store, StoreError
 from shellguard.workspace import Workspace
 from shellguard.workspace.git_process import GitUnreadable
@@ -44,6 +44,7 @@ class SavedLine:
     environment: dict[str, str]
     line: str
     snapshots: list[Snapshot] = field(default_factory=list)
+    changes: dict[Snapshot, Changes] = field(default_factory=dict)  # followed for an agent's call only
     shredded: list[str] = field(default_factory=list)
     pid: int | None = None  # of the shell whose exit ends it
     is_for_shell: bool = False  # an agent's hook saved it, and the hook in the agent's shell may see it next
@@ -112,7 +113,7 @@ class Saver:
         self._begin(saved, pid)
         with _best_effort():
             for root in selection.projects:
-                self._cover(saved, self._snapshot(store, root, selection))
+                self._update_snapshot(saved, self._snapshot(store, root, selection))
         if selection.shredded:
             with _best_effort():
                 forget(store, selection.shredded)
@@ -135,6 +136,14 @@ class Saver:
         with self._lock:
             self._open = [other for other in self._open if other is not saved]
         return saved.taken or []
+
+    def written_by(self, saved: SavedLine) -> dict[str, str | None]:
+        """The files that an agent's call wrote in its projects, with git's id for what each held before."""
+        written: dict[str, str | None] = {}
+        with _best_effort():
+            for snapshot, changes in saved.changes.items():
+                written |= snapshot.written_by_line(changes, self._being_shredded())
+        return written
 
     def has_work_left(self) -> bool:
         """Whether a shell is yet to be seen to exit, or a large file to be let go."""
@@ -208,9 +217,11 @@ class Saver:
             shell.wait()
             self.end(saved)
 
-    def _cover(self, saved: SavedLine, snapshot: Snapshot) -> None:
+    def _update_snapshot(self, saved: SavedLine, snapshot: Snapshot) -> None:
         with snapshot.lock:
             entry = snapshot.update([*saved.shredded, *self._being_shredded()])
+            changes = snapshot.follow_line(is_wanted=saved.is_for_shell or snapshot in saved.changes)
+            saved.changes |= {snapshot: changes} if changes else {}
             running = [other.entry.number for other in self._open if other.may_be_running]
             with saved.store.writing():
                 saved.store.begin_running(saved.entry, entry, running)

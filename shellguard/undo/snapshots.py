@@ -6,8 +6,10 @@ moves to that line's entry; between lines, it is dropped.
 
 import os
 import threading
+import time
 from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
+from dataclasses import dataclass, field
 
 from shellguard.undo import git, items, limits, only_copies
 from shellguard.undo.capture import Found, capture
@@ -21,6 +23,7 @@ from shellguard.undo.store import Entry, State, Store
 from shellguard.workspace import Workspace
 from shellguard.workspace.git_process import GitUnreadable
 from shellguard.workspace.kinds import PathKinds
+from shellguard.workspace.status_cache import TICK_NANOSECONDS
 from shellguard.workspace.watcher import WATCHERS
 from shellguard.workspace.worktrees import git_folders
 
@@ -37,12 +40,12 @@ def pass_on_all(store: Store, snapshot: Entry, suspects: list[Item], environment
 
 def _pass_on_files(
     store: Store, snapshot: Entry, suspects: list[Item], arrivals: Callable[[], list[Found]] = list
-) -> None:
-    """`arrivals` lists the files that are new or changed, among which a missing one may have been renamed."""
+) -> list[Item]:
+    """Returns those that were out of date. A missing one may have been renamed to one of the `arrivals`."""
     now = {item: items.status_of(item.path) for item in suspects}
     stale = [item for item, status in now.items() if not items.is_untouched(item, status)]
     if not stale:
-        return
+        return []
     lost = [
         item for item in stale if not (items.is_intact(item, now[item]) or _has_only_grown(item, now[item]))
     ]
@@ -56,6 +59,7 @@ def _pass_on_files(
         if running := store.running_in(snapshot):
             store.add_items(running, lost)
         store.remove_items(snapshot, stale)
+    return stale
 
 
 def _pass_on_git(store: Store, snapshot: Entry, suspects: list[Item], environment: Mapping[str, str]) -> None:
@@ -74,6 +78,15 @@ def _has_only_grown(item: Item, status: os.stat_result | None) -> bool:
     return bool(status and item.kind == Kind.FILE and status.st_size > item.size and items.starts_with(item))
 
 
+@dataclass
+class Changes:
+    """What a snapshot has seen since a line began."""
+
+    began: int = field(default_factory=lambda: time.time_ns() - TICK_NANOSECONDS)
+    earlier: dict[str, bytes] = field(default_factory=dict)  # the digest of what each file held then
+    written: set[str] = field(default_factory=set)
+
+
 class Snapshot:
     """What one process knows about one project's snapshot. Thread-safe."""
 
@@ -90,6 +103,27 @@ class Snapshot:
         self._files_left = self._bytes_left = 0
         self._kinds: PathKinds | None = None  # for the watcher; dropped after use, as it goes stale
         self._may_watch = True
+        self._is_whole = False  # no only copy was left out for want of room
+        self._line_changes: Changes | None = None
+
+    def follow_line(self, *, is_wanted: bool) -> Changes | None:
+        """Starts to note what changes, until another line begins. None if a file might be taken for new."""
+        self._line_changes = Changes() if is_wanted and self._is_whole else None
+        return self._line_changes
+
+    def written_by_line(self, changes: Changes, leaving_out: Collection[str]) -> dict[str, str | None]:
+        """Each file that was written, with git's id for what it held before; None if it is new."""
+        with self.lock:
+            self.update(leaving_out)
+            if changes is not self._line_changes or not self._is_whole:
+                return {}
+            self._line_changes = None
+        earlier, others = changes.earlier, changes.written - changes.earlier.keys()
+        if others and self._git_files:
+            committed = Git(self.root, self._workspace.environment).committed(others)
+            earlier = {path: file.digest for path, file in committed.items()} | earlier
+        files = (path for path in changes.written if earlier.get(path) != b"")  # a link has no digest
+        return {path: earlier[path].hex() if path in earlier else None for path in files}
 
     def update(self, leaving_out: Collection[str] = ()) -> Entry:
         """Copies all that has changed. The snapshot's entry is returned."""
@@ -105,10 +139,10 @@ class Snapshot:
     def pass_on_files(self) -> Entry:
         """Gives the running line the files that it has destroyed so far. Quick, as nothing is copied."""
         with self.lock:
-            entry, changed = self._current_entry(), self._changes()
+            entry, changed, stale = self._current_entry(), self._changes(), []
             if changed is None or len(changed) > _MOST_CHANGES:
                 self._uncopied = None
-                _pass_on_files(
+                stale = _pass_on_files(
                     self.store, entry, [item for item in self.store.items(entry) if not item.is_in_git]
                 )
             elif changed:
@@ -117,7 +151,10 @@ class Snapshot:
                 held = [
                     item for path in changed for item in self.store.items(entry, path) if not item.is_in_git
                 ]
-                _pass_on_files(self.store, entry, held, lambda: self._among(changed) or [])
+                stale = _pass_on_files(self.store, entry, held, lambda: self._among(changed) or [])
+            if changes := self._line_changes:
+                for item in (item for item in stale if item.path not in changes.written):
+                    changes.earlier.setdefault(item.path, item.digest)
             return entry
 
     def pass_on_git(self) -> None:
@@ -199,6 +236,7 @@ class Snapshot:
         exclusions, most_bytes = self._exclusions(), self._most_bytes
         found = only_copies.find(self.root, exclusions, repository)
         files = only_copies.within_budget(found.files, only_copies.MOST_FILES, most_bytes)
+        self._is_whole = len(files) == len(found.files) < only_copies.MOST_FILES
         staged = [
             item for item in found.staged[: only_copies.MOST_FILES] if exclusions.admits_name(item.path)
         ]
@@ -226,6 +264,8 @@ class Snapshot:
     def _capture(self, entry: Entry, files: list[Found], leaving_out: Collection[str]) -> None:
         if leaving_out:
             files = [one for one in files if not is_in_any(one.path, leaving_out)]
+        if changes := self._line_changes:  # a file that was only moved keeps its older time
+            changes.written.update(one.path for one in files if one.status.st_mtime_ns >= changes.began)
         if files:
             with self.store.writing():
                 capture(self.store, entry, files)

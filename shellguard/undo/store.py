@@ -255,9 +255,6 @@ class Store:
 
     # Contents. Each is removed with the last item that names it.
 
-    def has_content(self, digest: bytes) -> bool:
-        return bool(self._value("SELECT 1 FROM contents WHERE digest = ?", digest))
-
     def add_contents(self, by_digest: dict[bytes, bytes]) -> None:
         inline = [
             (digest, len(data), data) for digest, data in by_digest.items() if len(data) <= LARGEST_INLINE

@@ -14,6 +14,7 @@ from shellguard.integrations.agents import AGENTS, Moment
 from shellguard.integrations.tools import MalformedEvent, runs_commands
 from shellguard.policy.decision import Decision
 from shellguard.request import Caller, Mode, Request
+from shellguard.sessions.agent_process import is_interactive_gemini
 from shellguard.sessions.events import AfterCall, BeforeCall, Event, PersonSpoke, ToolCall
 from shellguard.sessions.repeats import Answer
 from shellguard.ui import cards
@@ -63,14 +64,15 @@ def _take_note(context: Context, event: Event) -> Answer:
         return Answer()
     saved = state.saved_calls.take(call)
     note = note_after(state.saver, saved, with_id=True) if saved else ""
-    state.sessions.call_ended(call.session, call.id or call.line, {}, environment)
+    written = state.saver.written_by(saved) if saved and call.session else {}
+    state.sessions.call_ended(call.session, call.id or call.line, written, environment)
     return Answer(text=note)
 
 
 def _check(context: Context, event: BeforeCall) -> Answer:
     decision = context.check(_request(context, event.call))
     notices = context.say_notices(decision)
-    if decision.outcome is Outcome.ASK and event.prompts:
+    if decision.outcome is Outcome.ASK and (event.prompts or _has_prompt(context)):
         context.notify("waiting", context.state.record("ask", decision, context.caller), decision)
         _let_run(context, decision, event.call)
         return Answer(Outcome.ASK, cards.agent_question(decision))
@@ -79,6 +81,11 @@ def _check(context: Context, event: BeforeCall) -> Answer:
     _let_run(context, decision, event.call)
     is_allowlisted = decision.verdict.stage is Stage.ALLOWLIST and runs_commands(event.call.tool)
     return Answer(Outcome.ALLOW, notices, is_allowlisted and context.user_settings.approve_allowlisted)
+
+
+def _has_prompt(context: Context) -> bool:
+    """For an agent whose events do not say."""
+    return context.message.agent == "gemini" and is_interactive_gemini(context.message.pid)
 
 
 def _request(context: Context, call: ToolCall) -> Request:
@@ -99,7 +106,8 @@ def _answer_unread(context: Context, problem: str) -> Answer:
         context.send(Reply(Verb.WAIT, warning))
         return Answer(Outcome.ALLOW, warning)
     context.state.record("ask", decision, context.caller)
-    return Answer(Outcome.ASK, cards.unread_event(problem, "needs a person's approval"))
+    outcome = Outcome.ASK if AGENTS[context.message.agent].event.prompts else Outcome.BLOCK
+    return Answer(outcome, cards.unread_event(problem, "needs a person's approval"))
 
 
 def _let_run(context: Context, decision: Decision, call: ToolCall) -> None:

@@ -45,6 +45,7 @@ class Context:
     def decide(self, request: Request) -> Decision:
         """Raises NeedsValues."""
         guard, live = self.state.guard, request.live
+        request = replace(request, marked_files=self.state.marked_files.current(request.environment))
         memory = self.state.sessions.memory(request.session, request.environment)
         decision = guard.decide(request, self._still_judging, memory=memory)
         if decision.wanted is None:
@@ -86,6 +87,7 @@ class Context:
         """Each line that is allowed, approved or left to an agent's prompt comes here before the reply."""
         self.saving.what_can_be(decision)
         self.state.sessions.call_starts(decision, call_id)
+        self.state.marked_files.note(decision)
         if decision.watched:
             self.state.record(
                 "would-block" if decision.watched is Outcome.BLOCK else "would-ask", decision, self.caller

@@ -53,9 +53,7 @@ class Mailbox:
         self._path = path
         self._folder = os.open(path, os.O_RDONLY | os.O_DIRECTORY)
         self._connections: dict[int, Connection | None] = {}
-        self._unannounced: dict[
-            int, tuple[int, float]
-        ] = {}  # slot: its claim's time stamp, and when it was seen
+        self._unannounced: dict[int, tuple[int, float]] = {}  # by slot: its claim's time, and when seen
         self._lock = threading.Lock()
 
     def open(self, identity: str) -> None:
