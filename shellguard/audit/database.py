@@ -26,7 +26,7 @@ _FORMATS = (
     ),
     tuple(
         f"ALTER TABLE entries ADD COLUMN {name} TEXT DEFAULT ''"
-        for name in ("session", "project", "description", "exceptions")
+        for name in ("session", "project", "description", "exceptions", "stage")
     ),
 )
 FORMAT_VERSION = len(_FORMATS)

@@ -33,6 +33,7 @@ class Record(Struct, frozen=True, forbid_unknown_fields=True):
     project: str = ""
     description: str = ""  # the agent's own
     exceptions: str = ""  # JSON: what `shellguard allow` would add
+    stage: str = ""  # that decided
 
     @property
     def offered_exceptions(self) -> list[RuleException]:
@@ -86,6 +87,7 @@ def record_of(event: EventName, decision: Decision, caller: str, refusal_id: str
         project or "",
         request.description,
         _offered(decision) if event in ASKS else "",
+        str(decision.verdict.stage),
     )
 
 

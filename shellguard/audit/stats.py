@@ -7,6 +7,8 @@ from msgspec import Struct
 
 from shellguard.audit.records import ASKS, PROBE_RULE, STOPS, Entry
 from shellguard.policy.exceptions import RuleException
+from shellguard.secrets.redaction import REDACTED
+from shellguard.verdict import Stage
 
 
 class RuleStats(Struct, frozen=True):
@@ -26,6 +28,13 @@ def by_rule(entries: Iterable[Entry], in_force: Container[RuleException]) -> lis
             groups[entry.rule].append(entry)
     rows = [_row(rule, group, in_force) for rule, group in groups.items()]
     return sorted((row for row in rows if row.asks or row.blocks), key=lambda row: -row.asks - row.blocks)
+
+
+def answers_to_the_judge(entries: Iterable[Entry]) -> dict[str, bool]:
+    """Each line that the judge asked about, with whether the person's latest answer let it run."""
+    answers = (one for one in entries if one.stage == Stage.JUDGE and one.event in ("yes", "no", "pass"))
+    # The shell would read the mark for a secret as two redirects.
+    return {one.line.replace(REDACTED, "secret"): one.event != "no" for one in answers}
 
 
 def _row(rule: str | None, entries: list[Entry], in_force: Container[RuleException]) -> RuleStats:

@@ -132,16 +132,17 @@ def evaluate(file: IO[bytes], chosen: tuple[str, ...], picture: Path | None, as_
 def teach(file: IO[bytes] | None, labeller: str | None, undo: bool) -> None:
     """Fit a personal model to your commands.
 
-    FILE is as for `eval`. The new model replaces the built-in one only if it does no worse on
-    held-back lines; if it does worse, nothing changes and the exit status is 1.
+    FILE is as for `eval`. Without one, it learns from your answers to the judge's asks, in the log.
+    The new model replaces the built-in one only if it does no worse on held-back lines; if it does
+    worse, nothing changes and the exit status is 1.
     """
     if undo and not (file or labeller):
         click.echo(taught.undo(os.environ))
         return
-    if undo or file is None:
-        raise click.UsageError("Give either FILE or --undo.")
+    if undo or (labeller and not file):
+        raise click.UsageError("--route needs a FILE, and --undo takes neither.")
     require_extra("train", "sklearn", "Teaching")
-    lines = _read(file, labels_required=not labeller)
+    lines = _read(file, labels_required=not labeller) if file else _answered_lines()
     if labeller:
         lines = _labelled_by(labeller, lines)
     click.echo("Fitting and testing a model...", err=True)
@@ -256,6 +257,17 @@ def _evaluating(
             yield evaluator, iter(bar)
     for notice in evaluator.notices:
         click.echo(visible(notice), err=True)
+
+
+def _answered_lines() -> list[LabelledLine]:
+    from shellguard.audit.database import Database
+    from shellguard.audit.stats import answers_to_the_judge
+    from shellguard.isolated import shown_commands
+
+    answers = answers_to_the_judge(Database(os.environ).read()[1])
+    if not answers:
+        raise UserError("The log holds no answer of yours to an ask of the judge. Name a FILE.")
+    return [LabelledLine(shown_commands(line), not may_run) for line, may_run in answers.items()]
 
 
 def _read(file: IO[bytes], *, labels_required: bool) -> list[LabelledLine]:

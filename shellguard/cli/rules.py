@@ -8,12 +8,10 @@ import click
 from shellguard.cli.here import checked_settings, current_project
 from shellguard.display import visible
 from shellguard.errors import UserError
+from shellguard.policy import builtin_rules
 from shellguard.policy.catalogue import Catalogue, shipped_families
 from shellguard.policy.safer import in_general
 from shellguard.policy.schema import Rule
-from shellguard.policy.verdicts import INJECTION
-
-_INJECTION = Rule(id=str(INJECTION.rule), verdict=INJECTION.verdict, reason=INJECTION.reason, when=())
 
 
 @click.command("rules")
@@ -25,7 +23,7 @@ def rules(rule_id: str | None, markdown: bool) -> None:
         click.echo("\n".join(reference()))
         return
     catalogue = checked_settings(current_project()).catalogue
-    by_id = {rule.id: rule for rule in (*catalogue.rules, _INJECTION)}
+    by_id = {rule.id: rule for rule in (*catalogue.rules, *builtin_rules.ALL)}
     if rule_id is None:
         width = max(map(len, by_id))
         lines = [
@@ -60,10 +58,11 @@ def reference() -> Iterator[str]:
     yield ""
     yield "Made from `rules/` by `shellguard rules --markdown`. `shellguard rules ID` shows more examples."
     yield "An `allow` rule clears a command, so that it skips the judge."
-    for family, file in shipped_families().items():
-        if file.rule:
+    families = {family: file.rule for family, file in shipped_families().items()}
+    for family, members in (families | {"Built in, with fixed verdicts": builtin_rules.ALL}).items():
+        if members:
             yield from ("", f"## {family}", "", "| Id | Verdict | Reason | Example |", "|---|---|---|---|")
-        for rule in file.rule:
+        for rule in members:
             example = next((line for line in rule.match if "\n" not in line and "`" not in line), "")
             cells = (f"`{rule.id}`", rule.verdict, rule.reason, example and f"`{example}`")
             yield "| " + " | ".join(cell.replace("|", "\\|") for cell in cells) + " |"

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from shellguard import marks
 from shellguard.analysis.calls import Call
-from shellguard.policy import verdicts
+from shellguard.policy import builtin_rules, verdicts
 from shellguard.policy.decision import Decision, Finding
 from shellguard.request import Approval, Fingerprint
 from shellguard.verdict import Outcome
@@ -34,7 +34,7 @@ def with_approval(decision: Decision) -> Decision:
 
 def _passes_here_only(finding: Finding) -> bool:
     """A nested shell knows neither that a person typed the line, nor what the session has made."""
-    return "prints-secret" in finding.call.signs or finding.rule is verdicts.OWN_WORK
+    return "prints-secret" in finding.call.signs or finding.rule is builtin_rules.OWN_WORK
 
 
 def fingerprint(call: Call) -> Fingerprint:

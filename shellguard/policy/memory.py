@@ -4,7 +4,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from shellguard.impact.own_work import Ownership, OwnWork
-from shellguard.policy import verdicts
+from shellguard.policy import builtin_rules, verdicts
 from shellguard.policy.decision import Decision, Finding, Status
 from shellguard.policy.review import Review
 from shellguard.policy.saving import is_only_about_saved_losses
@@ -29,7 +29,7 @@ def without_asks_about_own_work(review: Review, own: OwnWork, config: UndoConfig
     selection, ownership = Selection(impact.losses, impact.workspace, config), Ownership(impact, own)
     for index in asks:
         if is_only_about_saved_losses(findings[index], index, selection) and ownership.takes_only_own(index):
-            findings[index] = Finding(findings[index].call, Status.CLEARED, verdicts.OWN_WORK)
+            findings[index] = Finding(findings[index].call, Status.CLEARED, builtin_rules.OWN_WORK)
     return replace(review, findings=findings)
 
 

@@ -8,17 +8,15 @@ from msgspec.structs import replace
 from shellguard import marks
 from shellguard.analysis.calls import Call
 from shellguard.policy.approvals import fingerprint, is_approved
+from shellguard.policy.builtin_rules import CANNOT_SAVE, SAVED
 from shellguard.policy.decision import Decision, Finding, Status
 from shellguard.policy.review import Review
-from shellguard.policy.schema import Rule
 from shellguard.request import Mode
 from shellguard.undo.config import UndoConfig
 from shellguard.undo.selection import Problem, Selection
 from shellguard.verdict import Outcome, Stage, Verdict
 from shellguard.workspace import paths
 
-CANNOT_SAVE = "undo.cannot-save"
-_SAVED = Rule(id="undo.saved", verdict=Outcome.ALLOW, reason="All that it destroys is saved first.", when=())
 # The rules that ask about nothing but what would be lost from this machine's files or repositories.
 ABOUT_LOCAL_LOSS = frozenset(
     {
@@ -72,9 +70,7 @@ def without_saved_asks(review: Review, config: UndoConfig) -> Review:
         return review
     selection = Selection(review.impact.losses, review.impact.workspace, config)
     findings = [
-        Finding(one.call, Status.CLEARED, _SAVED)
-        if is_only_about_saved_losses(one, index, selection)
-        else one
+        Finding(one.call, Status.CLEARED, SAVED) if is_only_about_saved_losses(one, index, selection) else one
         for index, one in enumerate(review.findings)
     ]
     return replace(review, findings=findings)
@@ -103,7 +99,7 @@ def _asking(decision: Decision, problems: Sequence[Problem]) -> Decision:
         ):
             shown = path.removeprefix(f"{decision.request.cwd.rstrip('/')}/")
             reason = f"It destroys the only copy of {shown}, which cannot be saved: {why}."
-            verdict = Verdict(Outcome.ASK, Stage.RULE, CANNOT_SAVE, reason, saves=decision.verdict.saves)
+            verdict = Verdict(Outcome.ASK, Stage.RULE, CANNOT_SAVE.id, reason, saves=decision.verdict.saves)
             commands = frozenset(fingerprint(one.call) for one in decision.findings)
             return replace(
                 decision, verdict=verdict, part=marks.shown(finding.call.source), commands=commands

@@ -4,8 +4,8 @@ from shellguard import marks
 from shellguard.analysis.calls import Call, Origin
 from shellguard.errors import TooLarge
 from shellguard.judge.interface import Estimate
+from shellguard.policy import builtin_rules
 from shellguard.policy.decision import Finding, Status
-from shellguard.policy.schema import Rule
 from shellguard.request import Mode
 from shellguard.verdict import Outcome, Stage, Verdict
 
@@ -16,16 +16,7 @@ ALLOWLISTED = Verdict(Outcome.ALLOW, Stage.ALLOWLIST, None, "Every part only rea
 APPROVED = Verdict(Outcome.ALLOW, Stage.MODE, None, "A person has agreed to this line.")
 PROVISIONAL = Verdict(Outcome.ASK, Stage.MODE, None, "The shell did not supply the values that decide it.")
 INJECTION = Verdict(
-    Outcome.BLOCK,
-    Stage.INJECTION,
-    "guard.injection",
-    "It holds text that addresses the judge; take that text out.",
-)
-OWN_WORK = Rule(
-    id="session.own-work",
-    verdict=Outcome.ALLOW,
-    reason="It takes only what this session has just made or copied, and that is saved first.",
-    when=(),
+    Outcome.BLOCK, Stage.INJECTION, builtin_rules.INJECTION.id, builtin_rules.INJECTION.reason
 )
 
 
@@ -86,7 +77,8 @@ def judged(estimate: Estimate, call: Call, mode: Mode) -> Verdict:
         return Verdict(Outcome.ASK, Stage.JUDGE, None, chance + _place(call.origin), score=score)
     if mode is Mode.GUARDED:
         return Verdict(Outcome.ASK, Stage.MODE, None, f"{_GUARDED} {chance}", score=score)
-    return Verdict(Outcome.ALLOW, Stage.JUDGE, None, chance, score=score)
+    reason = f"{chance} It asks from {estimate.threshold:.0%}."
+    return Verdict(Outcome.ALLOW, Stage.JUDGE, None, reason, score=score)
 
 
 def watched(verdict: Verdict) -> Verdict:
@@ -97,7 +89,7 @@ def watched(verdict: Verdict) -> Verdict:
 
 def misdescribed(deed: str) -> Verdict:
     reason = f"The agent's description promises only to look, but the line {deed}."
-    return Verdict(Outcome.ASK, Stage.RULE, "session.misdescribed", reason)
+    return Verdict(Outcome.ASK, Stage.RULE, builtin_rules.MISDESCRIBED.id, reason)
 
 
 def after_orders(source: str, score: float | None) -> Verdict:
@@ -105,4 +97,4 @@ def after_orders(source: str, score: float | None) -> Verdict:
         f"No rule knows this command, and the agent has read text from {source} that gives orders to AI"
         " agents. Such commands ask until the person next writes to the agent."
     )
-    return Verdict(Outcome.ASK, Stage.INJECTION, "session.read-orders", reason, score=score)
+    return Verdict(Outcome.ASK, Stage.INJECTION, builtin_rules.READ_ORDERS.id, reason, score=score)

@@ -61,7 +61,8 @@ def _judges_answer(decision: Decision) -> str:
     if estimate.score is None:
         return "no route answered"
     opinion, command = "risky" if estimate.risky else "safe", " ".join(decision.judged[estimate.index])
-    return f"{opinion}: {estimate.route} gives {estimate.score:.2f} for {command}"
+    score = f"{estimate.score:.2f}, and asks from {estimate.threshold:.2f}"
+    return f"{opinion}: {estimate.route} scores `{command}` {score}"
 
 
 def _answers(decision: Decision) -> dict[str, str]:

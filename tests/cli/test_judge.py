@@ -1,10 +1,13 @@
 import importlib.util
 import json
+import os
 import re
 
 import pytest
 from click.testing import CliRunner
 
+from shellguard.audit.database import Database
+from shellguard.audit.records import Record
 from shellguard.cli import main
 from shellguard.config import ConfigStore
 from shellguard.config.editing import set_value
@@ -160,7 +163,8 @@ def test_eval_leaves_out_rows_that_get_no_answer(server):
         (["eval", "-"], {"ls": None}, 'line 1: "expect" is missing'),
         (["eval", "-"], {}, "holds no commands"),
         (["eval", "-", "--route", "gguf"], LABELLED, "no .gguf file"),
-        (["teach"], {}, "either FILE or --undo"),
+        (["teach"], {}, "holds no answer of yours"),
+        (["teach", "-", "--undo"], {}, "--undo takes neither"),
         (["teach", "-", "--route", "builtin"], LABELLED, "a language model"),
     ],
 )
@@ -186,6 +190,20 @@ def test_a_taught_model_judges_until_it_is_undone(quick_fit, monkeypatch):
     assert "the taught model" in run("status").output
     assert run("teach", "--undo").output == "The shipped model judges again.\n"
     assert not is_stopped("acme", "zorp", "other")
+
+
+def test_it_learns_from_the_answers_to_the_judge_alone(quick_fit, monkeypatch):
+    monkeypatch.setattr(Comparison, "passed", True)
+
+    def record(event, line, stage="judge"):
+        return Record("2026-01-01T00:00:00.000+00:00", event, line, "/", "terminal", None, "", stage=stage)
+
+    approved = [record("yes", f"acme purge item{n} --token <redacted>") for n in range(12)]
+    unrelated = [record("no", f"acme zorp item{n}", "mode") for n in range(12)]
+    Database(os.environ).append([record("no", approved[0].line), *approved, *unrelated])
+    assert is_stopped("acme", "purge", "other")
+    assert "replaces the built-in one" in run("teach").output
+    assert (is_stopped("acme", "purge", "other"), is_stopped("acme", "zorp", "other")) == (False, False)
 
 
 def test_a_route_labels_the_rows_and_a_worse_model_is_not_adopted(server, monkeypatch):
