@@ -10,6 +10,7 @@ import gc
 import itertools
 import json
 import os
+import random
 import statistics
 import tempfile
 import time
@@ -18,6 +19,7 @@ from pathlib import Path
 from shellguard.daemon import control
 from shellguard.guard import Guard
 from shellguard.integrations import agent_commands, hook_lines
+from shellguard.integrations.agents import Moment
 from shellguard.integrations.hook_lines import SHELLS
 from shellguard.isolated import load_readers
 from shellguard.request import Request
@@ -39,7 +41,21 @@ KINDS = {
 # As with nvm and a few plugins, and as many again from completion.
 FUNCTIONS = 'for n in {1..500}; do eval "tool_$n() { :; }; _complete_$n() { :; }"; done'
 IN_MEMORY = "/dev/shm" if os.path.isdir("/dev/shm") else None  # as a login session's runtime folder is
+# The commands that `shellguard install claude-code` writes.
+BEFORE, AFTER = (
+    agent_commands.hook_command("claude-code", moment, for_project=False)
+    for moment in (Moment.BEFORE, Moment.AFTER)
+)
+PAUSE_SECONDS = 0.01  # no agent sends its next call sooner
 serial = itertools.count()
+
+
+def numbered(template, count):
+    return [template.replace("{}", str(next(serial)), 1) for _ in range(count)]
+
+
+def lines_in(path):
+    return [json.loads(row)["command"] for row in path.read_bytes().splitlines()]
 
 
 def timed(action):
@@ -98,20 +114,32 @@ class Bench:
         os.close(reader)
         return elapsed
 
-    def hook(self, command, template):
-        event = json.loads(self.world.event(template.replace("{}", str(next(serial)), 1)))
-        return self.process(command, json.dumps(event | {"hook_event_name": "PreToolUse", "session_id": "1"}))
+    def call(self, command, tool, arguments):
+        """Times the hook before a call. Ours is then told that the call has ended, as an agent would."""
+        event = {"tool_name": tool, "tool_input": arguments, "cwd": os.getcwd(), "session_id": "1"}
+        event["tool_use_id"] = str(next(serial))
+        elapsed = self.process(command, json.dumps(event | {"hook_event_name": "PreToolUse"}))
+        if command == BEFORE:
+            self.process(AFTER, json.dumps(event | {"hook_event_name": "PostToolUse"}))
+        time.sleep(PAUSE_SECONDS)
+        return elapsed
 
-    def agent_hooks(self, peers):
-        hooks = {"shellguard": agent_commands.agent_command("claude-code"), **peers}
-        rows = []
-        for kind, line in KINDS.items():
-            assert self.world.agent(line.replace("{}", "0", 1))[0] == ("deny" if kind == "blocked" else None)
-            timers = {
-                name: lambda hook=hook, line=line: self.hook(hook, line) for name, hook in hooks.items()
-            }
+    def hook(self, command, line):
+        return self.call(command, "Bash", {"command": line})
+
+    def agent_hooks(self, peers, files):
+        hooks, rows = {"shellguard": BEFORE, **peers}, []
+        sets = {kind: numbered(line, self.rounds + 1) for kind, line in KINDS.items()}
+        for kind, lines in sets.items():
+            assert self.world.agent(lines[0])[0] == ("deny" if kind == "blocked" else None)
+        for path in files:
+            lines = list(dict.fromkeys(lines_in(path)))
+            sets[path.name] = random.Random(1).sample(lines, min(len(lines), 10 * self.rounds + 1))
+        for kind, lines in sets.items():
+            queues = {name: iter(lines) for name in hooks}
+            timers = {name: lambda n=name, q=queues: self.hook(hooks[n], next(q[n])) for name in hooks}
             timers["floor"] = lambda: self.process([program("bash"), "-c", "true"])
-            samples = side_by_side(timers, self.rounds)
+            samples = side_by_side(timers, len(lines) - 1)
             ours, *theirs, floor = map(statistics.median, samples.values())
             ratios = [f"{ours / min(theirs):.2f}" if theirs else "", f"{ours / floor:.1f}"]
             rows.append([kind, *map(cell, samples.values()), *ratios])
@@ -196,13 +224,13 @@ class Bench:
             "`shellguard check`": lambda: self.process([shellguard, "check", f"ls -la {next(serial)}"]),
         }
         if peer := peers.get("cc-safety-net"):
-            timers["cc-safety-net's hook"] = lambda: self.hook(peer, KINDS["allowlisted"])
+            timers["cc-safety-net's hook"] = lambda: self.hook(peer, "ls -la")
         samples = side_by_side(timers, self.rounds)
         memory = control.process(self.world.environment).memory_info().rss / 2**20
 
         def cold():
             control.stop(self.world.environment)
-            return self.hook(agent_commands.agent_command("claude-code"), KINDS["judged"])
+            return self.hook(BEFORE, "frobnicate report list")
 
         samples |= side_by_side({"Daemon from cold to first verdict": cold}, 10)
         rows = [[name, cell(times)] for name, times in samples.items()]
@@ -216,13 +244,8 @@ class Bench:
         guard.warm(environment)
         load_readers()
         gc.freeze()  # as the daemon does
-        sets = {
-            kind: [line.replace("{}", str(n), 1) for n in range(self.rounds)] for kind, line in KINDS.items()
-        }
-        sets |= {
-            path.name: [json.loads(row)["command"] for row in path.read_bytes().splitlines()]
-            for path in files
-        }
+        sets = {kind: numbered(line, self.rounds) for kind, line in KINDS.items()}
+        sets |= {path.name: lines_in(path) for path in files}
         rows = []
         for name, lines in sets.items():
             requests = [Request(line, str(self.world.folder), environment) for line in lines]
@@ -251,7 +274,7 @@ def main():
         bench = Bench(Path(scratch), Path(runtime), options.rounds)
         try:
             bench.world.daemon()
-            bench.agent_hooks(peers)
+            bench.agent_hooks(peers, options.lines)
             bench.shells()
             bench.busy_shells()
             bench.command_line(peers)
