@@ -16,6 +16,7 @@ case $__sg_verb in
   allow) printf %s "$2" ;;
   copy) printf %s "$__sg_text" ;;
   *)
+    export -n LC_ALL # a daemon may start from here
     SHELLGUARD_PYTHON=$1 __sg_fields=(kind=agent "agent=$3" "role=${4-}")
     # Status 2 is a denial to every agent. It would also throw away the prompt that a report is about.
     . "$__sg_hooks/common/follow-up.sh" && __sg_follow_up || [[ ${4-} == *report ]] || exit 2

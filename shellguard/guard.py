@@ -1,5 +1,6 @@
 """The checker that every way in calls. It finds the settings and the workspace, and runs the pipeline."""
 
+import os
 from collections.abc import Mapping
 
 from msgspec.structs import replace
@@ -17,6 +18,13 @@ from shellguard.policy.memory import NO_MEMORY, Memory
 from shellguard.request import Mode, Request
 from shellguard.workspace import Workspace
 
+# Each needs a reader or a pattern that is loaded on first use. They are only checked, by their names.
+_SAMPLES = (
+    "(a); cat a | grep b > c; git status; cp a b; rm -r c # d",
+    "make --eval 'a: ; b' a; npm test",
+    "python -c 'os.system(1)'; node -e 'execSync(1)'; psql -c 'select 1'; awk 1; sed p",
+)
+
 
 class Guard:
     """Holds the config and the judge. Thread-safe."""
@@ -29,6 +37,13 @@ class Guard:
         settings = self.config.load(None, environment)
         settings.catalogue  # noqa: B018  (it is built on first use)
         self.judge.warm(settings.judge, environment)
+
+    def load_readers(self) -> None:
+        """Spares the first line of each kind the wait for bashlex, or for another language's reader."""
+        settings, environment = self.config.load(None, os.environ), {"SHELLGUARD_JUDGE": "off"}
+        for line in _SAMPLES:
+            request = Request(line, "/project", environment)
+            self.decide(request, workspace=Workspace.of_names(request.cwd, environment), settings=settings)
 
     def decide(
         self,

@@ -265,7 +265,7 @@ def test_threads_get_their_own_answers(project):
 
 
 def test_loading_the_readers_leaves_none_for_a_line_to_wait_for():
-    code = "import sys, shellguard.isolated as p; p.load_readers(); print(*sys.modules)"
+    code = "import sys, shellguard.guard as p; p.Guard().load_readers(); print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
     readers = {
         f"shellguard.languages.{name}" for name in ("python", "scripting", "databases.sql", "awk", "sed")

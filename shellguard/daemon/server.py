@@ -19,11 +19,11 @@ from shellguard.daemon.transport.mailbox import Connection, Mailbox
 from shellguard.daemon.transport.message import Kind, MalformedRequest, read_message
 from shellguard.daemon.transport.wire import Reply, Verb
 from shellguard.errors import CallerGone
-from shellguard.isolated import load_readers
 
 IDLE_SECONDS = 60 * 60
 _TICK_SECONDS = 0.4
 _SPARE_THREADS = 2
+_OBJECTS_BETWEEN_COLLECTIONS = 10_000  # more than most lines make
 _TURN_SECONDS = 0.0005  # after each system call, a short check waits this long behind a long one
 _READERS_SECONDS = 0.1  # they are slow to load, and the line that started the daemon may need none
 
@@ -33,9 +33,10 @@ def serve(path: str) -> None:
     state = DaemonState()
     state.guard.warm(os.environ)
     gc.freeze()  # what was loaded is never garbage, and walking it would delay a line
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     gc.enable()
     sys.setswitchinterval(_TURN_SECONDS)
-    threading.Timer(_READERS_SECONDS, load_readers).start()
+    threading.Timer(_READERS_SECONDS, state.guard.load_readers).start()
     server = Server(Mailbox(path), state, installation)
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
     server.run()

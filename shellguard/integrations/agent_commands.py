@@ -60,6 +60,11 @@ def hook_command(agent: str, moment: Moment, *, for_project: bool) -> list[str]:
     return [_bash(), "--norc", "-pc", script, str(CLIENT), locations.PYTHON, usual, agent, role, unchecked]
 
 
+def hook_line(agent: str, moment: Moment, *, for_project: bool) -> str:
+    """`hook_command` for an agent that gives it to a shell. It spares a fork, and bash's loading a locale."""
+    return f"LC_ALL=C exec {shlex.join(hook_command(agent, moment, for_project=for_project))}"
+
+
 def _refusal(agent: str, message: str) -> str:
     """Arguments for `echo`. Status 2 is a denial to every agent, and most take its reason from stderr."""
     reason = message.format("is refused")
@@ -85,8 +90,9 @@ def is_hook_command(line: str) -> bool:
 
 @cache
 def _hook_lines() -> frozenset[str]:
-    commands = [
-        hook_command(agent, moment, for_project=for_project)
+    commands = []
+    lines = [
+        hook_line(agent, moment, for_project=for_project)
         for agent in AGENTS
         for moment in Moment
         for for_project in (False, True)
@@ -95,7 +101,7 @@ def _hook_lines() -> frozenset[str]:
     for bash, option, client, _, *rest in map(agent_command, AGENTS):
         pythons = (locations.PYTHON, sys.executable)
         commands += [[bash, option, path, python, *rest] for path in (client, packaged) for python in pythons]
-    return frozenset(map(shlex.join, commands))
+    return frozenset((*lines, *map(shlex.join, commands)))
 
 
 def _bash() -> str:

@@ -45,7 +45,7 @@ __sg_check() {{
   [ -n "$__sg_has_string" ] || return 0
   [ $# -gt 1 ] || set -- "${{1-}}" sh
   if [ -r {check} ]; then
-    {bash} -p {check} {python} "$@" </dev/null
+    LC_ALL=C {bash} -p {check} {python} "$@" </dev/null
   else
     echo 'shellguard: its files are gone, so this shell is not guarded. Install it again.' >&2
     ! {is_strict}

@@ -5,13 +5,14 @@ import re
 import shlex
 import shutil
 from collections.abc import Callable, Mapping
+from functools import partial
 from pathlib import Path
 from string import Template
 
 from shellguard import locations
 from shellguard.errors import UserError
 from shellguard.integrations import json_hooks, startup_files
-from shellguard.integrations.agent_commands import hook_command, launcher_change
+from shellguard.integrations.agent_commands import hook_command, hook_line, launcher_change
 from shellguard.integrations.agents import AGENTS, HOOK_SECONDS, JsonHook, Moment, Plugin
 from shellguard.integrations.changes import Change, read_text
 from shellguard.integrations.hook_lines import SHELLS
@@ -91,9 +92,7 @@ def _folder(agent: str, environment: Mapping[str, str]) -> Path:
 
 
 def _agent_change(agent: str, path: Path, for_project: bool, wanted: bool) -> Change:
-    def command_for(moment: Moment) -> list[str]:
-        return hook_command(agent, moment, for_project=for_project)
-
+    command_for = partial(hook_command, agent, for_project=for_project)
     hook, before = AGENTS[agent].hook, read_text(path)
     try:
         if isinstance(hook, Plugin):
@@ -101,7 +100,7 @@ def _agent_change(agent: str, path: Path, for_project: bool, wanted: bool) -> Ch
             if before and _PLUGIN_MARK.strip() not in before:
                 raise UserError("was not written by shellguard")
         elif wanted:
-            after = json_hooks.with_hook(before, hook, lambda moment: shlex.join(command_for(moment)))
+            after = json_hooks.with_hook(before, hook, partial(hook_line, agent, for_project=for_project))
         else:
             after = _json_without(hook, before, can_go=path.stem == "shellguard" and not path.is_symlink())
     except UserError as error:

@@ -38,7 +38,7 @@ def with_saving(decision: Decision, config: UndoConfig) -> Decision:
     selection = Selection(losses, impact.workspace, config, impact.plan.has_background_job)
     verdict = dataclasses.replace(decision.verdict, saves=selection.saves)
     decision = replace(decision, verdict=verdict, selection=selection)
-    return _asking(decision, selection.survey.problems)
+    return _asking(decision, selection.inventory.problems)
 
 
 def is_only_about_saved_losses(finding: Finding, index: int, selection: Selection) -> bool:

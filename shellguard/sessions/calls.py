@@ -15,8 +15,9 @@ from shellguard.impact.own_work import NO_FILE, Origin, OwnFile, Stamp, content_
 from shellguard.impact.products import Product
 from shellguard.programs.conditions import fits
 from shellguard.programs.schema import Action, Condition
-from shellguard.workspace import Workspace, paths
+from shellguard.workspace import paths
 from shellguard.workspace.git_process import GitUnreadable
+from shellguard.workspace.kinds import PathKinds
 from shellguard.workspace.repository import Repository
 
 MOST_FILES = 5_000  # that a session remembers
@@ -45,13 +46,13 @@ class OpenCall:
         self.project = impact.workspace.project
         # False once a change in the project may be someone else's.
         self.explains_changes = not any(map(_may_restore, impact.calls))
-        self._environment = impact.workspace.environment
+        self._workspace = impact.workspace.renewed()
         self._origins: dict[str, Origin] = {}  # by file, or by a folder that is not there yet
         self._moves: dict[str, str] = {}  # by where each lands
         self._unpacked_in: dict[str, set[str]] = {}  # the names that each folder held
         self._read = _files_read(impact)
         for product in islice(impact.products, MOST_FILES):
-            if not impact.kinds.is_disposable(product.path):
+            if not impact.kinds.is_temp(product.path):
                 self._expect(product, own)
         self._tips = _tips_before(impact)
 
@@ -96,12 +97,13 @@ class OpenCall:
                 stamp = stamp_of(path)
                 if stamp is None or stamp.changed / 1e9 - self.started < _BRIEF_SECONDS:
                     self._origins.setdefault(path, Origin({NO_FILE: self.started}, self._read))
+        kinds = PathKinds(self._workspace.renewed())  # asked only now, since it may start git
         for top, origin in self._origins.items():
-            for path in _files_at(top):
+            for path in () if kinds.is_disposable(top) else _files_at(top):
                 if not self._was_moved(path) and self._nearest_origin(path) == top:
                     yield path, _with_source(origin, paths.rebase(path, top, origin.copy_of))
         for landing, source in self._moves.items():
-            for path in _files_at(landing):
+            for path in () if kinds.is_disposable(landing) else _files_at(landing):
                 before = paths.rebase(path, landing, source)
                 record, stamp = own.get(before), stamp_of(path)
                 if before in self._origins:
@@ -137,7 +139,7 @@ class OpenCall:
 
     def commits(self, own: Mapping[str, OwnFile]) -> Iterator[str]:
         """The ids of its new commits that change nothing but own files."""
-        workspace = Workspace("/", self._environment)
+        workspace = self._workspace.renewed()
         for folder, tips in self._tips.items():
             with suppress(GitUnreadable):
                 if repository := workspace.repository(folder):

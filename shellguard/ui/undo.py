@@ -13,7 +13,7 @@ from shellguard.undo import git
 from shellguard.undo.history import Loss
 from shellguard.undo.items import Item, Kind
 from shellguard.undo.restore import Action, Step
-from shellguard.undo.selection import Selection, Survey
+from shellguard.undo.selection import Inventory, Selection
 from shellguard.undo.store import Entry
 from shellguard.workspace import paths
 
@@ -78,9 +78,9 @@ def what_it_took(taken: Sequence[Item], cwd: str, home: str) -> str:
     return "; ".join(phrases)
 
 
-def while_saving(survey: Survey) -> str:
+def while_saving(inventory: Inventory) -> str:
     """Empty unless it takes long enough to notice."""
-    count, size = len(survey.copies), sum(found.status.st_size for found in survey.copies)
+    count, size = len(inventory.copies), sum(found.status.st_size for found in inventory.copies)
     if count < _MANY_FILES and size < _MANY_BYTES:
         return ""
     return f"saving {humanize.naturalsize(size, binary=True)}{_files(count)} first…"
@@ -90,13 +90,15 @@ def promise(selection: Selection | None) -> str:
     """For the card: whether what the line destroys will be saved, and for how long."""
     if selection is None or not (selection.targets or selection.losses.git) or selection.store_folder is None:
         return ""
-    if problems := selection.survey.problems:
+    if problems := selection.inventory.problems:
         path = shown_path(problems[0].path, selection.workspace.cwd, selection.workspace.home)
         return f"{path} will not be saved: {problems[0].why}."
     period = (
-        "an hour" if selection.survey.links else humanize.precisedelta(timedelta(days=selection.config.days))
+        "an hour"
+        if selection.inventory.links
+        else humanize.precisedelta(timedelta(days=selection.config.days))
     )
-    is_part = selection.survey.is_partial or selection.losses.incomplete
+    is_part = selection.inventory.is_partial or selection.losses.incomplete
     what = "Some of what it destroys" if is_part else "What it destroys here"
     return f"{what} is saved first, and `shellguard undo` can bring it back for {period}."
 

@@ -84,8 +84,8 @@ class Saver:
 
         `pid` is a shell that exits when the line ends. Without one, the caller calls `end` if it can.
         """
-        folder, config, survey = selection.store_folder, selection.config, selection.survey
-        has_targets = survey.copies or survey.links or survey.references or selection.losses.git
+        folder, config, inventory = selection.store_folder, selection.config, selection.inventory
+        has_targets = inventory.copies or inventory.links or inventory.references or selection.losses.git
         if folder is None or not (has_targets or selection.projects or selection.shredded):
             return None, []
         for earlier in self._open:  # the thread that waits for its shell may not have woken yet
@@ -118,8 +118,9 @@ class Saver:
             with _best_effort():
                 forget(store, selection.shredded)
         # The daemon trims when the line has ended, unless the store has just grown by much.
-        if not self._is_lasting or sum(found.status.st_size for found in survey.copies) > _WORTH_A_TRIM:
-            self._trim(saved)
+        has_grown = sum(found.status.st_size for found in inventory.copies) > _WORTH_A_TRIM
+        if has_grown or not self._is_lasting:
+            self._soon(lambda: self._trim(saved))
         return saved, problems
 
     def end(self, saved: SavedLine) -> list[Item]:
@@ -131,8 +132,7 @@ class Saver:
                     snapshot.pass_on_files()
                 _drop_stashed(saved)
                 saved.taken = history.drop_spared(saved.store, saved.entry, saved.environment)
-                if not self._in_background(lambda: self._close_entry(saved)):
-                    self._close_entry(saved)
+                self._soon(lambda: self._close_entry(saved))
         with self._lock:
             self._open = [other for other in self._open if other is not saved]
         return saved.taken or []
@@ -267,6 +267,11 @@ class Saver:
                 with suppress(StoreError, OSError):
                     limits.trim(store, config)
 
+    def _soon(self, work: Callable[[], None]) -> None:
+        """In the background if there is one, and otherwise now."""
+        if not self._in_background(work):
+            work()
+
     def _in_background(self, work: Callable[[], None]) -> bool:
         """Whether it was started."""
         if self._is_lasting:
@@ -309,15 +314,15 @@ def _is_as_saved(saved: SavedLine) -> bool:
 
 
 def _save_files(store: Store, entry: Entry, selection: Selection) -> list[Problem]:
-    survey = selection.survey
+    inventory = selection.inventory
     held = {item.path for item in store.items(entry) if not item.is_in_git}
-    copies = [found for found in survey.copies if found.path not in held]
+    copies = [found for found in inventory.copies if found.path not in held]
     committed = None
     if sum(found.status.st_size for found in copies) > _WORTH_ASKING_GIT:
         committed = selection.committed(loss.path for loss in selection.targets)
-    store.add_items(entry, survey.references)
+    store.add_items(entry, inventory.references)
     unreadable = capture(store, entry, copies, committed)
-    unlinked = hold_by_link(store, entry, survey.links)
+    unlinked = hold_by_link(store, entry, inventory.links)
     return [
         *(Problem(path, UNREADABLE) for path in unreadable),
         *(Problem(path, "it is too large to copy, and cannot be linked") for path in unlinked),
@@ -326,7 +331,7 @@ def _save_files(store: Store, entry: Entry, selection: Selection) -> list[Proble
 
 def _save_from_git(store: Store, entry: Entry, selection: Selection) -> list[Problem]:
     problems: list[Problem] = []
-    room = selection.survey.spare_bytes
+    room = selection.inventory.spare_bytes
     for loss in selection.losses.git:
         root = loss.repository
         if os.path.isdir(f"{root}/.git") and selection.damages_repository(root):

@@ -41,7 +41,7 @@ class Problem(NamedTuple):
 
 
 @dataclass
-class Survey:
+class Inventory:
     copies: list[Found] = field(default_factory=list)
     links: list[Found] = field(default_factory=list)  # too large to copy
     references: list[Item] = field(default_factory=list)  # too large to copy, but committed
@@ -61,7 +61,7 @@ class Selection:
 
     def again(self) -> "Selection":
         """For a line that has waited for a person, while the files may have changed."""
-        return Selection(self.losses, renewed(self.workspace), self.config, self.has_background_job)
+        return Selection(self.losses, self.workspace.renewed(), self.config, self.has_background_job)
 
     @cached_property
     def store_folder(self) -> str | None:
@@ -102,7 +102,7 @@ class Selection:
         """The verdict's field of that name."""
         if self.store_folder is None:
             return ()
-        unsaved = {above for problem in self.survey.problems for above in paths.lineage(problem.path)}
+        unsaved = {above for problem in self.inventory.problems for above in paths.lineage(problem.path)}
         files = (
             loss.path for loss in self.targets if loss.path not in unsaved and loss.path not in self.shredded
         )
@@ -114,31 +114,33 @@ class Selection:
     @property
     def is_complete(self) -> bool:
         """Whether every known loss will be kept for the full time."""
-        survey = self.survey
-        return not (survey.problems or survey.links or survey.is_partial or self.store_folder is None)
+        inventory = self.inventory
+        return not (
+            inventory.problems or inventory.links or inventory.is_partial or self.store_folder is None
+        )
 
     def all_unsaved(self, why: str) -> list[Problem]:
         """The problems of a line for which nothing could be saved."""
-        files = self._without_committed([*self.survey.copies, *self.survey.links], Survey())
+        files = self._without_committed([*self.inventory.copies, *self.inventory.links], Inventory())
         in_git = (loss.staged[0] if loss.staged else f"{loss.repository}/.git" for loss in self.losses.git)
         return [Problem(path, why) for path in (*(found.path for found in files if _bytes(found)), *in_git)]
 
     @cached_property
-    def survey(self) -> Survey:
-        survey = Survey()
+    def inventory(self) -> Inventory:
+        inventory = Inventory()
         if not (self.targets or self.losses.git):
-            return survey
+            return inventory
         spare = limits.spare_bytes(self.config, self.store_folder or "/")
-        survey.spare_bytes = limits.line_bytes(self.config, spare) if self.store_folder else 0
-        exact = self._exact_files(survey)
-        if self.shredded or sum(map(_bytes, exact)) > survey.spare_bytes:
-            exact = self._without_committed(exact, survey)
+        inventory.spare_bytes = limits.line_bytes(self.config, spare) if self.store_folder else 0
+        exact = self._exact_files(inventory)
+        if self.shredded or sum(map(_bytes, exact)) > inventory.spare_bytes:
+            exact = self._without_committed(exact, inventory)
         for found in sorted(exact, key=_bytes):
-            self._place(found, survey, may_link=spare >= 0)
-        self._add_inexact(survey, {found.path for found in exact})
-        return survey
+            self._place(found, inventory, may_link=spare >= 0)
+        self._add_inexact(inventory, {found.path for found in exact})
+        return inventory
 
-    def _exact_files(self, survey: Survey) -> list[Found]:
+    def _exact_files(self, inventory: Inventory) -> list[Found]:
         by_path: dict[str, Found] = {}
         exact = (loss for loss in self.targets if loss.is_exact)
         for loss in sorted(exact, key=lambda loss: _BY_SEVERITY.index(loss.damage)):
@@ -148,13 +150,15 @@ class Selection:
             for found in islice(self._with_companion(loss), limits.MOST_FILES + 1):
                 by_path[found.path] = found
             if len(by_path) > limits.MOST_FILES:
-                survey.problems.append(Problem(loss.path, f"there are more than {limits.MOST_FILES:,} files"))
+                inventory.problems.append(
+                    Problem(loss.path, f"there are more than {limits.MOST_FILES:,} files")
+                )
                 break
-            survey.problems += (Problem(path, UNREADABLE) for path in exclusions.unreadable)
+            inventory.problems += (Problem(path, UNREADABLE) for path in exclusions.unreadable)
             for path, volume in exclusions.left_out:
-                survey.is_partial = True
+                inventory.is_partial = True
                 if volume and self._is_worth_asking(loss, volume):
-                    survey.problems.append(Problem(path, _ON_VOLUME[volume]))
+                    inventory.problems.append(Problem(path, _ON_VOLUME[volume]))
         return list(by_path.values())
 
     def _with_companion(self, loss: FileLoss) -> Iterator[Found]:
@@ -169,44 +173,44 @@ class Selection:
         if volume is Volume.MEMORY and not self.exclusions.kinds.in_project(loss.path):
             return False
         status = items.status_of(loss.path)
-        return bool(status and self._without_committed([Found(loss.path, status)], Survey()))
+        return bool(status and self._without_committed([Found(loss.path, status)], Inventory()))
 
-    def _place(self, found: Found, survey: Survey, may_link: bool) -> None:
+    def _place(self, found: Found, inventory: Inventory, may_link: bool) -> None:
         size = _bytes(found)
         if found.damage == Damage.SHREDDED:
             if size:
-                survey.problems.append(Problem(found.path, _SHREDDED))
+                inventory.problems.append(Problem(found.path, _SHREDDED))
         elif self.store_folder is None:
             if size:
-                survey.problems.append(Problem(found.path, NO_STORE))
-        elif size <= survey.spare_bytes:
-            survey.spare_bytes -= size
-            survey.copies.append(found)
+                inventory.problems.append(Problem(found.path, NO_STORE))
+        elif size <= inventory.spare_bytes:
+            inventory.spare_bytes -= size
+            inventory.copies.append(found)
         elif (
             may_link
             and found.damage in _SURVIVES_AS_LINK
             and found.status.st_dev == self.exclusions.store_device
         ):
-            survey.links.append(found)
+            inventory.links.append(found)
         else:
             why = too_large(size) if may_link else "the disk is almost full"
-            survey.problems.append(Problem(found.path, why))
+            inventory.problems.append(Problem(found.path, why))
 
-    def _add_inexact(self, survey: Survey, taken: set[str]) -> None:
+    def _add_inexact(self, inventory: Inventory, taken: set[str]) -> None:
         """Folders of which some unknown part may be hit get what fits."""
-        room = min(survey.spare_bytes, _INEXACT_BYTES)
+        room = min(inventory.spare_bytes, _INEXACT_BYTES)
         for loss in self.targets:
             if loss.is_exact or loss.damage is Damage.SHREDDED:
                 continue
-            survey.is_partial = True
+            inventory.is_partial = True
             walk = self.exclusions.walk(loss.path, str(loss.damage), skips=is_git_folder)
             for found in sorted(islice(walk, _INEXACT_FILES), key=_bytes):
                 if found.path not in taken and _bytes(found) <= room:
                     room -= _bytes(found)
-                    survey.spare_bytes -= _bytes(found)
-                    survey.copies.append(found)
+                    inventory.spare_bytes -= _bytes(found)
+                    inventory.copies.append(found)
 
-    def _without_committed(self, files: list[Found], survey: Survey) -> list[Found]:
+    def _without_committed(self, files: list[Found], inventory: Inventory) -> list[Found]:
         committed, rest = self.committed(loss.path for loss in self.targets), []
         for found in files:
             in_git = committed.get(found.path)
@@ -214,7 +218,7 @@ class Selection:
                 item = items.described(*found, in_git.digest)._replace(repository=in_git.repository)
                 if item.size == in_git.size and items.starts_with(item):
                     if found.damage != Damage.SHREDDED:
-                        survey.references.append(item)
+                        inventory.references.append(item)
                     continue
             rest.append(found)
         return rest
@@ -235,16 +239,6 @@ class Selection:
         history = f"{root}/.git"
         exact = (loss.path for loss in self.targets if loss.is_exact)
         return any(paths.is_within(history, path) or paths.is_within(path, history) for path in exact)
-
-
-def renewed(workspace: Workspace, cwd: str | None = None) -> Workspace:
-    """One with the same settings that remembers nothing."""
-    return Workspace(
-        cwd or workspace.cwd,
-        workspace.environment,
-        protected=workspace.protected,
-        disposable=workspace.disposable,
-    )
 
 
 def too_large(size: int) -> str:

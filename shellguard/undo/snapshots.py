@@ -18,7 +18,6 @@ from shellguard.undo.exclusions import Exclusions
 from shellguard.undo.git import Git
 from shellguard.undo.items import Item, Kind
 from shellguard.undo.only_copies import is_in_any
-from shellguard.undo.selection import renewed
 from shellguard.undo.store import Entry, State, Store
 from shellguard.workspace import Workspace
 from shellguard.workspace.git_process import GitUnreadable
@@ -93,7 +92,7 @@ class Snapshot:
     def __init__(self, store: Store, root: str, workspace: Workspace, config: UndoConfig) -> None:
         self.store, self.root, self.config = store, root, config
         self.lock = threading.RLock()
-        self._workspace = renewed(workspace, root)
+        self._workspace = workspace.renewed(root)
         self._entry: Entry | None = None
         self._moment: int | None = None
         self._uncopied: set[str] | None = None  # changed since they were copied; None: anything may have
@@ -205,10 +204,10 @@ class Snapshot:
         return None if changed is None or self.root in changed else changed
 
     def _exclusions(self) -> Exclusions:
-        return Exclusions(renewed(self._workspace), self.config, self.store.folder)
+        return Exclusions(self._workspace.renewed(), self.config, self.store.folder)
 
     def _is_skipped(self, folder: str) -> bool:
-        kinds = self._kinds = self._kinds or PathKinds(renewed(self._workspace))
+        kinds = self._kinds = self._kinds or PathKinds(self._workspace.renewed())
         return folder in self._found.huge_folders or kinds.starts_disposable(folder)
 
     def _among(self, changed: Collection[str]) -> list[Found] | None:

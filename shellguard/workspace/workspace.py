@@ -59,6 +59,12 @@ class Workspace:
             disposable=disposable,
         )
 
+    def renewed(self, cwd: str | None = None) -> "Workspace":
+        """One with the same settings that remembers nothing."""
+        return Workspace(
+            cwd or self.cwd, self.environment, protected=self.protected, disposable=self.disposable
+        )
+
     @cached_property
     def protection(self) -> Protection:
         return Protection(self.protected, self.disk)

@@ -1,37 +1,27 @@
-"""What looking at the disk and git costs in a repository of 100,000 files.
+"""What the agent hook takes in a repository of 100,000 files, with saving.
 
 Run as `python -m tests.bench.large_repository`. The lines are only checked, never run.
 """
 
 import os
 import statistics
-import tempfile
 import time
-from pathlib import Path
+from functools import partial
 
-from shellguard.guard import Guard
-from shellguard.request import Request
-from shellguard.workspace.watcher import WATCHERS
+from tests.bench.speed import BEFORE, opened_bench, side_by_side, table, timed
 from tests.conftest import git, write_files
 
 FOLDERS, FILES_IN_EACH = 1000, 100
-RUNS = 9
 LINES = (
     "ls src",
-    "echo done > notes.txt",
-    "rm src/part1/file1.py",
     "rm src/part1/draft.py",
+    "rm src/part1/file1.py",
+    "frobnicate report",
+    "git checkout -- .",
+    "git clean -fd",
     "rm -rf node_modules",
     "rm -rf src/part1",
-    "rm -rf src/part0",
     "rm -rf src",
-    "find . -name __pycache__ -exec rm -rf {} +",
-    "find . -name '*.log' -delete",
-    "git checkout main",
-    "git checkout -- src/part1/file1.py",
-    "git checkout -- .",
-    "git stash && git checkout -- .",
-    "git clean -fd",
 )
 
 
@@ -45,31 +35,29 @@ def make_repository(root):
     write_files(root, {"src/part1/draft.py": "total = 3\n"})
 
 
-def measure(guard, request, edits=False):
-    milliseconds = []
-    for run in range(RUNS):
-        if edits:
-            write_files(Path(request.cwd), {"src/part0/file0.py": f"total = 1{run}\n"})
-        start = time.perf_counter()
-        verdict = guard.decide(request).verdict
-        milliseconds.append((time.perf_counter() - start) * 1000)
-    return statistics.median(milliseconds), verdict.verdict
+def median(timer, rounds):
+    return f"{statistics.median(side_by_side({'': timer}, rounds)['']):.1f}"
 
 
 def main():
-    with tempfile.TemporaryDirectory() as home:
-        project = Path(home, "project")
+    with opened_bench(rounds=15) as bench:
+        project = bench.world.home / "large"
         make_repository(project)
-        environment = {"HOME": home, "PATH": os.environ["PATH"], "SHELLGUARD_JUDGE": "off"}
-        guard = Guard()
-        print(f"median of {RUNS} checks, {FOLDERS * FILES_IN_EACH:,} tracked files")
-        requests = [Request(line, str(project), environment) for line in LINES]
-        alone = [measure(guard, request) for request in requests]
-        WATCHERS.start(str(project.resolve()), lambda folder: folder.endswith("/node_modules"))
-        print("unwatched    watched  after an edit")
-        for request, (median, verdict) in zip(requests, alone, strict=True):
-            medians = median, measure(guard, request)[0], measure(guard, request, edits=True)[0]
-            print(*(f"{each:7.1f} ms" for each in medians), f" {verdict:5} ", request.line)
+        os.chdir(project)
+        status = median(lambda: timed(lambda: git(project, "status")), 3)
+        first = [[line, f"{bench.hook(BEFORE, line):.1f}"] for line in ("ls src", "frobnicate report")]
+        table(["The first line there", "ms"], [*first, ["`git status` itself", status]])
+        time.sleep(2)  # the daemon starts to watch
+
+        def after_an_edit(line):
+            write_files(project, {"src/part0/file0.py": f"total = {time.time()}\n"})
+            return bench.hook(BEFORE, line)
+
+        timers = partial(bench.hook, BEFORE), after_an_edit
+        rows = [
+            [f"`{line}`", *(median(partial(one, line), bench.rounds) for one in timers)] for line in LINES
+        ]
+        table(["Agent hook, median ms", "Nothing has changed", "Just after an edit"], rows)
 
 
 if __name__ == "__main__":

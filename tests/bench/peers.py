@@ -1,5 +1,6 @@
 """Other guards' Claude Code hooks, installed from their registries into a scratch folder."""
 
+import shlex
 import shutil
 import subprocess
 import sys
@@ -31,7 +32,7 @@ def install_peers(folder):
     peers = {}
     for name, install in (("sh-guard", sh_guard), ("cc-safety-net", cc_safety_net)):
         try:
-            peers[name] = install(folder)
+            peers[name] = shlex.join(install(folder))
         except (OSError, subprocess.CalledProcessError) as error:
             print(f"{name} is left out: {error}", file=sys.stderr)
     return peers

@@ -19,9 +19,8 @@ from shellguard.undo import history
 from shellguard.undo.restore import Restorer
 from shellguard.undo.saver import Saver
 from tests.bench.large_repository import make_repository
-from tests.conftest import git, write_files
+from tests.conftest import write_files
 
-RUNS = 15
 SMALL_FILES, BUILT_FILES = 1000, 100_000
 
 
@@ -60,11 +59,14 @@ def report(what, *milliseconds):
 
 
 def small_files(daemon, project):
-    times = {"save": [], "rm -rf": [], "restore": [], "cp -a": []}
+    times = {"check": [], "save": [], "rm -rf": [], "restore": [], "cp -a": []}
     for _ in range(5):
         write_files(project, {f"notes/{n // 50}/{n}.txt": os.urandom(500).hex() for n in range(SMALL_FILES)})
         times["cp -a"].append(timed(subprocess.run, ["cp", "-a", project / "notes", project / "copy"])[0])
-        milliseconds, saved = timed(daemon.before, "rm -rf notes", project)
+        request = Request("rm -rf notes", str(project), daemon.environment)
+        milliseconds, decision = timed(daemon.guard.decide, request)
+        times["check"].append(milliseconds)
+        milliseconds, (saved, _) = timed(daemon.saver.save, decision.selection, request.line)
         times["save"].append(milliseconds)
         times["rm -rf"].append(timed(subprocess.run, ["rm", "-rf", project / "notes"])[0])
         daemon.after(saved)
@@ -81,21 +83,9 @@ def restore(saved):
     assert not any(step.error for step in restorer.run(restorer.plan(taken), entry.cwd))
 
 
-def large_repository(daemon, project):
+def large_build(daemon, project):
     make_repository(project)
-    git(project, "status")
-    report("git status, 100,000 files", *(timed(git, project, "status")[0] for _ in range(3)))
-    milliseconds, saved = timed(daemon.before, "unknown-program", project)
-    report("the first unknown program there", milliseconds)
-    daemon.after(saved)
-    for line in ("ls src", "rm src/part1/draft.py", "rm src/part1/file1.py", "unknown-program"):
-        times = []
-        for run in range(RUNS):
-            write_files(project, {"src/part0/file0.py": f"total = 1{run}\n"})
-            milliseconds, saved = timed(daemon.before, line, project)
-            times.append(milliseconds)
-            daemon.after(saved)
-        report(f"{line}, after an edit", *times)
+    daemon.after(daemon.before("unknown-program", project))
     saved = daemon.before("unknown-program", project)
     for where, folder in (("elsewhere", project.parent / "other"), ("in the project", project)):
         names = (f"node_modules/{n // 100}/{n}.js" for n in range(BUILT_FILES))
@@ -108,24 +98,12 @@ def large_repository(daemon, project):
     daemon.after(saved)
 
 
-def ten_projects(daemon, home):
-    for number in range(10):
-        project = Path(home, f"project{number}")
-        write_files(project, {f"src/{n // 10}/{n}.py": f"total = {n}\n" for n in range(2000)})
-        daemon.after(daemon.before("unknown-program", project))
-    used = time.process_time()
-    time.sleep(5)
-    report("of CPU in 5 idle seconds, with ten projects", (time.process_time() - used) * 1000)
-    print(f"{psutil.Process().memory_info().rss / 1e6:9.0f} MB  in this process, which also holds pytest")
-
-
 def main():
     with tempfile.TemporaryDirectory() as scratch:
         home = os.path.realpath(scratch)
         daemon = Daemon(home)
-        ten_projects(daemon, home)
         small_files(daemon, Path(home, "small"))
-        large_repository(daemon, Path(home, "large"))
+        large_build(daemon, Path(home, "large"))
         daemon.saver.close()
 
 

@@ -14,6 +14,8 @@ import random
 import statistics
 import tempfile
 import time
+from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 from shellguard.daemon import control
@@ -21,11 +23,11 @@ from shellguard.guard import Guard
 from shellguard.integrations import agent_commands, hook_lines
 from shellguard.integrations.agents import Moment
 from shellguard.integrations.hook_lines import SHELLS
-from shellguard.isolated import load_readers
 from shellguard.request import Request
 from tests.bench.peers import install_peers
 from tests.conftest import TRACKED, UNCOMMITTED, git, write_files
 from tests.e2e import crowd
+from tests.e2e.image import throwaway_image
 from tests.e2e.world import World, program
 from tests.judge.standin import StandIn
 
@@ -43,7 +45,7 @@ FUNCTIONS = 'for n in {1..500}; do eval "tool_$n() { :; }; _complete_$n() { :; }
 IN_MEMORY = "/dev/shm" if os.path.isdir("/dev/shm") else None  # as a login session's runtime folder is
 # The commands that `shellguard install claude-code` writes.
 BEFORE, AFTER = (
-    agent_commands.hook_command("claude-code", moment, for_project=False)
+    agent_commands.hook_line("claude-code", moment, for_project=False)
     for moment in (Moment.BEFORE, Moment.AFTER)
 )
 PAUSE_SECONDS = 0.01  # no agent sends its next call sooner
@@ -90,6 +92,7 @@ class Bench:
         (scratch / "home").mkdir()
         self.world = world = World(scratch / "home", runtime)
         del world.environment["SHELLGUARD_JUDGE"]
+        world.environment["SHELL"] = program("bash")
         (world.home / ".config/shellguard/config.toml").unlink()
         write_files(world.folder, TRACKED | {"stage.sh": SCRIPT})
         for step in (["init", "-qb", "main"], ["add", "."], ["commit", "-qm", "Start"]):
@@ -115,12 +118,14 @@ class Bench:
         return elapsed
 
     def call(self, command, tool, arguments):
-        """Times the hook before a call. Ours is then told that the call has ended, as an agent would."""
+        """Times a hook as agents run it, through sh. Ours is then told that the call has ended."""
         event = {"tool_name": tool, "tool_input": arguments, "cwd": os.getcwd(), "session_id": "1"}
         event["tool_use_id"] = str(next(serial))
-        elapsed = self.process(command, json.dumps(event | {"hook_event_name": "PreToolUse"}))
+        elapsed = self.process(
+            ["/bin/sh", "-c", command], json.dumps(event | {"hook_event_name": "PreToolUse"})
+        )
         if command == BEFORE:
-            self.process(AFTER, json.dumps(event | {"hook_event_name": "PostToolUse"}))
+            self.process(["/bin/sh", "-c", AFTER], json.dumps(event | {"hook_event_name": "PostToolUse"}))
         time.sleep(PAUSE_SECONDS)
         return elapsed
 
@@ -144,6 +149,32 @@ class Bench:
             ratios = [f"{ours / min(theirs):.2f}" if theirs else "", f"{ours / floor:.1f}"]
             rows.append([kind, *map(cell, samples.values()), *ratios])
         table(["Agent hook, ms (p50 / p99)", *hooks, "`bash -c true`", "÷ fastest peer", "÷ floor"], rows)
+
+    def other_calls(self):
+        path = str(self.world.folder / "src/app.py")
+        write_files(self.world.folder, {"src/new.py": SCRIPT * 40})
+        edit = {"file_path": path, "old_string": "2", "new_string": "3"}
+        timers = {
+            "`ls`": lambda: self.hook(BEFORE, "ls"),
+            "`sed -i` on one file": lambda: self.hook(BEFORE, "sed -i s/2/3/ src/app.py"),
+            "The Edit tool on that file": lambda: self.call(BEFORE, "Edit", edit),
+            "The Read tool": lambda: self.call(BEFORE, "Read", {"file_path": path}),
+            "`git add -A && git commit`, 200 lines": lambda: self.hook(
+                BEFORE, "git add -A && git commit -m x"
+            ),
+        }
+        rows = [[name, cell(times)] for name, times in side_by_side(timers, self.rounds).items()]
+        table(["Agent hook", "ms (p50 / p99)"], rows)
+
+    def sh_in_a_sandbox(self):
+        """In a mount namespace, which needs root. Both times include entering it."""
+        (scratch := self.world.home / "image").mkdir()
+        with throwaway_image(self.world, scratch) as image:
+            image.shellguard("install", "sandbox")
+            enter = [program("nsenter"), *image.entering[1:]]
+            shells = {"with": "/bin/sh", "without": "/usr/local/lib/shellguard/sh"}
+            timers = {name: partial(self.process, [*enter, sh, "-c", "true"]) for name, sh in shells.items()}
+            return side_by_side(timers, self.rounds * 3)
 
     def dash_c(self, shell):
         hooked = self.world.home / "hooked"
@@ -190,6 +221,7 @@ class Bench:
 
         rows = [
             *(row(f"`{shell} -c true`", self.dash_c(shell)) for shell in SHELLS),
+            *([row("`sh -c true` in a sandbox", self.sh_in_a_sandbox())] if os.geteuid() == 0 else []),
             *(row(f"Enter to next prompt, {shell}", self.enter(shell)) for shell in SHELLS),
             row("Enter in a bash with 1,000 functions", self.enter("bash", FUNCTIONS)),
             *(row(f"Opening {shell}", self.opening(shell)) for shell in SHELLS),
@@ -242,7 +274,7 @@ class Bench:
     def checker(self, files):
         guard, environment = Guard(), self.world.environment
         guard.warm(environment)
-        load_readers()
+        guard.load_readers()
         gc.freeze()  # as the daemon does
         sets = {kind: numbered(line, self.rounds) for kind, line in KINDS.items()}
         sets |= {path.name: lines_in(path) for path in files}
@@ -252,6 +284,21 @@ class Bench:
             samples = [timed(lambda request=request: guard.decide(request)) for request in requests]
             rows.append([name, "{:.2f} / {:.2f}".format(*percentiles(samples))])
         table(["The checker alone", "ms (p50 / p99)"], rows)
+
+
+@contextmanager
+def opened_bench(rounds):
+    with (
+        tempfile.TemporaryDirectory(prefix="sg") as scratch,
+        tempfile.TemporaryDirectory(dir=IN_MEMORY) as runtime,
+    ):
+        bench = Bench(Path(scratch), Path(runtime), rounds)
+        try:
+            bench.world.daemon()
+            time.sleep(1)  # it loads its readers
+            yield bench
+        finally:
+            bench.world.close()
 
 
 def main():
@@ -266,21 +313,14 @@ def main():
     parser.add_argument("--peers", type=Path, help="a folder to keep the peers in between runs")
     parser.add_argument("--rounds", type=int, default=100)
     options = parser.parse_args()
-    with (
-        tempfile.TemporaryDirectory(prefix="sg") as scratch,
-        tempfile.TemporaryDirectory(dir=IN_MEMORY) as runtime,
-    ):
-        peers = install_peers((options.peers or Path(scratch)).resolve())
-        bench = Bench(Path(scratch), Path(runtime), options.rounds)
-        try:
-            bench.world.daemon()
-            bench.agent_hooks(peers, options.lines)
-            bench.shells()
-            bench.busy_shells()
-            bench.command_line(peers)
-            bench.checker(options.lines)
-        finally:
-            bench.world.close()
+    with opened_bench(options.rounds) as bench:
+        peers = install_peers((options.peers or bench.world.home / "peers").resolve())
+        bench.agent_hooks(peers, options.lines)
+        bench.other_calls()
+        bench.shells()
+        bench.busy_shells()
+        bench.command_line(peers)
+        bench.checker(options.lines)
 
 
 if __name__ == "__main__":

@@ -41,7 +41,7 @@ class Saving:
         request, self._done = decision.request, selection
         is_agent = request.caller is Caller.AGENT
         is_lasting_shell = bool(self._message.shell) and not is_agent
-        if request.caller is Caller.TERMINAL and (text := wording.while_saving(selection.survey)):
+        if request.caller is Caller.TERMINAL and (text := wording.while_saving(selection.inventory)):
             self._send(Reply(Verb.WAIT, cards.notice(text)))
         saved, problems = self._saver.save(
             selection,
