@@ -25,6 +25,7 @@ _RUN_CLIENT = '[ -r "$0" ] && . "$0"'
 _RUN_LAUNCHER = 'sg=${XDG_DATA_HOME:=~/.local/share}/shellguard/agent.bash; [ -r "$sg" ] && . "$sg"'
 _MAKE_LAUNCHER = 'shellguard install --launcher >/dev/null 2>&1 && . "$sg"'
 _REFUSE_IF_STRICT = "if {condition}; then echo {message}; exit 2; fi"
+_QUICK_START = "LC_ALL=C exec "  # spares the agent's shell a fork, and bash the loading of a locale
 _REPLY = 'echo "${!#}"'
 
 _GONE = "shellguard is gone or cannot start, so this call {}. Install it again, or take its hook out."
@@ -61,8 +62,8 @@ def hook_command(agent: str, moment: Moment, *, for_project: bool) -> list[str]:
 
 
 def hook_line(agent: str, moment: Moment, *, for_project: bool) -> str:
-    """`hook_command` for an agent that gives it to a shell. It spares a fork, and bash's loading a locale."""
-    return f"LC_ALL=C exec {shlex.join(hook_command(agent, moment, for_project=for_project))}"
+    """`hook_command` for an agent that gives it to a shell."""
+    return _QUICK_START + shlex.join(hook_command(agent, moment, for_project=for_project))
 
 
 def _refusal(agent: str, message: str) -> str:
@@ -85,14 +86,13 @@ def launcher_change(environment: Mapping[str, str]) -> Change:
 
 def is_hook_command(line: str) -> bool:
     """An agent may start its hook through a guarded shell. Refusing that would switch the hook off."""
-    return "agent.bash" in line and line in _hook_lines()
+    return "agent.bash" in line and line.removeprefix(_QUICK_START) in _hook_lines()
 
 
 @cache
 def _hook_lines() -> frozenset[str]:
-    commands = []
-    lines = [
-        hook_line(agent, moment, for_project=for_project)
+    commands = [
+        hook_command(agent, moment, for_project=for_project)
         for agent in AGENTS
         for moment in Moment
         for for_project in (False, True)
@@ -101,7 +101,7 @@ def _hook_lines() -> frozenset[str]:
     for bash, option, client, _, *rest in map(agent_command, AGENTS):
         pythons = (locations.PYTHON, sys.executable)
         commands += [[bash, option, path, python, *rest] for path in (client, packaged) for python in pythons]
-    return frozenset((*lines, *map(shlex.join, commands)))
+    return frozenset(map(shlex.join, commands))
 
 
 def _bash() -> str:

@@ -8,13 +8,13 @@ import sys
 import pytest
 
 from shellguard import locations
-from shellguard.integrations.agent_commands import hook_command, launcher_change
+from shellguard.integrations.agent_commands import hook_command, hook_line, launcher_change
 from shellguard.integrations.agents import AGENTS, Moment
 from tests.integrations.samples import before, event
 
 
 def send(world, agent, fields, moment=Moment.BEFORE, for_project=False, edit=str, **variables):
-    line = edit(shlex.join(hook_command(agent, moment, for_project=for_project)))
+    line = edit(hook_line(agent, moment, for_project=for_project))
     return world.run(["sh", "-c", line], json.dumps(fields), **variables)
 
 
@@ -35,7 +35,7 @@ def test_with_the_client_gone_the_mode_decides(world, agent):
 
 @pytest.mark.parametrize("for_project", [False, True])
 def test_gemini_finds_no_variable_to_fill_in(for_project):
-    line = shlex.join(hook_command("gemini", Moment.BEFORE, for_project=for_project))
+    line = hook_line("gemini", Moment.BEFORE, for_project=for_project)
     assert not re.search(r"\$[A-Z]|\$\{\w+(:-|})", line)
 
 
@@ -80,7 +80,7 @@ def test_a_projects_hook_finds_shellguard_or_says_how_to_get_it(world):
 def test_a_guarded_shell_lets_the_agent_start_its_hook(world, for_project):
     world.hook_sandboxes()
     launcher_change(world.environment).apply()
-    line = shlex.join(hook_command("codex", Moment.BEFORE, for_project=for_project))
+    line = hook_line("codex", Moment.BEFORE, for_project=for_project)
     result = world.run(["bash", "-c", line], world.event("touch BLOCKED"), SHELLGUARD_MODE="guarded")
     assert "test.block" in result.stdout
 
