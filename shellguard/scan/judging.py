@@ -61,9 +61,10 @@ def _judged(commands: Sequence[Command]) -> list[Verdict | None]:
 
 def _stop(command: Command, settings: Settings, environment: dict[str, str]) -> Verdict | None:
     project = cwd = command.cwd
-    if not os.path.isabs(cwd):  # somewhere in a project, so that `rm -r *` is not taken for all of it
+    if not os.path.isabs(cwd):
         project = f"{locations.home(environment)}/project"
-        cwd = f"{project}/folder"
+        # `rm -r *` need not have taken a whole project, but a line that names .git ran at the top of one.
+        cwd = project if ".git" in command.line else f"{project}/folder"
     request = Request(command.line, os.path.normpath(cwd), environment, command.caller, command.dialect)
     decision = _guard().decide(request, workspace=Workspace.of_names(project, environment), settings=settings)
     return None if decision.outcome is Outcome.ALLOW else decision.verdict

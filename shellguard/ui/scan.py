@@ -43,9 +43,9 @@ def report_lines(report: Report, home: str) -> Iterator[str]:
 
 
 def _varied(stops: list[Stop]) -> list[Stop]:
-    seen, chosen = Counter[str | None](), []
-    for stop in stops:
+    """The first few, in order. Where there are too many, one rule does not crowd out the others."""
+    seen, ranks = Counter[str | None](), []
+    for at, stop in enumerate(stops):
         seen[stop.rule] += 1
-        if seen[stop.rule] <= _MOST_OF_ONE_RULE:
-            chosen.append(stop)
-    return chosen[:_MOST_STOPS]
+        ranks.append((seen[stop.rule] > _MOST_OF_ONE_RULE, at))
+    return [stops[at] for at in sorted(at for _, at in sorted(ranks)[:_MOST_STOPS])]

@@ -137,6 +137,12 @@ def test_it_goes_by_names_in_the_default_mode_and_keeps_the_users_verdicts(home,
     assert not (project / "MARKER").exists()
 
 
+def test_a_history_does_not_tell_the_folder(home):
+    write_files(home, {"history": "rm -r *\nrm -r .git\nrm -r node_modules\n"})
+    stops = [(stop["command"], stop["verdict"]) for stop in scanned(home / "history")["stops"]]
+    assert stops == [("rm -r .git", "block"), ("rm -r *", "ask")]
+
+
 def test_secrets_are_redacted_and_control_characters_stay_text(home):
     write_files(home, {"history": f"TOKEN={TOKEN} git push -f # \x1b[2J\n"})
     shown = run("scan", str(home / "history")).stdout + json.dumps(scanned(home / "history"))
