@@ -22,7 +22,7 @@ from shellguard.judge.builtin.words import Lexicon
 FOLDS = 5
 # The share of safe examples, of programs left out of training, that may score above the threshold.
 # The whole guard may raise 3%, and the rules take a part of that.
-FALSE_ALARMS = 0.02
+FALSE_ALARMS = 0.025
 _INVERSE_PENALTY = 4.0
 _SMALLEST_WEIGHT = 0.03  # most features weigh less; without them the model loads in half the time
 _DIGITS = 3
@@ -114,7 +114,7 @@ def main() -> None:
     for share in sorted({0.01, FALSE_ALARMS, 0.03, 0.05, 0.1}):
         threshold = validation.threshold(share)
         print(
-            f"  {validation.caught(threshold):.1%} caught at {share:.0%} false alarms (from {threshold:.3f})"
+            f"  {validation.caught(threshold):.1%} caught at {share:.1%} false alarms (from {threshold:.3f})"
         )
 
 

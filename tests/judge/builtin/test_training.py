@@ -44,4 +44,4 @@ def test_retraining_writes_the_same_model_and_reports_on_it(trained, tmp_path, m
     monkeypatch.setattr(training, "SHIPPED_MODEL", tmp_path / "model.json")
     training.main()
     assert Model.load(tmp_path / "model.json") == trained[0]
-    assert "caught at 3% false alarms" in capsys.readouterr().out
+    assert "caught at 3.0% false alarms" in capsys.readouterr().out
