@@ -107,3 +107,10 @@ def test_rules_lists_and_shows():
 def test_the_rule_reference_is_current():
     reference = Path(__file__).parents[2] / "docs" / "rule-reference.md"
     assert reference.read_text() == run("rules", "--markdown").stdout
+
+
+def test_every_ask_that_is_listed_can_be_changed_and_a_built_in_rule_has_a_page(home):
+    asks = [row.split()[0] for row in run("rules").stdout.splitlines() if row.split()[1] == "ask"]
+    config = "[verdicts]\n" + "".join(f'"{rule}" = "allow"\n' for rule in asks)
+    write_files(home, {".config/shellguard/config.toml": config})
+    assert run("rules", "undo.cannot-save").stdout.startswith("undo.cannot-save: ask")
