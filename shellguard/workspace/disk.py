@@ -82,7 +82,10 @@ class Disk:
         if path not in self._resolved:
             # Most paths pass through no link, which the folders that they share have already shown.
             is_direct = "/.." not in path and not any(map(self.is_link, paths.lineage(path)))
-            self._resolved[path] = paths.normalise(path) if is_direct else os.path.realpath(path)
+            try:
+                self._resolved[path] = paths.normalise(path) if is_direct else os.path.realpath(path)
+            except OSError:  # /proc has links that only their process's owner may read
+                self._resolved[path] = paths.normalise(path)
         return self._resolved[path]
 
 

@@ -28,3 +28,12 @@ def test_its_answers_are_the_systems(tmp_path, question, referee):
         (tmp_path / name).symlink_to(leads_to)
     disk, paths = Disk(), ["/", *(f"{tmp_path}/{name}" for name in NAMES)]
     assert {path: question(disk, path) for path in paths} == {path: referee(path) for path in paths}
+
+
+def test_a_link_that_may_not_be_read_stands_for_itself(tmp_path, monkeypatch):
+    def refuse(path):
+        raise PermissionError(path)
+
+    (tmp_path / "link").symlink_to("elsewhere")
+    monkeypatch.setattr("os.readlink", refuse)
+    assert Disk().resolved(f"{tmp_path}/link") == f"{tmp_path}/link"

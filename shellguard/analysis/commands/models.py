@@ -72,7 +72,7 @@ def _realpath(call: Call, state: State, scope: Scope) -> str | None:
     path = joined(call.cwd, invocation.operands[0])
     if marks.has_mark(path) or call.host != "here":
         return path + "\n"
-    return posixpath.realpath(path) + "\n" if path.isprintable() else None
+    return scope.trace.workspace.disk.resolved(path) + "\n" if path.isprintable() else None
 
 
 def _mktemp(call: Call, state: State, scope: Scope) -> str:
