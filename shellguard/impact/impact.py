@@ -50,8 +50,8 @@ class Impact:
         return Backups(self)
 
     def stake(self, index: int, damages: Container[Damage] = frozenset(Damage)) -> Stake:
-        """The files that one call is known to damage."""
-        stake = Stake(self, index, self.files.before(0))
+        """The files that one call is known to damage, as the disk and git have them before the line runs."""
+        stake = Stake(self, 0, self.files.before(0))
         for loss in self.losses.files:
             if loss.call == index and loss.is_exact and loss.damage in damages:
                 stake.add(loss.path, loss.path)

@@ -1,9 +1,9 @@
 """Lists a line's losses, whether or not a rule has asked about them."""
 
+import os
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from typing import TYPE_CHECKING
-
-from msgspec.structs import replace
 
 from shellguard import marks
 from shellguard.analysis.calls import Call
@@ -14,7 +14,7 @@ from shellguard.impact.harm import Harm
 from shellguard.impact.location import Location
 from shellguard.impact.losses import Damage, FileLoss, Losses
 from shellguard.programs.schema import Action
-from shellguard.workspace import paths
+from shellguard.workspace import paths, places
 
 if TYPE_CHECKING:
     from shellguard.impact.impact import Impact
@@ -32,6 +32,8 @@ _DAMAGE = {
 _SHREDDERS = ("shred", "srm")
 _UNPACKERS = ("tar", "unzip", "7z")
 _EDITING_LOSSLESSLY = ("gzip", "trash")
+_COMPRESSED = (".gz", ".bz2", ".xz", ".lzma", ".lz", ".zst", ".br", ".Z")
+_MOST_NAMED_FILES, _LARGEST_NAMED_FILE = 50, 1 << 20
 _DATABASES_IN_A_FILE = ("sqlite3",)
 # These do nothing to files but what their effects say.
 _FULLY_DESCRIBED = frozenset({
@@ -66,7 +68,23 @@ def with_unknown_effects(impact: "Impact", acting: Iterable[int]) -> Losses:
     folders = (*losses.at_risk, *(_working_folder(impact, impact.calls[index]) for index in unknown))
     # git may run a hook, but its own losses are listed in full unless `losses` says otherwise.
     incomplete = losses.incomplete.union(at for at in unknown if impact.calls[at].invocation.program != "git")
-    return replace(losses, at_risk=tuple(dict.fromkeys(folders)), incomplete=incomplete)
+    named = (FileLoss(at, path, Damage.EDITED, False) for at in unknown for path in _named_files(impact, at))
+    return Losses((*losses.files, *named), losses.git, tuple(dict.fromkeys(folders)), incomplete)
+
+
+def _named_files(impact: "Impact", index: int) -> Iterator[str]:
+    """The user's small files among a call's arguments that lie outside the project, which is saved anyway."""
+    call, disk, kinds = impact.calls[index], impact.disk, impact.kinds
+    for word in call.invocation.argv[1:_MOST_NAMED_FILES] if call.host == "here" else ():
+        path = joined(call.cwd, word.partition("=")[2] if word.startswith("-") else word)
+        if marks.has_mark(path) or not disk.is_file(path):
+            continue
+        path = disk.resolved(path)
+        is_elsewhere = paths.is_within(path, kinds.home) and not kinds.in_project(path)
+        if is_elsewhere and not (places.is_secret(path) or kinds.is_disposable(path)):
+            with suppress(OSError):
+                if os.path.getsize(path) <= _LARGEST_NAMED_FILE:
+                    yield path
 
 
 def _may_do_more(call: Call) -> bool:
@@ -97,6 +115,10 @@ class _Listing:
             if action in _DAMAGE and not (action is Action.EDIT and program in _EDITING_LOSSLESSLY):
                 for harm in self._impact.facts(index, effect).harms:
                     self._add_destroyed(harm, Damage.SHREDDED if program in _SHREDDERS else _DAMAGE[action])
+            elif action is Action.EDIT and program == "gzip" and "--force" in call.invocation.options:
+                for location in self._impact.facts(index, effect).locations:
+                    files = [location.target.path + ending for ending in _COMPRESSED]
+                    self._add(index, Damage.UNLINKED, self._files_at(location, files))
             elif action is Action.CREATE and program in _UNPACKERS:
                 for location in self._impact.facts(index, effect).locations:
                     self._add_unpacked(location)

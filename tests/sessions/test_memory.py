@@ -93,6 +93,7 @@ PERSONS = {
     "copy and original together": (["cp -r notes again"], "rm -rf again notes"),
     "copy that has changed": (["cp photos/*.jpg ~/album/", "echo 1 > ~/album/a.jpg"], "rm photos/*.jpg"),
     "their edits in a stash": (["git stash -q"], "git stash drop"),
+    "their edits, stashed on the line": (["echo 1 > f"], "git stash -q && git stash drop"),
     "their edits in a commit": (
         ["git checkout -qb try && git commit -qam All && git checkout -q main"],
         "git branch -D try",

@@ -161,3 +161,21 @@ def test_without_a_terminal_it_shows_the_plan_and_changes_nothing(tree):
     result = CliRunner().invoke(main, ["undo"])
     assert (result.exit_code, (tree / "a").exists()) == (2, False)
     assert "would bring back:\n  a\n" in result.stderr and "--yes" in result.stderr
+
+
+@pytest.mark.parametrize(("line", "lost"), [("gzip -f a", "a.gz"), ("gunzip -f a.gz", "a")])
+def test_what_a_forced_compressor_replaces_comes_back(here, line, lost):
+    here.unguarded("echo packed > a; gzip a; echo plain > a")
+    before = (here / lost).read_bytes()
+    here.run(line)
+    assert here.undo("--yes").exit_code == 0
+    assert (here / lost).read_bytes() == before
+
+
+def test_small_files_that_an_unknown_program_is_given_are_saved_but_keys_are_not(here):
+    files = {"../notes": "mine", "../other": "mine", "../.ssh/id_rsa": "key", "../film": "x" * (2 << 20)}
+    here.write_all(files)
+    here.program("wreck", 'for word; do echo > "${word#*=}"; done')
+    here.run("wreck ../notes --out=../other ../.ssh/id_rsa ../film")
+    assert here.undo("--yes").exit_code == 0
+    assert [(here / name).read_text() for name in files] == ["mine", "mine", "\n", "\n"]
