@@ -39,6 +39,7 @@ BOTH = [
     "p $(printf %q 'a b') \"$(printf %s:%s a* b)\"",
     'p "$(echo -e \'a\\cb\')" "$(echo $(p) -n a)"',
     'echo >note; echo b >>note; p "$(<note)"',
+    "{ ! popd >out; echo a; } >note; echo b >>note; p $(cat note)",
     "cat a1; cd a1; p",
     "[ -f a1 ]; cd a1; p",
     "while again; do f() { p a; }; f; done",

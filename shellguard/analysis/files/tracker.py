@@ -226,7 +226,8 @@ class FileTracker:
         found = []
         for target in locate(view, path):
             for origin, text, is_exact in view.versions(target.path):
-                if origin == target.path and (not text or view.disk.is_blind or view.disk.exists(origin)):
+                is_unseen = view.disk.is_blind or marks.has_mark(target.path)
+                if origin == target.path and (not text or is_unseen or view.disk.exists(origin)):
                     text = made_from(self._unread(host, path), self._unread(host, origin), text)
                 elif origin not in (None, target.path):
                     text = made_from(self._unread(host, origin or ""), text)
