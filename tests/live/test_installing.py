@@ -111,7 +111,7 @@ def test_the_scripts_work_in_a_fresh_clone(world):
     scripts = world.home / "my clone/scripts"
     assert "shellguard" in output_of(scripts / "shellguard", "--version", env=online(world))
     assert_it_guards(world, str(scripts / "shellguard"))
-    assert " passed" in output_of(scripts / "test", "tests/daemon/test_wording.py", env=online(world))
+    assert " passed" in output_of(scripts / "test", "tests/ui/test_cards.py", env=online(world))
 
 
 def make_environment(world, workshop, python, *requirements):
