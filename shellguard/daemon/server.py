@@ -50,7 +50,7 @@ class Server:
         self._stopping = threading.Event()
         self._lock = threading.Lock()
         self._spare = 0
-        self._last_request = time.monotonic()
+        self._last_request = self._collected_after = time.monotonic()
 
     def run(self) -> None:
         self._mailbox.open(f"{os.getpid()} {control.start_time(psutil.Process())}")
@@ -61,12 +61,20 @@ class Server:
             while not self._stopping.wait(_TICK_SECONDS) and self._is_needed():
                 self._mailbox.tell_callers(Verb.WAIT)
                 self._mailbox.sweep()
+                self._collect_when_idle()
         finally:
             self._mailbox.close()
             self._state.close()
 
     def stop(self) -> None:
         self._stopping.set()
+
+    def _collect_when_idle(self) -> None:
+        """A large line's analysis is held in cycles, which would otherwise stay until many more lines."""
+        is_idle = not self._mailbox.is_busy() and time.monotonic() - self._last_request > _TICK_SECONDS
+        if is_idle and self._collected_after != self._last_request:
+            self._collected_after = self._last_request
+            gc.collect()
 
     def _is_needed(self) -> bool:
         if not self._mailbox.is_intact() or self._installation.is_outdated():
