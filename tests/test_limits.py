@@ -139,7 +139,11 @@ def test_a_wrapper_cannot_multiply_a_value_without_bound(project):
     ("program", "padding", "code"),
     [
         ("node", "console.log(1);\n" * 30_000, f"execSync('{BLOCKED}')"),
-        ("python3", "print(1)\n" * 50_000, f"import os; os.system('{BLOCKED}')"),
+        (
+            "python3",
+            "print('a line of text that only takes up room')\n" * 10_000,
+            f"import os; os.system('{BLOCKED}')",
+        ),
         ("perl", "print 1;\n" * 50_000, f"system('{BLOCKED}');"),
     ],
     ids=["node", "python", "perl"],
