@@ -82,6 +82,8 @@ def safer_command(finding: Finding, impact: Impact, index: int) -> str | None:
     else:
         # git under sudo would leave files in the repository that its owner cannot change.
         is_foreign_git = steps[0].startswith("git ") and call.invocation.program != "git"
+        if is_foreign_git and impact.workspace.git_root(call.cwd) is None:
+            return None
         launch = launch_beside(impact.calls, index, as_same_user=not is_foreign_git)
     if launch is None:
         return None

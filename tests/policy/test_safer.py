@@ -50,3 +50,9 @@ def test_a_rules_page_explains_its_placeholders():
     assert in_general("{leading} plan {trailing-without -a -b}") == (
         "<the program and its own options> plan <the words after the subcommand without -a, -b>"
     )
+
+
+def test_no_git_command_is_offered_outside_a_repository(home, project):
+    (home / "plain").mkdir()
+    offered = [shellguard.check("rm -r .", folder).safer for folder in (project, home / "plain")]
+    assert offered == ["git status --short --ignored", None]
