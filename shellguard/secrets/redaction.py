@@ -56,12 +56,13 @@ _IN_ANY_TEXT = (
     r"""\bcookie:\ *+(?P<secret>[^\n\0"']++)""",
     r"https?://(?P<secret>[\w-]{16,}+)@",
     r"""[?&](?:key|sig|code|(?:x-amz-|x-goog-)?signature)=(?P<secret>[^\s\0&"']++)""",
+    rf"""{WORD_START}(?:identified\ by|password)\ ++(?=['"]){_VALUE}""",
 )
 _IN_WORDS = (
-    rf"""{WORD_START}{SECRET_NAME}["']?+\]?(?:=(?!=)|[\ \0]=[\ \0]|:[\ \0]*+){_VALUE}""",
+    # After `TOKEN= ` comes a command, which must stay visible.
+    rf"""{WORD_START}{SECRET_NAME}(?!(?<=(?-i:[A-Z]))=\0)["']?+\]?[\ \0]?+(?:=(?!=)|:)[\ \0]*+{_VALUE}""",
     rf"{WORD_START}(?=-)(?!--no-){SECRET_NAME}\0(?!-){_REST_OF_WORD}",
     rf"{WORD_START}set(?:env)?\0(?:-[\w-]++\0)?+(?:[^\0]{{1,200}}:)?{SECRET_NAME}\0(?!-){_REST_OF_WORD}",
-    rf"""{WORD_START}(?:identified\ by|password)\ ++(?=['"]){_VALUE}""",
     rf"{_USER_OPTION}[^\0:]*+:(?!//){_REST_OF_WORD}",
     rf"{_USER_OPTION}(?P<secret>[^\0:]++):(?:\0|\Z)",  # a key in place of the user
     rf"""\b(?:echo|printf)\0(?:-n\0|%s(?:\\n)?\0)?+(?=[^|\n]{{1,300}}+\|{_LATER}{_READS_PASSWORD})
@@ -77,7 +78,7 @@ _has_hint = re.compile(
     "pass|secret|token|credential|key|pw|pat(?!h)|auth|dsn|identified|http|bearer|cookie|sudo|"
     + "|".join(_SECRET_OPTIONS)
 ).search
-_is_expansion = re.compile(r'"?(?:\$(?:[({\w]|\0|\Z)|`)').match
+_is_expansion = re.compile(r'"?(?:\$(?:[({A-Za-z_]|\d(?![\w$])|\0|\Z)|`)').match
 
 
 def redact(text: str) -> str:
@@ -121,7 +122,7 @@ def _unquoted(text: str, places: Sequence[int]) -> tuple[str, list[int]]:
 
     for match in _SHELL_PIECE.finditer(text):
         kind = match.lastgroup
-        if kind in ("single", "double") and text[match.start() - 1 : match.start()] == "=":
+        if kind in ("single", "double") and text.endswith(("=", ":"), 0, match.start()):
             add("\1", match.start(), is_copied=False)
         if kind in ("space", "operator") and pieces[-1:] != ["\0"]:
             add("\0", match.start(), is_copied=False)

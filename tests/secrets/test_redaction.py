@@ -70,6 +70,12 @@ SECRET = "hunter2Hunter2hunter2xyz"
         """ssh host "bash -c 'mysql -p@@ app'" """,
         "cat > notes <<END\nit's here\nTOKEN=@@\nEND",
         "tool --password 'cut short @@",
+        """curl -d '{"password" : "two @@"}' example.com""",
+        """curl -d '{"password": "$2b$12$@@"}' example.com""",
+        'cat > c.json <<END\n{"password":"two @@"}\nEND',
+        "cat > c.ini <<END\npassword =@@\nEND",
+        "cat > c.py <<END\napi_key= '@@'\nEND",
+        "psql <<END\nalter user a password '@@';\nEND",
     ],
 )
 def test_a_secret_is_taken_out(template):
