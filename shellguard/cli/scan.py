@@ -28,15 +28,17 @@ Item = TypeVar("Item")
 
 @click.command()
 @click.option("--json", "as_json", is_flag=True, help="Print JSON, with every stop.")
-@click.argument("named", metavar="[FILE]...", nargs=-1, type=click.Path(exists=True, allow_dash=True))
-def scan(named: tuple[str, ...], as_json: bool) -> None:
+@click.argument(
+    "named", metavar="[FILE]...", nargs=-1, type=click.Path(exists=True, allow_dash=True, path_type=Path)
+)
+def scan(named: tuple[Path, ...], as_json: bool) -> None:
     """Show what shellguard would have stopped in the past. Nothing is run.
 
     By default it reads your bash and zsh histories, and your Claude Code and Codex transcripts.
     A folder stands for the transcripts in it, and - for standard input.
     """
     checked_settings(None)
-    places = map(Path, named) if named else filter(Path.exists, _own_places())
+    places = named or filter(Path.exists, _own_places())
     found = (file for place in places for file in (transcripts_below(place) if place.is_dir() else [place]))
     files = list({file.resolve(): file for file in found}.values())
     if not files:
@@ -46,7 +48,7 @@ def scan(named: tuple[str, ...], as_json: bool) -> None:
         try:
             tally.add_file(file)
         except UserError as error:
-            if str(file) in named:
+            if file in named:
                 raise
             click.echo(cards.notice(str(error)), err=True)
     report = tally.report(_with_progress("Judging", stops(list(tally.times)), len(tally.times)))

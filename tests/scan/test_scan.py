@@ -164,5 +164,5 @@ def test_many_lines_are_shared_among_processes(home):
 )
 def test_a_file_that_cannot_be_read_is_named(home, name, data, cause):
     (home / name).write_bytes(data)
-    result = run("scan", str(home / name))
+    result = run("scan", f"{home}/./{name}")
     assert (result.exit_code, cause in result.output, name in result.output) == (2, True, True)
