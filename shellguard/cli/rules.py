@@ -23,10 +23,10 @@ def rules(rule_id: str | None, markdown: bool) -> None:
         click.echo("\n".join(reference()))
         return
     catalogue = checked_settings(current_project()).catalogue
-    by_id = {rule.id: rule for rule in (*catalogue.rules, *builtin_rules.ALL)}
+    # A config that is made from the list must not name an ask whose verdict is fixed.
+    built_in = (builtin_rules.INJECTION,) if rule_id is None else builtin_rules.ALL
+    by_id = {rule.id: rule for rule in (*catalogue.rules, *built_in)}
     if rule_id is None:
-        # A config that is made from this list must not name an ask whose verdict is fixed.
-        by_id = {rule.id: rule for rule in (*catalogue.rules, builtin_rules.INJECTION)}
         width = max(map(len, by_id))
         lines = [
             f"{name:{width}}  {catalogue.verdict(rule):5}  {rule.reason}"

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from shellguard.display import visible
 from shellguard.impact.wording import counted
 from shellguard.scan.report import Report, Stop
+from shellguard.ui.undo import from_home
 
 _MOST_STOPS = 10
 _MOST_OF_ONE_RULE = 2
@@ -28,12 +29,11 @@ def report_lines(report: Report, home: str) -> Iterator[str]:
     yield "\nThe worst"
     shown = _varied(report.stops)
     for stop in shown:
-        file = f"~{stop.file[len(home) :]}" if stop.file.startswith(f"{home}/") else stop.file
         times = f", {stop.times:,} times" if stop.times > 1 else ""
         command = visible(stop.command[: _WIDTH + 1])
         yield f"  {stop.verdict:5}  {command[:_WIDTH]}{'…' if len(command) > _WIDTH else ''}"
         yield f"         {visible(stop.reason)}"
-        yield f"         {stop.rule or _JUDGE}{times}, {visible(file)}:{stop.line}"
+        yield f"         {stop.rule or _JUDGE}{times}, {from_home(stop.file, home)}:{stop.line}"
     if len(report.stops) > len(shown):
         yield f"  and {len(report.stops) - len(shown):,} more, which --json lists"
     yield "\nThe noisiest rules"

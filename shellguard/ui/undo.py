@@ -25,6 +25,10 @@ LARGEST_DIFF = 2 << 20  # bytes
 def shown_path(path: str, cwd: str, home: str) -> str:
     if path != cwd and paths.is_within(path, cwd):
         return visible(path[len(cwd) :].lstrip("/"))
+    return from_home(path, home)
+
+
+def from_home(path: str, home: str) -> str:
     return visible(f"~{path[len(home) :]}" if home != "/" and paths.is_within(path, home) else path)
 
 

@@ -5,6 +5,9 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
+from shellguard.judge import thresholds
+from shellguard.judge.interface import JudgeConfig
+from shellguard.judge.routes import resolve
 from tests.e2e.world import SECONDS
 from tests.judge.standin import SAFE
 
@@ -54,6 +57,8 @@ def waiting_for(judge, world):
     judge.asked.clear()
     judge.answering.clear()
     variables = {"SHELLGUARD_JUDGE": "tev1", "SHELLGUARD_JUDGE_URL": judge.url, "SHELLGUARD_MODE": "strict"}
+    environment = world.environment | variables
+    thresholds.save(resolve("tev1", JudgeConfig(), environment).endpoint, 0.5, environment)
     line = shlex.join([*SAFE, str(len(judge.questions))])  # new to the judge
     with world.start(["bash", "-c", line], **variables) as shell:
         try:
@@ -62,4 +67,4 @@ def waiting_for(judge, world):
             assert shell.poll() is None, "the shell did not wait"
         finally:
             judge.answering.set()
-        assert shell.communicate()[0] == "ran\n"
+        assert shell.communicate() == ("ran\n", "")

@@ -245,9 +245,8 @@ def _is_secret(step: GitCommand, path: str) -> bool:
     """Of a file that is copied: values in a real secret file count even where they look made up."""
     if is_fixture(path, _root(step)):
         return False
-    return (places.is_secret(path) and step.impact.disk.exists(path)) or lines_in(
-        path, _read(step, path)
-    ) != []
+    is_secret_file = places.is_secret(path) and step.impact.disk.exists(path)
+    return is_secret_file or lines_in(path, _read(step, path)) != []
 
 
 def _new_in(step: GitCommand, path: str, text: str | None) -> Iterator[Leak]:
