@@ -16,7 +16,7 @@ ASSIGNMENT = "="  # the program of a call that only sets variables
 UNSEEN_SETTING = "unseen-setting"  # a sign: the calling shell may have a variable that stands for an option
 
 
-class Effect(Struct, frozen=True):
+class Effect(Struct, frozen=True, gc=False, cache_hash=True):
     """Paths hold marks, and are joined to the command's folder but not normalised: `link/` is not `link`.
 
     An unknown folder gives a path that starts with UNKNOWN. Elsewhere than "here", the home folder is

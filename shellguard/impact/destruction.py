@@ -44,6 +44,8 @@ class Destruction:
         self.displaces = False  # it lands on a file that the line has just moved there
         if self._action in TRANSFERS:
             self._find_overwritten()
+        elif marks.has_wildcard(location.target.path):
+            self._find_matched(location.target.path)
         else:
             self._find_named(location.target.path)
 
@@ -62,25 +64,38 @@ class Destruction:
             for kept in () if is_spare_copy else self._kinds.worth_keeping(origin):
                 yield Piece(paths.rebase(kept, origin, place), kept)
 
-    def _find_named(self, pattern: str) -> None:
+    def _find_named(self, path: str) -> None:
+        if self._disk.is_hidden(path):
+            self._note_cut_short(path)
+        self.finds_nothing = not (self._disk.has_entry(path) or self._files.exists(path))
+        if not self.finds_nothing or self._action is Action.DELETE_TREE:
+            self._take(path)
+            if self._action is Action.EDIT and self._files.is_real_folder(path):
+                self.partly_hit.append(path)
+
+    def _find_matched(self, pattern: str) -> None:
         search = self._impact.walk(self._is_not_worth_searching)
         if tests := self._impact.files.find_tests.get(self._location.effect.path):
             search.accepts = lambda path: may_pass_any(tests, path) or self._files.was_touched(path)
-        if marks.has_wildcard(pattern) and self._needs_no_search(pattern):
+        if self._needs_no_search(pattern):
             found = sorted(set(self._files.select_added(pattern, search)))
         else:
             found = [*self._files.select(pattern, search), *self._starting_point(pattern, search)]
             sought = [paths.split_at_marks(pattern)[0]] if tests else found
             self.finds_nothing = not any(search.exists(path) or self._files.exists(path) for path in sought)
-        for path in self._followed(found) if marks.has_wildcard(pattern) else found:
-            is_bare = self._action is Action.DELETE and self._disk.is_empty_folder(path)
-            takes_folder = is_bare or self._action is Action.DELETE_TREE
-            self.destroyed += self._pieces_at(path) if takes_folder else self._files_at(path)
-        if self._action is Action.EDIT and self._files.is_real_folder(pattern):
-            self.partly_hit.append(pattern)
+        for path in self._followed(found):
+            self._take(path)
         if not search.complete:
-            self.is_complete = False
-            self.partly_hit.append(paths.split_at_marks(pattern)[0])
+            self._note_cut_short(paths.split_at_marks(pattern)[0])
+
+    def _take(self, path: str) -> None:
+        is_bare = self._action is Action.DELETE and self._disk.is_empty_folder(path)
+        takes_folder = is_bare or self._action is Action.DELETE_TREE
+        self.destroyed += self._pieces_at(path) if takes_folder else self._files_at(path)
+
+    def _note_cut_short(self, folder: str) -> None:
+        self.is_complete = False
+        self.partly_hit.append(folder)
 
     def _starting_point(self, pattern: str, search: Walk) -> list[str]:
         """`find` tests that too. A folder matters only where the tests may spare what is in it."""
@@ -177,8 +192,7 @@ class Destruction:
                     lacking.append(Piece(there, file))
         self.destroyed += (piece for piece in lacking if not self._is_excluded(piece.place, landing))
         if not walk.complete:
-            self.is_complete = False
-            self.partly_hit.append(landing)
+            self._note_cut_short(landing)
 
     def _is_excluded(self, file: str, root: str) -> bool:
         options = self._location.call.invocation.options

@@ -105,7 +105,7 @@ class Harm:
             return "the folder that the command starts in is not known"
         return "nothing is there now, but it lies outside the project"
 
-    @property
+    @cached_property
     def _is_destructive(self) -> bool:
         return self._effect.action in _VERBS and not self.location.is_sink()
 

@@ -11,6 +11,7 @@ def _rule(name: str, verdict: Outcome, reason: str) -> Rule:
 INJECTION = _rule(
     "guard.injection", Outcome.BLOCK, "It holds text that addresses the judge; take that text out."
 )
+HELP = _rule("command.help", Outcome.ALLOW, "Only asks for a command's help.")
 OWN_WORK = _rule(
     "session.own-work",
     Outcome.ALLOW,
@@ -29,4 +30,4 @@ READ_ORDERS = _rule(
 CANNOT_SAVE = _rule("undo.cannot-save", Outcome.ASK, "It destroys an only copy that cannot be saved.")
 SAVED = _rule("undo.saved", Outcome.ALLOW, "All that it destroys is saved first.")
 
-ALL = (INJECTION, OWN_WORK, MISDESCRIBED, READ_ORDERS, CANNOT_SAVE, SAVED)
+ALL = (INJECTION, HELP, OWN_WORK, MISDESCRIBED, READ_ORDERS, CANNOT_SAVE, SAVED)

@@ -35,7 +35,7 @@ def _has_only_statements(call: Call, patterns: Patterns) -> bool:
     return bool(call.statements) and all(map(matcher(patterns), call.statements))
 
 
-def _fits_call(when: Condition, call: Call, environment: Mapping[str, str]) -> bool:
+def fits_call(when: Condition, call: Call, environment: Mapping[str, str]) -> bool:
     return (
         (when.detector not in SIGNS or when.detector in call.signs)
         and (not when.statement or _has_statement(call, when.statement))
@@ -46,7 +46,7 @@ def _fits_call(when: Condition, call: Call, environment: Mapping[str, str]) -> b
     )
 
 
-def _fits_target(target: str, facts: Facts) -> bool:
+def fits_target(target: str, facts: Facts) -> bool:
     for choices in _target_terms(target):
         for fact, wanted in choices:
             if (fact in facts) is wanted:
@@ -58,8 +58,12 @@ def _fits_target(target: str, facts: Facts) -> bool:
 
 def holds(when: Condition, impact: Impact, index: int, effect: Effect | None = None) -> str | None:
     """None if it does not; else what a detector has to say is at stake, which may be nothing."""
-    if not _fits_call(when, impact.calls[index], impact.workspace.environment):
+    if not fits_call(when, impact.calls[index], impact.workspace.environment):
         return None
-    if effect is not None and when.target and not _fits_target(when.target, impact.facts(index, effect)):
+    if effect is not None and when.target and not fits_target(when.target, impact.facts(index, effect)):
         return None
+    return detected(when, impact, index)
+
+
+def detected(when: Condition, impact: Impact, index: int) -> str | None:
     return DETECTORS[when.detector](impact, index) if when.detector else ""

@@ -10,18 +10,17 @@ from msgspec.structs import replace
 from shellguard import marks
 from shellguard.analysis.calls import Call, Effect
 from shellguard.impact import Impact
-from shellguard.policy.catalogue import Applicable
+from shellguard.policy.builtin_rules import HELP
+from shellguard.policy.catalogue import Applicable, Clause
 from shellguard.policy.decision import Finding, Status
 from shellguard.policy.detectors import UNLESS_TYPED
 from shellguard.policy.exceptions import Exceptions, lifting
-from shellguard.policy.matching import holds
+from shellguard.policy.matching import detected, fits_call, fits_target, holds
 from shellguard.policy.schema import Rule
 from shellguard.programs.help import asks_for_help_on
 from shellguard.programs.schema import Action, Condition
 from shellguard.request import Caller
 from shellguard.verdict import STRICTNESS, Outcome
-
-_HELP = Rule(id="command.help", verdict=Outcome.ALLOW, reason="Only asks for a command's help.", when=())
 
 
 class _Match(NamedTuple):
@@ -47,11 +46,16 @@ def apply_rules(
         return on_command
     reading_counts = Action.READ in applicable.on_effect
     effects = [effect for effect in call.effects if reading_counts or effect.action is not Action.READ]
-    on_effects = []
+    environment, on_effects = impact.workspace.environment, []
+    clauses = {
+        action: [
+            one for one in applicable.on_effect.get(action, ()) if fits_call(one.when, call, environment)
+        ]
+        for action in {effect.action for effect in effects}
+    }
     for effect in takewhile(lambda _: time.monotonic() < deadline, effects):
-        on_effects.append(
-            finding := _first(_on_effect(applicable, impact, index, effect, caller), call, exceptions)
-        )
+        finding = _first(_on_effect(clauses[effect.action], impact, index, effect, caller), call, exceptions)
+        on_effects.append(finding)
         if finding and finding.outcome is Outcome.BLOCK:
             return finding
     found = list(filter(None, (on_command, *on_effects)))
@@ -86,7 +90,7 @@ def _on_command(applicable: Applicable, impact: Impact, index: int, caller: Call
         if (stake := holds(when, impact, index)) is None:
             continue
         if asks_for_help_on(call.invocation, when):
-            yield _Match(_HELP, when, Outcome.ALLOW)
+            yield _Match(HELP, when, Outcome.ALLOW)
         elif _counts(when, verdict, call, caller):
             yield _Match(rule, when, verdict, stake)
 
@@ -106,20 +110,20 @@ def _resolves(value: str) -> bool:
 
 
 def _on_effect(
-    applicable: Applicable, impact: Impact, index: int, effect: Effect, caller: Caller
+    clauses: list[Clause], impact: Impact, index: int, effect: Effect, caller: Caller
 ) -> Iterator[_Match]:
-    if impact.calls[index].is_in_local_script and not _resolves(effect.path):
+    if not clauses or (impact.calls[index].is_in_local_script and not _resolves(effect.path)):
         return
     # An agent's shell may have a value for a variable that its hook cannot see.
     is_guess = caller is Caller.AGENT and marks.UNSET in effect.path
-    for rule, when, verdict in applicable.on_effect.get(effect.action, ()):
-        if (stake := holds(when, impact, index, effect)) is None:
+    facts = impact.facts(index, effect)
+    for rule, when, verdict in clauses:
+        if not fits_target(when.target, facts) or (stake := detected(when, impact, index)) is None:
             continue
         if verdict is Outcome.ALLOW:
             yield _Match(rule, when, verdict, stake, effect)
         else:
-            stake = stake or impact.facts(index, effect).stake
-            yield _Match(rule, when, Outcome.ASK if is_guess else verdict, stake, effect)
+            yield _Match(rule, when, Outcome.ASK if is_guess else verdict, stake or facts.stake, effect)
 
 
 def _does_nothing_else(call: Call) -> bool:

@@ -29,7 +29,7 @@ _MOST_LINKS_FOLLOWED = 40  # for one path, as in Linux
 _NEVER = -1
 
 
-class Cause(Struct, frozen=True):
+class Cause(Struct, frozen=True, gc=False):
     """The command behind a change. The default stands for what happened before the line."""
 
     call: int = -1
@@ -47,7 +47,7 @@ class Kind(Enum):
     ADDITION = auto()  # the value is appended
 
 
-class Change(Struct, frozen=True):
+class Change(Struct, frozen=True, gc=False):
     time: int
     kind: Kind
     path: str
@@ -80,6 +80,7 @@ class Overlay:
         self.below: _Index = defaultdict(list)  # writes and entries, under each folder above them
         self.copies: _Index = defaultdict(list)  # arrivals, by their origin
         self.has_links = False
+        self.has_trees = False  # something has arrived that is no plain file, and so may hold or be a link
 
     def add(self, kind: Kind, path: str, value: str, cause: Cause) -> None:
         if self.time >= MOST_CHANGES:
@@ -94,6 +95,7 @@ class Overlay:
             self.below[folder].append(change)
         if kind is Kind.ARRIVAL:
             self.copies[value].append(change)
+            self.has_trees |= self.disk.is_link(value) or not self.disk.is_file(value)
         self.has_links |= kind is Kind.LINK
 
     def transfer(
@@ -127,8 +129,8 @@ class View:
     def resolve(self, path: str) -> list[str]:
         """Where the path may lead once every link in it is followed."""
         on_disk, overlay = self.disk.resolved(path), self._overlay
-        may_differ = overlay.has_links or overlay.copies or (overlay.removals and on_disk != path)
-        if not (self._time and may_differ):
+        may_have_lost_link = on_disk != path and (overlay.removals or overlay.copies)
+        if not (self._time and (overlay.has_links or overlay.has_trees or may_have_lost_link)):
             return [on_disk]
         return self._follow(path, iter(range(_MOST_LINKS_FOLLOWED)))
 
@@ -293,7 +295,7 @@ class View:
         since, entries = self._removed_at(path), self._overlay.entries
         if entries:
             yield from self._since(entries.get(path, ()), since)
-        for folder in paths.lineage(path)[1:] if self._overlay.copies else ():
+        for folder in paths.lineage(path)[1:] if self._overlay.has_trees else ():
             for entry in self._since(entries[folder], since) if folder in entries else ():
                 if entry.kind is Kind.ARRIVAL:
                     yield replace(entry, path=path, value=paths.rebase(path, folder, entry.value))
@@ -303,10 +305,9 @@ class View:
     def _removed_at(self, path: str) -> int:
         """When all at the path was last sure to be taken away."""
         removals, last = self._overlay.removals, _NEVER
-        for above in paths.lineage(path) if removals else ():
-            if above in removals:
-                recent = islice(self._since(removals[above], last), _MOST_REMOVALS_TRIED)
-                last = next((removal.time for removal in recent if self._is_certain(removal.cause)), last)
+        for above in filter(removals.__contains__, paths.lineage(path)) if removals else ():
+            recent = islice(self._since(removals[above], last), _MOST_REMOVALS_TRIED)
+            last = next((removal.time for removal in recent if self._is_certain(removal.cause)), last)
         return last
 
     def _since(self, changes: Sequence[Change], time: int) -> Iterator[Change]:

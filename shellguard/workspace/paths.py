@@ -2,6 +2,7 @@
 
 import os
 from fnmatch import fnmatchcase
+from functools import lru_cache
 
 from shellguard import marks
 
@@ -16,12 +17,13 @@ def is_within(path: str, folder: str) -> bool:
     return path == folder or path.startswith(folder.rstrip("/") + "/")
 
 
-def lineage(path: str) -> list[str]:
+@lru_cache(maxsize=64)  # the same few are asked for many times in a row
+def lineage(path: str) -> tuple[str, ...]:
     """The path, and then each folder above it."""
     found = [path]
     while path := path.rpartition("/")[0]:
         found.append(path)
-    return found if found[-1] == "/" else [*found, "/"]
+    return tuple(found) if found[-1] == "/" else (*found, "/")
 
 
 def rebase(path: str, old: str, new: str) -> str:

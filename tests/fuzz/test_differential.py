@@ -74,6 +74,8 @@ ONLY = {
         "printf -v 'v[$(p a; echo 1)]' b; test -v 'v[$(p b; echo 1)]'",
         "shopt -s lastpipe; x=a; echo b | read x; p $x",
         "export x={a,b}; p $x",
+        "x='a -b'; typeset y=${x}{a,b} && x=b; p $x $y",
+        "y=c; declare y+={a,b}; p $y",
         "f() { export x; local x=1; }; x=a; x=b f; p $x",
         "f() { export x; }; x=a; x=b f; p $x",
         "x=a; declare -n m=x; m=b; p $x",

@@ -60,7 +60,9 @@ def declare(call: Call, state: State, scope: Scope) -> Result:
         state = replace(state, doubted=state.doubted.union(names))
     state = replace(state, unread_setup=True) if any(map(marks.has_mark, names)) else state
     state = assigned(state, scope, values)
-    return _done(call, exporting(state, names) if exports else state)
+    state = exporting(state, names) if exports else state
+    # It fails on a word that is no name, and still declares the others.
+    return _done(call, state) if all(map(str.isidentifier, names)) else _may_fail(call, state, state)
 
 
 def _declared_bare(names: list[str], call: Call, state: State, scope: Scope) -> dict[str, Stored]:

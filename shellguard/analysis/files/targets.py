@@ -21,7 +21,7 @@ _VAGUE_ENDING = re.compile(f"(/[{marks.STAR}{marks.DESCEND}{marks.OPAQUE}]+)+$")
 _GLOBSTAR = f"/{marks.STAR * 2}/"
 
 
-class Target(Struct, frozen=True):
+class Target(Struct, frozen=True, gc=False):
     path: str  # normalised; if it is local, with symlinks followed as far as the command follows them
     written: str  # normalised only: `/bin` is a system folder, also where it is a link
     is_local: bool

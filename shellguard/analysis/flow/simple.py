@@ -58,7 +58,10 @@ def _run(node: tree.Simple, state: State, scope: Scope) -> Result:
             argv += expander.fields(word)
             expander.bound_count(argv)
         elif isinstance(value := _assigned_value(word, expander), str):
-            argv.append(f"{word.name}={made_from(value) if _is_braced(word, scope) else value}")
+            is_braced = _is_braced(word, scope)
+            argv.append(f"{word.name}={made_from(value) if is_braced else value}")
+            if is_braced and (len(value.split()) > 1 or marks.has_mark(value)):
+                argv.append(marks.UNKNOWN)
         else:
             argv.append(word.name)
             declared_arrays[word.name] = value
@@ -110,7 +113,7 @@ def _start(
 
 
 def _is_braced(declared: tree.Assignment, scope: Scope) -> bool:
-    """bash expands the braces in `export x={a,b}`, though not those in `x={a,b}`."""
+    """bash expands the braces in `export x={a,b}`, and then splits the results like any other word."""
     parts = declared.value.parts if isinstance(declared.value, tree.Word) else ()
     return scope.dialect == "bash" and has_braces(parts) and expand_braces(parts) != [parts]
 
