@@ -1,5 +1,6 @@
 """Whether a command only asks for help or a version."""
 
+from shellguard import marks
 from shellguard.programs.invocation import Invocation
 from shellguard.programs.options import option_table
 from shellguard.programs.patterns import listed
@@ -19,9 +20,9 @@ def asks_for_help(invocation: Invocation) -> bool:
 
 
 def asks_for_help_on(invocation: Invocation, when: Condition) -> bool:
-    """Whether it is just a command that the condition names, and then an unlisted `--help` or `-h`."""
+    """Whether it is just a command that the condition names, and then an unlisted `--help`, `-h` or `-?`."""
     last, description = invocation.argv[-1], invocation.description
-    if last not in ("-h", "--help") or not _ends_in_sole_option(invocation, last):
+    if marks.shown(last) not in ("-h", "-?", "--help") or not _ends_in_sole_option(invocation, last):
         return False
     has_own_meaning = description and last in option_table(description.options)
     longest = max((len(pattern.split()) for pattern in listed(when.command)), default=0)

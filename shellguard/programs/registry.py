@@ -79,7 +79,8 @@ class Programs:
                 operands.append(word)
                 table = grammar.options
                 may_be_subcommand = may_be_subcommand and (*path, *operands) in self._parents
-                if description and len(operands) == description.options_end_at:
+                end = description and description.options_end_at
+                if end and len(operands) >= end and not may_be_subcommand:
                     break
         operands += argv[reader.position :]
         return Invocation(argv, path, reader.given, tuple(operands), grammar.description, dashes_at, leading)

@@ -121,6 +121,8 @@ FILTERED = [
     "ls -t | awk 'NR>3' | xargs rm -rf",
     r"ls | grep -v x | tr '\n' '\0' | xargs -0 rm -rf",
     "rm -rf !(x)",
+    "ls -l | awk '{print $9}' | xargs rm -rf",
+    "ls -lt | tail -n +4 | awk '/^d/ { print $NF }' | xargs rm -rf",
 ]
 
 

@@ -32,6 +32,8 @@ CASES = [
     ("APP_ENV=testing php artisan migrate:fresh", {".env.testing": ""}, "allow"),
     ("php artisan migrate:fresh", {".env.testing": ""}, "ask"),
     ("php artisan test", {"bootstrap/cache/config.php": ""}, "ask"),
+    ("vendor/bin/pest", {"bootstrap/cache/config.php": ""}, "ask"),
+    ("vendor/bin/pest", {}, "allow"),
     ("php artisan config:clear && php artisan test", {"bootstrap/cache/config.php": ""}, "allow"),
     ("php artisan db:wipe --env=testing", {".env.testing": "", "bootstrap/cache/config.php": ""}, "ask"),
 ]

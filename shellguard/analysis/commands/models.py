@@ -100,15 +100,13 @@ def _git(call: Call, state: State, scope: Scope) -> str | None:
 
 def _ls(call: Call, state: State, scope: Scope) -> str | None:
     invocation = call.invocation
-    if scope.out.is_screen or not _ONLY_NAMES.issuperset(invocation.options):
+    if scope.out.is_screen or not _ONLY_NAMES.issuperset(invocation.options.keys() - {"-l", "-h"}):
         return None
-    if not invocation.operands:
-        return marks.STAR + "\n"
     # A folder's entries are listed without the folder.
     is_listed = "-d" in invocation.options
-    return "".join(
-        (word if is_listed or marks.has_wildcard(word) else marks.SOME) + "\n" for word in invocation.operands
-    )
+    names = [word if is_listed or marks.has_wildcard(word) else marks.SOME for word in invocation.operands]
+    details = f"{marks.UNKNOWN} " if "-l" in invocation.options else ""
+    return "".join(f"{details}{name}\n" for name in names or [marks.STAR])
 
 
 def _decoded(call: Call, state: State, scope: Scope) -> str | None:

@@ -22,6 +22,7 @@ _SED_ADDRESS = r"(?:\d+|\$|/[^/]*/)"
 _LINE_FILTER = re.compile(
     rf"g?sed(?: -[nEre]+)* {_SED_ADDRESS}(?:,{_SED_ADDRESS})? *!? *[dpq]|[gmn]?awk [^-{{][^{{]*"
 )
+_LAST_COLUMN = re.compile(r"[gmn]?awk [^-{]*\{ *print +\$(?:9|NF);? *}")  # of `ls -l`
 
 
 def described_output(call: Call, state: State, scope: Scope) -> tuple[str, str | None]:
@@ -99,6 +100,8 @@ def _filtered_names(names: str, call: Call) -> str | None:
     argv = call.invocation.argv
     if argv == ("tr", r"\n", r"\0"):
         return names.replace("\n", "\0")
+    if _LAST_COLUMN.fullmatch(" ".join(argv)):
+        return _lines_of(names.replace(f"{marks.UNKNOWN} ", ""), call, narrows=True)
     return _lines_of(names, call, narrows=True) if _LINE_FILTER.fullmatch(" ".join(argv)) else None
 
 
