@@ -1,20 +1,19 @@
 """Lists a line's losses, whether or not a rule has asked about them."""
 
-import os
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from shellguard import marks
 from shellguard.analysis.calls import Call
 from shellguard.analysis.context.values import joined
 from shellguard.analysis.files.targets import locate
+from shellguard.impact import candidates
 from shellguard.impact.destruction import Piece
 from shellguard.impact.harm import Harm
 from shellguard.impact.location import Location
 from shellguard.impact.losses import Damage, FileLoss, Losses
 from shellguard.programs.schema import Action
-from shellguard.workspace import paths, places
+from shellguard.workspace import paths
 
 if TYPE_CHECKING:
     from shellguard.impact.impact import Impact
@@ -29,11 +28,11 @@ _DAMAGE = {
     Action.MIRROR: Damage.OVERWRITTEN,
     Action.EDIT: Damage.EDITED,
 }
+_DELETING = (Action.DELETE, Action.DELETE_TREE)
 _SHREDDERS = ("shred", "srm")
 _UNPACKERS = ("tar", "unzip", "7z")
 _EDITING_LOSSLESSLY = ("gzip", "trash")
 _COMPRESSED = (".gz", ".bz2", ".xz", ".lzma", ".lz", ".zst", ".br", ".Z")
-_MOST_NAMED_FILES, _LARGEST_NAMED_FILE = 50, 1 << 20
 _DATABASES_IN_A_FILE = ("sqlite3",)
 # These do nothing to files but what their effects say.
 _FULLY_DESCRIBED = frozenset({
@@ -68,23 +67,12 @@ def with_unknown_effects(impact: "Impact", acting: Iterable[int]) -> Losses:
     folders = (*losses.at_risk, *(_working_folder(impact, impact.calls[index]) for index in unknown))
     # git may run a hook, but its own losses are listed in full unless `losses` says otherwise.
     incomplete = losses.incomplete.union(at for at in unknown if impact.calls[at].invocation.program != "git")
-    named = (FileLoss(at, path, Damage.EDITED, False) for at in unknown for path in _named_files(impact, at))
+    named = (
+        FileLoss(at, path, Damage.EDITED, False)
+        for at in unknown
+        for path in candidates.among_arguments(impact, impact.calls[at])
+    )
     return Losses((*losses.files, *named), losses.git, tuple(dict.fromkeys(folders)), incomplete)
-
-
-def _named_files(impact: "Impact", index: int) -> Iterator[str]:
-    """The user's small files among a call's arguments that lie outside the project, which is saved anyway."""
-    call, disk, kinds = impact.calls[index], impact.disk, impact.kinds
-    for word in call.invocation.argv[1:_MOST_NAMED_FILES] if call.host == "here" else ():
-        path = joined(call.cwd, word.partition("=")[2] if word.startswith("-") else word)
-        if marks.has_mark(path) or not disk.is_file(path):
-            continue
-        path = disk.resolved(path)
-        is_elsewhere = paths.is_within(path, kinds.home) and not kinds.in_project(path)
-        if is_elsewhere and not (places.is_secret(path) or kinds.is_disposable(path)):
-            with suppress(OSError):
-                if os.path.getsize(path) <= _LARGEST_NAMED_FILE:
-                    yield path
 
 
 def _may_do_more(call: Call) -> bool:
@@ -105,6 +93,7 @@ class _Listing:
         self.files: dict[FileLoss, None] = {}
         self.at_risk: dict[str, None] = {}
         self.incomplete: set[int] = set()
+        self._has_read_lists = False
 
     def add_call(self, index: int, call: Call) -> None:
         program = call.invocation.program
@@ -135,6 +124,9 @@ class _Listing:
         if not location.target.is_local or location.is_sink():
             return
         if not location.target.is_on_disk:
+            if location.effect.action in _DELETING and not self._has_read_lists:
+                self._has_read_lists = True
+                self._add(location.index, damage, candidates.in_lists(self._impact, location.call), False)
             self._add_unknown(location)
             if location.effect.action is not Action.MOVE:
                 return

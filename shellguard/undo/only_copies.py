@@ -15,6 +15,7 @@ from shellguard.undo.items import Item
 from shellguard.undo.selection import is_git_folder
 from shellguard.workspace import paths, places
 from shellguard.workspace.git_process import GitUnreadable
+from shellguard.workspace.worktrees import detached_head
 
 MOST_FILES, MOST_BYTES = 5_000, 64 << 20
 LARGEST_FILE, LARGEST_IGNORED = 16 << 20, 1 << 20
@@ -96,6 +97,8 @@ def _ask_git(git: Git, found: OnlyCopies) -> list[str]:
     if status.changes.staged:
         found.staged += git.staged(status.changes.staged).values()
     found.commits += commit_items(git.root, git.refs("refs/heads", STASH)[:_MOST_REFS])
+    if detached := detached_head(git.root):
+        found.commits += commit_items(git.root, [("HEAD", detached)])
     tops = [*status.changes.files, *sorted(status.untracked, key=lambda path: path.count("/"))]
     for submodule in repository.submodules:
         if os.path.exists(f"{submodule}/.git"):

@@ -1,6 +1,7 @@
 """How linked work trees and submodules point to their history, from the files that git keeps for that."""
 
 import os
+from contextlib import suppress
 from pathlib import Path
 
 
@@ -20,6 +21,14 @@ def git_folders(root: str) -> tuple[str, str]:
     if own is None:
         return f"{root}/.git", f"{root}/.git"
     return own, pointed_at(f"{own}/commondir") or own
+
+
+def detached_head(root: str) -> str | None:
+    """The id of the commit that is checked out, if no branch is."""
+    with suppress(OSError, ValueError):
+        text = Path(git_folders(root)[0], "HEAD").read_text().strip()
+        return text if text.isalnum() else None
+    return None
 
 
 def main_work_tree(root: str) -> str:

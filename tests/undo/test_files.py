@@ -172,6 +172,29 @@ def test_what_a_forced_compressor_replaces_comes_back(here, line, lost):
     assert (here / lost).read_bytes() == before
 
 
+@pytest.mark.parametrize(
+    "line",
+    [
+        "rm $(cat list)",
+        'while read name; do rm "$name"; done < list',
+        "grep up list | xargs rm",
+        "wreck ../up",
+    ],
+)
+def test_files_outside_the_project_come_back_though_no_effect_names_them(here, line):
+    here.write_all({"../up/notes": "mine", "list": "../up/notes\n"})
+    here.program("wreck", 'rm -r "$1"')
+    here.run(line)
+    assert not (here / "../up/notes").exists()
+    assert here.undo("--yes").exit_code == 0
+    assert (here / "../up/notes").read_text() == "mine"
+
+
+def test_a_large_folder_that_an_unknown_program_is_given_is_not_saved(here):
+    here.write_all({f"../up/{number}": "mine" for number in range(101)})
+    assert here.decide("wreck ../up").verdict.saves == (str(here.path),)
+
+
 def test_small_files_that_an_unknown_program_is_given_are_saved_but_keys_are_not(here):
     files = {"../notes": "mine", "../other": "mine", "../.ssh/id_rsa": "key", "../film": "x" * (2 << 20)}
     here.write_all(files)

@@ -83,6 +83,13 @@ def test_staged_content_and_branches_come_back(project):
     assert project.unguarded("git show :README; git log -1 --format=%s topic") == "staged\nWork\n"
 
 
+def test_a_commit_that_is_left_on_a_detached_head_comes_back_on_a_branch(project):
+    project.unguarded("git checkout -q --detach; git commit -qm Work --allow-empty")
+    project.run("git checkout -q main")
+    project.undo("--yes")
+    assert project.unguarded("git log -1 --format=%s --branches --not main") == "Work\n"
+
+
 def test_hidden_edits_and_submodules_are_seen(project):
     project.unguarded(
         "git init -q ../up; (cd ../up; echo u > u; git add u; git commit -qm U);"

@@ -63,6 +63,7 @@ class FileTracker:
         self._scanned: dict[str, list[int] | None] = {}
         self._downloads: set[str] = set()
         self.marked: set[str] = set()  # files that earlier lines made from a secret
+        self.read: set[str] = set()  # the paths on this machine whose content the line takes in
         self.run_downloads: set[str] = set()  # the paths by which the line runs an earlier line's download
         # For each pattern that a `find` has given out, the tests of each branch that leads to it.
         self.find_tests: dict[str, list[tuple[FileTest, ...]]] = defaultdict(list)
@@ -221,6 +222,8 @@ class FileTracker:
             return marks.DOWNLOADED
         if path == "/dev/null":
             return ""
+        if host == "here":
+            self.read.add(path)
         if (view := self._now(host)) is None:
             return self._unread(host, path)
         found = []
