@@ -45,8 +45,9 @@ class EventFormat:
     result: str = "tool_response"
     session: str = "session_id"
     prompts: bool = False  # an "ask" reliably reaches a person...
-    # ...unless one of these keys is there with one of these values.
+    # ...unless one of these keys is there with one of these values...
     no_prompt_if: Mapping[str, tuple[object, ...]] = field(default_factory=dict)
+    needs_terminal: bool = False  # ...or it runs without a screen, which only its process shows.
     # For an agent whose events do not name themselves: the first of these keys that is there tells.
     moments_by_key: Mapping[str, Moment] = field(default_factory=dict)
 
@@ -186,7 +187,7 @@ AGENTS = {
             },
             allows_comments=True,
         ),
-        event=EventFormat(),
+        event=EventFormat(prompts=True, needs_terminal=True),
         reply=ReplyFormat("decision", ("reason",), "systemMessage", no_opinion="{}"),
         after_install="Gemini CLI runs no hooks in a folder that you have not trusted.",
     ),

@@ -12,6 +12,7 @@ from msgspec.structs import replace
 from shellguard.integrations.agents import AGENTS, JsonHook, Moment
 from shellguard.integrations.tools import READERS, MalformedEvent, Work, text_at
 from shellguard.request import FileEffect
+from shellguard.sessions.agent_process import is_interactive_gemini
 from shellguard.sessions.events import AfterCall, BeforeCall, Event, PersonSpoke, SessionStarted, ToolCall
 
 _MOMENTS = {moment.value: moment for moment in Moment} | {
@@ -64,7 +65,7 @@ def read_event(payload: Payload, home: str) -> Event | None:
     tool, arguments = _tool_and_arguments(payload)
     call = _call(payload, session, tool, arguments, home)
     if payload.moment is Moment.BEFORE:
-        return BeforeCall(call, _prompts(payload)) if call.line else None
+        return BeforeCall(call) if call.line else None
     result = next((fields[key] for key in (shape.result, "tool_output", "tool_result") if key in fields), "")
     if call.line:
         return AfterCall(call, is_running=_is_running(tool, arguments, result))
@@ -123,11 +124,11 @@ def _working_folder(fields: dict[str, Any], own_folder: str) -> tuple[str, bool]
     return (folder, bool(named)) if os.path.isabs(folder) else ("", False)
 
 
-def _prompts(payload: Payload) -> bool:
+def has_prompt(payload: Payload, hook_pid: int) -> bool:
+    """Whether the agent would show an ask to a person."""
     shape = AGENTS[payload.sender].event
-    return shape.prompts and not any(
-        payload.fields.get(key) in values for key, values in shape.no_prompt_if.items()
-    )
+    is_off = any(payload.fields.get(key) in values for key, values in shape.no_prompt_if.items())
+    return shape.prompts and not is_off and (not shape.needs_terminal or is_interactive_gemini(hook_pid))
 
 
 def _texts(result: Any) -> Iterator[str]:

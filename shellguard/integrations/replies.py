@@ -10,14 +10,10 @@ _ENVELOPE = "hookSpecificOutput"
 
 
 def verdict(agent: str, outcome: Outcome, message: str = "", approve: bool = False, event: str = "") -> str:
-    """An allow gives no decision unless `approve` is set; its message is a notice for the person.
-
-    An ask becomes a denial for an agent that has no prompt.
-    """
+    """An allow gives no decision unless `approve` is set; its message is a notice for the person."""
     shape = AGENTS[agent].reply
     if outcome != Outcome.ALLOW:
-        has_prompt = AGENTS[agent].event.prompts or shape.question
-        decision = "ask" if outcome == Outcome.ASK and has_prompt else "deny"
+        decision = "ask" if outcome == Outcome.ASK else "deny"
     elif approve and shape.approves:
         decision = "allow"
     else:

@@ -18,7 +18,6 @@ class ToolCall(Struct, frozen=True):
 
 class BeforeCall(Struct, frozen=True):
     call: ToolCall
-    prompts: bool  # the agent's own prompt will reach a person
 
 
 class AfterCall(Struct, frozen=True):

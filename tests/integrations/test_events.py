@@ -1,10 +1,11 @@
 import json
+import os
 
 import pytest
 
 from shellguard.integrations import replies
 from shellguard.integrations.agents import AGENTS
-from shellguard.integrations.events import read_payload
+from shellguard.integrations.events import has_prompt, read_payload
 from shellguard.integrations.tools import READERS, MalformedEvent
 from shellguard.sessions.events import AfterCall, PersonSpoke, SessionStarted
 from shellguard.verdict import Outcome
@@ -23,15 +24,17 @@ PATCH = "*** Begin Patch\n*** Delete File: a\n*** Update File: b\n*** Move to: c
 PATCHED = [("delete", "a"), ("edit", "b"), ("move", "c")]
 
 
-def summary(found):
-    return found and (found.call.line, found.call.cwd, found.call.cwd_is_certain, found.prompts)
+def summary(agent, sent):
+    found = read(agent, sent)
+    prompts = has_prompt(read_payload(agent, json.dumps(sent).encode()), os.getpid())
+    return found and (found.call.line, found.call.cwd, found.call.cwd_is_certain, prompts)
 
 
 @pytest.mark.parametrize("agent", AGENTS)
 def test_a_command_is_read_with_its_session(agent):
-    found = read(agent, event(agent, "ls 'é'\npwd", "/app"))
-    assert summary(found) == ("ls 'é'\npwd", "/app", True, agent in WITH_PROMPT)
-    assert found.call.session == f"{agent}:s"
+    sent = event(agent, "ls 'é'\npwd", "/app")
+    assert summary(agent, sent) == ("ls 'é'\npwd", "/app", True, agent in WITH_PROMPT)
+    assert read(agent, sent).call.session == f"{agent}:s"
 
 
 @pytest.mark.parametrize(
@@ -54,12 +57,12 @@ def test_a_command_is_read_with_its_session(agent):
     ],
 )
 def test_an_agents_quirks(agent, more, expected):
-    assert summary(read(agent, event(agent, "ls", "/app") | more)) == expected
+    assert summary(agent, event(agent, "ls", "/app") | more) == expected
 
 
 def test_a_plugin_from_0_2_0_is_understood():
     sent = {"command": "ls", "cwd": "/app", "folder": "b", "prompts": True}
-    assert summary(read("omp", sent)) == ("ls", "/app/b", True, True)
+    assert summary("omp", sent) == ("ls", "/app/b", True, True)
 
 
 @pytest.mark.parametrize(

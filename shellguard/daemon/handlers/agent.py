@@ -14,7 +14,6 @@ from shellguard.integrations.agents import AGENTS, Moment
 from shellguard.integrations.tools import MalformedEvent, runs_commands
 from shellguard.policy.decision import Decision
 from shellguard.request import Caller, Mode, Request
-from shellguard.sessions.agent_process import is_interactive_gemini
 from shellguard.sessions.events import AfterCall, BeforeCall, Event, PersonSpoke, ToolCall
 from shellguard.sessions.repeats import Answer
 from shellguard.ui import cards
@@ -30,17 +29,17 @@ def answer_event(context: Context) -> None:
     try:
         payload = events.read_payload(message.agent, to_bytes(message.event))
         event = events.read_event(payload, locations.home(message.environment))
-        answer = _answer_once(context, event) if event else Answer()
+        answer = _answer_once(context, payload, event) if event else Answer()
     except MalformedEvent as error:
-        answer = _answer_unread(context, str(error)) if payload.moment is Moment.BEFORE else Answer()
+        answer = _answer_unread(context, payload, str(error)) if payload.moment is Moment.BEFORE else Answer()
     return _reply(context, payload, answer)
 
 
-def _answer_once(context: Context, event: Event) -> Answer:
+def _answer_once(context: Context, payload: events.Payload, event: Event) -> Answer:
     if not isinstance(event, (BeforeCall, AfterCall)):
         return _take_note(context, event)
     answer = (
-        partial(_check, context, event)
+        partial(_check, context, payload, event)
         if isinstance(event, BeforeCall)
         else partial(_take_note, context, event)
     )
@@ -69,10 +68,10 @@ def _take_note(context: Context, event: Event) -> Answer:
     return Answer(text=note)
 
 
-def _check(context: Context, event: BeforeCall) -> Answer:
+def _check(context: Context, payload: events.Payload, event: BeforeCall) -> Answer:
     decision = context.check(_request(context, event.call))
     notices = context.say_notices(decision)
-    if decision.outcome is Outcome.ASK and (event.prompts or _has_prompt(context)):
+    if decision.outcome is Outcome.ASK and events.has_prompt(payload, context.message.pid):
         context.notify("waiting", context.state.record("ask", decision, context.caller), decision)
         _let_run(context, decision, event.call)
         return Answer(Outcome.ASK, cards.agent_question(decision))
@@ -83,18 +82,13 @@ def _check(context: Context, event: BeforeCall) -> Answer:
     return Answer(Outcome.ALLOW, notices, is_allowlisted and context.user_settings.approve_allowlisted)
 
 
-def _has_prompt(context: Context) -> bool:
-    """For an agent whose events do not say."""
-    return context.message.agent == "gemini" and is_interactive_gemini(context.message.pid)
-
-
 def _request(context: Context, call: ToolCall) -> Request:
     message = context.message
     request = message.request(call.line, Caller.AGENT, call.cwd or message.cwd, call.cwd_is_certain)
     return replace(request, effects=call.effects, session=call.session, description=call.description)
 
 
-def _answer_unread(context: Context, problem: str) -> Answer:
+def _answer_unread(context: Context, payload: events.Payload, problem: str) -> Answer:
     """As with no checker, the mode decides; but size must not be a way past the rules."""
     decision = context.check(context.message.request("", Caller.AGENT, context.message.cwd))
     if context.message.too_large:
@@ -106,7 +100,7 @@ def _answer_unread(context: Context, problem: str) -> Answer:
         context.send(Reply(Verb.WAIT, warning))
         return Answer(Outcome.ALLOW, warning)
     context.state.record("ask", decision, context.caller)
-    outcome = Outcome.ASK if AGENTS[context.message.agent].event.prompts else Outcome.BLOCK
+    outcome = Outcome.ASK if events.has_prompt(payload, context.message.pid) else Outcome.BLOCK
     return Answer(outcome, cards.unread_event(problem, "needs a person's approval"))
 
 
