@@ -145,6 +145,8 @@ class _Listing:
             self.at_risk[folder] = None
 
     def _add_partly_hit(self, location: Location, folder: str, damage: Damage) -> None:
+        if self._impact.kinds.is_temp(f"{folder}/{marks.UNKNOWN}") and not location.is_wildcard():
+            return  # /tmp is not temp itself, but all that an archive could replace there is
         origins = (origin for _, origin in location.files.contents(folder))
         if kept := [path for origin in origins for path in self._impact.kinds.worth_keeping(origin)]:
             self.incomplete.add(location.index)

@@ -99,11 +99,11 @@ class OpenCall:
                     self._origins.setdefault(path, Origin({NO_FILE: self.started}, self._read))
         kinds = PathKinds(self._workspace.renewed())  # asked only now, since it may start git
         for top, origin in self._origins.items():
-            for path in () if kinds.is_disposable(top) else _files_at(top):
+            for path in _files_at(top, kinds):
                 if not self._was_moved(path) and self._nearest_origin(path) == top:
                     yield path, _with_source(origin, paths.rebase(path, top, origin.copy_of))
         for landing, source in self._moves.items():
-            for path in () if kinds.is_disposable(landing) else _files_at(landing):
+            for path in _files_at(landing, kinds):
                 before = paths.rebase(path, landing, source)
                 record, stamp = own.get(before), stamp_of(path)
                 if before in self._origins:
@@ -179,7 +179,9 @@ def _names_in(folder: str) -> set[str]:
     return set()
 
 
-def _files_at(top: str) -> Iterator[str]:
+def _files_at(top: str, kinds: PathKinds) -> Iterator[str]:
+    if not os.path.lexists(top) or kinds.is_disposable(top):
+        return
     if not os.path.isdir(top) or os.path.islink(top):
         yield top
         return

@@ -222,7 +222,7 @@ class Saver:
             entry = snapshot.update([*saved.shredded, *self._being_shredded()])
             changes = snapshot.follow_line(is_wanted=saved.is_for_shell or snapshot in saved.changes)
             saved.changes |= {snapshot: changes} if changes else {}
-            running = [other.entry.number for other in self._open if other.may_be_running]
+            running = {other.entry.number for other in self._open if other.may_be_running}
             with saved.store.writing():
                 saved.store.begin_running(saved.entry, entry, running)
         if snapshot not in saved.snapshots:

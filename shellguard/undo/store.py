@@ -10,7 +10,7 @@ import shutil
 import sqlite3
 import threading
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from enum import StrEnum
 from typing import Any, BinaryIO, NamedTuple
@@ -189,7 +189,7 @@ class Store:
     def remove_entry(self, entry: Entry) -> None:
         self._db.execute("DELETE FROM entries WHERE number = ?", (entry.number,))
 
-    def begin_running(self, entry: Entry, snapshot: Entry, others: Sequence[int]) -> None:
+    def begin_running(self, entry: Entry, snapshot: Entry, others: Container[int]) -> None:
         """`others` are the numbers of the entries that are known to be running still."""
         for (number,) in self._rows("SELECT entry FROM running WHERE snapshot = ?", (snapshot.number,)):
             if number not in others and number != entry.number:

@@ -202,3 +202,10 @@ def test_small_files_that_an_unknown_program_is_given_are_saved_but_keys_are_not
     here.run("wreck ../notes --out=../other ../.ssh/id_rsa ../film")
     assert here.undo("--yes").exit_code == 0
     assert [(here / name).read_text() for name in files] == ["mine", "mine", "\n", "\n"]
+
+
+def test_unpacking_an_unseen_archive_in_a_temp_folder_saves_none_of_it(here, tmp_path, monkeypatch):
+    (tmp_path / "temp").mkdir()
+    (tmp_path / "temp" / "other").write_text("another program's")
+    monkeypatch.setenv("TMPDIR", str(tmp_path / "temp"))
+    assert here.decide('cd "$TMPDIR" && tar xzf missing.tgz').verdict.saves == ()
