@@ -141,6 +141,8 @@ def _kind_of_change(words: list[str]) -> str:
     if verb == "alter":
         drops = any(word == "drop" and what not in _DROPPED_WITHOUT_DATA for word, what in pairwise(rest))
         return "alter drop" if drops or "truncate" in rest else verb
+    if words[:4] == ["create", "or", "replace", "table"]:  # which is more than adding one
+        return "create or replace"
     if verb in ("drop", "create"):
         return f"{verb} {next((word for word in rest if word not in _MODIFIERS), '')}".rstrip()
     return verb
