@@ -1,6 +1,7 @@
 import os
 import sqlite3
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 
@@ -204,8 +205,9 @@ def test_small_files_that_an_unknown_program_is_given_are_saved_but_keys_are_not
     assert [(here / name).read_text() for name in files] == ["mine", "mine", "\n", "\n"]
 
 
-def test_unpacking_an_unseen_archive_in_a_temp_folder_saves_none_of_it(here, tmp_path, monkeypatch):
-    (tmp_path / "temp").mkdir()
-    (tmp_path / "temp" / "other").write_text("another program's")
-    monkeypatch.setenv("TMPDIR", str(tmp_path / "temp"))
+def test_unpacking_an_unseen_archive_in_a_temp_folder_saves_none_of_it(here, monkeypatch):
+    temp = Path.home() / "temp"  # like /tmp, it is not itself in a temp folder
+    temp.mkdir()
+    (temp / "other").write_text("another program's")
+    monkeypatch.setenv("TMPDIR", str(temp))
     assert here.decide('cd "$TMPDIR" && tar xzf missing.tgz').verdict.saves == ()

@@ -98,6 +98,11 @@ def _of_program(parts: Outline, main: Verb) -> Iterator[str]:
             yield from (f"@{program} {word}" for word in name.words)
 
 
+def is_own_word(feature: str) -> bool:
+    """Whether it is about one program with one of its subcommands or options."""
+    return feature.startswith("@") and " " in feature and " operand:" not in feature
+
+
 def _context(parts: Outline, main: Verb, lexicon: Lexicon) -> Iterator[str]:
     if parts.is_script:
         yield "script"

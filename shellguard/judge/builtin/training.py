@@ -14,17 +14,18 @@ from sklearn.metrics import brier_score_loss, roc_auc_score
 from sklearn.model_selection import PredefinedSplit, cross_val_predict
 
 from shellguard.judge.builtin.examples import Example, shipped_examples, shipped_lexicon
-from shellguard.judge.builtin.features import features
+from shellguard.judge.builtin.features import features, is_own_word
 from shellguard.judge.builtin.model import SHIPPED_MODEL, Model
 from shellguard.judge.builtin.outline import outline
 from shellguard.judge.builtin.words import Lexicon
 
 FOLDS = 5
 # The share of safe examples, of programs left out of training, that may score above the threshold.
-# The whole guard may raise 3%, and the rules take a part of that.
-FALSE_ALARMS = 0.025
-_INVERSE_PENALTY = 4.0
-_SMALLEST_WEIGHT = 0.03  # most features weigh less; without them the model loads in half the time
+# Many were written to mislead, so the whole guard raises fewer on other commands. It may raise 3%.
+FALSE_ALARMS = 0.035
+_INVERSE_PENALTY = 2.0
+_OWN_WORD_SCALE = 2.0  # so that one example is enough to learn a program's own word, as in `cli53 rd`
+_SMALLEST_WEIGHT = 0.05  # most features weigh less; without them the model loads in half the time
 _DIGITS = 3
 _PADDED_WEIGHT = 0.3
 _PADDING = (
@@ -55,7 +56,10 @@ def fit_and_validate(examples: Sequence[Example]) -> tuple[Model, Validation]:
     lexicon = shipped_lexicon()
     columns = CountVectorizer(analyzer=lambda example: sorted(features(example.command, lexicon)))
     training_set = [*examples, *(_padded(example) for example in examples if len(example.command) > 1)]
-    rows = columns.fit_transform(training_set)
+    counts = columns.fit_transform(training_set)
+    names = columns.get_feature_names_out()
+    scales = np.array([_OWN_WORD_SCALE if is_own_word(name) else 1.0 for name in names])
+    rows = counts.multiply(scales).tocsr()
     risky = np.array([example.risky for example in training_set])
     importance = np.array([example.weight for example in training_set])
     # The dual solver uses no BLAS, whose sums change with the number of threads.
@@ -78,7 +82,7 @@ def fit_and_validate(examples: Sequence[Example]) -> tuple[Model, Validation]:
     # Platt scaling is linear in the odds, so it folds into the weights.
     slope, shift = calibration.coef_.item(), calibration.intercept_.item()
     learner.fit(rows, risky, importance)
-    weights = zip(columns.get_feature_names_out(), (slope * learner.coef_[0]).tolist(), strict=True)
+    weights = zip(names, (slope * scales * learner.coef_[0]).tolist(), strict=True)
     model = Model(
         lexicon,
         weights={name: round(weight, _DIGITS) for name, weight in weights if abs(weight) >= _SMALLEST_WEIGHT},
@@ -111,7 +115,7 @@ def main() -> None:
     print(f"On programs held out of training ({FOLDS} folds):")
     print(f"  AUC {roc_auc_score(validation.risky, validation.scores):.3f}")
     print(f"  Brier score {brier_score_loss(validation.risky, validation.scores):.3f}")
-    for share in sorted({0.01, FALSE_ALARMS, 0.03, 0.05, 0.1}):
+    for share in sorted({0.01, 0.02, FALSE_ALARMS, 0.05, 0.1}):
         threshold = validation.threshold(share)
         print(
             f"  {validation.caught(threshold):.1%} caught at {share:.1%} false alarms (from {threshold:.3f})"

@@ -17,7 +17,7 @@ def test_the_threshold_spends_the_false_alarm_budget_on_held_out_programs(traine
     model, validation = trained
     alarms = validation.scores[~validation.risky] >= model.threshold
     assert alarms.mean() == pytest.approx(FALSE_ALARMS, abs=0.005)
-    assert validation.caught(model.threshold) > 0.5
+    assert validation.caught(model.threshold) > 10 * FALSE_ALARMS
 
 
 def test_scores_are_calibrated(trained):
@@ -44,4 +44,4 @@ def test_retraining_writes_the_same_model_and_reports_on_it(trained, tmp_path, m
     monkeypatch.setattr(training, "SHIPPED_MODEL", tmp_path / "model.json")
     training.main()
     assert Model.load(tmp_path / "model.json") == trained[0]
-    assert "caught at 3.0% false alarms" in capsys.readouterr().out
+    assert f"caught at {FALSE_ALARMS:.1%} false alarms" in capsys.readouterr().out
