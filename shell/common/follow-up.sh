@@ -18,7 +18,7 @@ __sg_exchange() {
 # Acts on the reply to __sg_fields. Succeeds if the line may run.
 __sg_follow_up() {
   while [[ -z ${__sg_interrupted-} ]]; do
-    [[ $__sg_verb != down ]] || __sg_rescue
+    [[ $__sg_verb != down ]] || __sg_fall_back
     case $__sg_verb in
       allow) return 0 ;;
       want)
@@ -71,8 +71,8 @@ __sg_list_exported() {
 }
 
 # -E and -P keep PYTHONPATH and the current folder out of the checker's imports.
-__sg_run_rescue() {
-  [[ -x $__sg_python ]] && "$__sg_python" -E -P -X utf8 -m shellguard.daemon.rescue
+__sg_run_fallback() {
+  [[ -x $__sg_python ]] && "$__sg_python" -E -P -X utf8 -m shellguard.daemon.fallback
 }
 
 # Fails while another shell is starting the daemon. Python removes the claim.
@@ -90,7 +90,7 @@ __sg_claim_start() (
 ) 2>/dev/null
 
 # Has Python restart the daemon and deliver the request, or else judge the line by itself.
-__sg_rescue() {
+__sg_fall_back() {
   builtin local __sg_nonce __sg_reply __sg_waits=0
   # Of many shells at once, one starts Python. The others try again for up to ten seconds.
   until __sg_claim_start || ((++__sg_waits > 50)); do
@@ -98,8 +98,8 @@ __sg_rescue() {
     __sg_exchange
     [[ $__sg_verb == down ]] || return 0
   done
-  __sg_nonce=rescue.$$
-  __sg_reply=$(builtin . "$__sg_hooks/request.sh" 2>/dev/null | __sg_run_rescue)
+  __sg_nonce=fallback.$$
+  __sg_reply=$(builtin . "$__sg_hooks/request.sh" 2>/dev/null | __sg_run_fallback)
   [[ $__sg_reply == "$__sg_nonce "* ]] || return 0
   __sg_reply=${__sg_reply#* }
   __sg_verb=${__sg_reply%% *} __sg_text=${__sg_reply#* }

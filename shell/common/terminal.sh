@@ -31,6 +31,6 @@ if [[ ${BASH_ENV-} != "$__sg_hooks/child.bash" ]]; then
   builtin export SHELLGUARD_BASH_ENV="${BASH_ENV-}" BASH_ENV="$__sg_hooks/child.bash"
 fi
 
-# With no request, the rescue only starts the daemon, while the person types the first line.
+# With no request, the fallback only starts the daemon, while the person types the first line.
 builtin . "$__sg_hooks/common/find.sh" 2>/dev/null ||
-  ({ __sg_claim_start && __sg_run_rescue; } </dev/null >/dev/null 2>&1 &)
+  ({ __sg_claim_start && __sg_run_fallback; } </dev/null >/dev/null 2>&1 &)

@@ -12,28 +12,27 @@ import msgspec
 
 from shellguard.audit.records import Record, storable
 
-Occasion = Literal["refused", "waiting"]
+NotifyStatus = Literal["refused", "waiting"]
 
 _TIMEOUT_SECONDS = 30
 _MOST_AT_ONCE = 8
-_free_turns = threading.Semaphore(_MOST_AT_ONCE)
+_free_slots = threading.Semaphore(_MOST_AT_ONCE)
 
 
 def notify(
-    command: str, occasion: Occasion, record: Record, reason: str, environment: Mapping[str, str]
+    command: str, status: NotifyStatus, record: Record, reason: str, environment: Mapping[str, str]
 ) -> None:
     # Where `sh` itself is guarded, a refusal of the command must not run it again.
-    if record.line != command and _free_turns.acquire(blocking=False):
-        threading.Thread(
-            target=_run, args=(command, occasion, record, reason, environment), daemon=True
-        ).start()
+    if record.line != command and _free_slots.acquire(blocking=False):
+        arguments = (command, status, record, reason, environment)
+        threading.Thread(target=_run, args=arguments, daemon=True).start()
 
 
 def _run(
-    command: str, occasion: Occasion, record: Record, reason: str, environment: Mapping[str, str]
+    command: str, status: NotifyStatus, record: Record, reason: str, environment: Mapping[str, str]
 ) -> None:
     try:
-        event = msgspec.structs.asdict(record.redacted()) | {"status": occasion, "reason": storable(reason)}
+        event = msgspec.structs.asdict(record.redacted()) | {"status": status, "reason": storable(reason)}
         del event["exceptions"]
         with subprocess.Popen(
             command,
@@ -50,4 +49,4 @@ def _run(
     except (OSError, ValueError) as error:
         logging.getLogger(__name__).warning("shellguard could not run the notify command: %s", error)
     finally:
-        _free_turns.release()
+        _free_slots.release()

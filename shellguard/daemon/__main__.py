@@ -1,4 +1,4 @@
-"""The daemon's process. control.start runs it with the folder's path, and hands down the folder's lock."""
+"""The daemon's process. control.start runs it with the folder's path, and passes it the folder's lock."""
 
 import gc
 import os

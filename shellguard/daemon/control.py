@@ -1,6 +1,7 @@
 """Starts, stops and finds the daemon."""
 
 import fcntl
+import json
 import os
 import subprocess
 import sys
@@ -41,25 +42,25 @@ class Status(NamedTuple):
 
 def start(environment: Mapping[str, str] = os.environ) -> Path:
     """Returns the folder once a daemon listens there. Of many callers at once, one starts it."""
-    place = folder.prepare(environment)
+    path = folder.prepare(environment)
     deadline = time.monotonic() + _START_SECONDS
     has_tried = False
     try:
-        if (place / folder.PID).exists() and not client.is_current(place):
-            _end_if_outdated(place, environment)
-        while not client.is_listening(place):
+        if (path / folder.PID).exists() and not client.is_current(path):
+            _end_if_outdated(path, environment)
+        while not client.is_listening(path):
             if time.monotonic() > deadline:
                 raise UserError(f"The daemon did not start in {_START_SECONDS} seconds.")
-            with (place / folder.LOCK).open("ab") as lock, suppress(BlockingIOError):
+            with (path / folder.LOCK).open("ab") as lock, suppress(BlockingIOError):
                 fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
                 if has_tried:
-                    raise UserError(f"The daemon failed to start: see {place / folder.ERRORS}.")
+                    raise UserError(f"The daemon failed to start: see {path / folder.ERRORS}.")
                 has_tried = True
-                _spawn(place, lock.fileno(), environment)
+                _spawn(path, lock.fileno(), environment)
             time.sleep(_POLL_SECONDS)
     except OSError as error:
-        raise UserError(f"The daemon cannot start in {place}: {error.strerror}.") from error
-    return place
+        raise UserError(f"The daemon cannot start in {path}: {error.strerror}.") from error
+    return path
 
 
 def stop(environment: Mapping[str, str] = os.environ) -> bool:
@@ -72,24 +73,24 @@ def stop(environment: Mapping[str, str] = os.environ) -> bool:
 
 def status(environment: Mapping[str, str] = os.environ) -> Status | None:
     """None if no daemon is running."""
-    place, daemon = folder.existing(environment), process(environment)
-    if place is None or daemon is None:
+    path, daemon = folder.existing(environment), process(environment)
+    if path is None or daemon is None:
         return None
     try:
-        return Status(daemon.pid, place, client.command("ping", environment))
+        return Status(daemon.pid, path, client.command("ping", environment))
     except client.NoDaemon:
         return None
     except OSError:
-        return Status(daemon.pid, place, False)
+        return Status(daemon.pid, path, False)
 
 
 def process(environment: Mapping[str, str]) -> "psutil.Process | None":
     """The daemon, if the process with its id also has its start time."""
     import psutil
 
-    if place := folder.existing(environment):
+    if path := folder.existing(environment):
         with suppress(OSError, ValueError, psutil.Error):
-            pid, started = (place / folder.PID).read_text().split()
+            pid, started = (path / folder.PID).read_text().split()
             daemon = psutil.Process(int(pid))
             if started == start_time(daemon) and daemon.status() != psutil.STATUS_ZOMBIE:
                 return daemon
@@ -125,21 +126,21 @@ def end(daemon: "psutil.Process") -> None:
             time.sleep(_POLL_SECONDS)
 
 
-def _end_if_outdated(place: Path, environment: Mapping[str, str]) -> None:
+def _end_if_outdated(path: Path, environment: Mapping[str, str]) -> None:
     daemon = process(environment)
-    if daemon and not (place / folder.ready_name(daemon.pid)).exists():
+    if daemon and not (path / folder.ready_name(daemon.pid)).exists():
         end(daemon)
 
 
-def _spawn(place: Path, lock: int, environment: Mapping[str, str]) -> None:
+def _spawn(path: Path, lock: int, environment: Mapping[str, str]) -> None:
     variables = {name: environment[name] for name in _KEPT_VARIABLES if name in environment}
     # The starter's PATH comes last, so that a project's own `git` is never the one that runs.
     search = [*os.defpath.split(os.pathsep), *environment.get("PATH", "").split(os.pathsep)]
     variables["PATH"] = os.pathsep.join(filter(os.path.isabs, search))
-    with (place / folder.ERRORS).open("wb") as errors:
+    with (path / folder.ERRORS).open("wb") as errors:
         subprocess.run(
-            [sys.executable, "-E", "-P", "-X", "utf8", "-m", "shellguard.daemon", place],
-            stdin=subprocess.DEVNULL,
+            [sys.executable, "-E", "-P", "-X", "utf8", "-m", "shellguard.daemon", path],
+            input=json.dumps(dict(environment)).encode(),  # it says which config and judge to preload
             stdout=subprocess.DEVNULL,
             stderr=errors,
             cwd="/",

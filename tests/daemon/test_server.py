@@ -8,6 +8,7 @@ import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from types import SimpleNamespace
+from unittest.mock import Mock
 
 import psutil
 import pytest
@@ -16,11 +17,12 @@ from shellguard.audit.database import Database
 from shellguard.daemon import server
 from shellguard.daemon.installation import Installation
 from shellguard.daemon.state import DaemonState
-from shellguard.daemon.transport import client, folder, mailbox, wire
+from shellguard.daemon.transport import client, folder, listener, wire
 from shellguard.daemon.transport.wire import Verb
 from shellguard.judge.interface import Estimate
 from shellguard.request import Request
 from shellguard.sessions import approver, grants
+from shellguard.workspace import Workspace
 from tests.e2e.world import wait_until
 
 UNKNOWN = "frobnicate --all"
@@ -29,13 +31,13 @@ UNKNOWN = "frobnicate --all"
 @pytest.fixture
 def daemon(monkeypatch, tmp_path, home):
     monkeypatch.setattr(server, "_TICK_SECONDS", 0.02)
-    witness = tmp_path / "hook.bash"
-    witness.touch()
-    place, state = folder.prepare(os.environ), DaemonState()
-    running = server.Server(mailbox.Mailbox(str(place)), state, Installation(str(tmp_path)))
+    hook_file = tmp_path / "hook.bash"
+    hook_file.touch()
+    path, state = folder.prepare(os.environ), DaemonState()
+    running = server.Server(listener.Listener(str(path)), state, Installation(str(tmp_path)))
     thread = threading.Thread(target=running.run)
     thread.start()
-    wait_until(lambda: client.is_listening(place))
+    wait_until(lambda: client.is_listening(path))
 
     def request(line, *fields, mode="strict"):
         settings = (f"HOME={home}", "SHELLGUARD_JUDGE=off", f"SHELLGUARD_MODE={mode}")
@@ -43,10 +45,10 @@ def daemon(monkeypatch, tmp_path, home):
         return wire.write_request(os.urandom(4).hex(), [*head, *(("env", one) for one in settings), *fields])
 
     def send(*arguments, **options):
-        return client.exchange(place, request(*arguments, **options))
+        return client.exchange(path, request(*arguments, **options))
 
     yield SimpleNamespace(
-        place=place, state=state, thread=thread, witness=witness, request=request, send=send
+        path=path, state=state, thread=thread, hook_file=hook_file, request=request, send=send
     )
     running.stop()
     thread.join()
@@ -80,7 +82,7 @@ def test_a_program_gets_none_with_no_daemon():
 def test_a_slow_judge_holds_up_nobody_and_is_waited_for(daemon, monkeypatch):
     judging, done = threading.Semaphore(0), threading.Event()
     monkeypatch.setattr(daemon.state.guard.judge, "estimate", held_up(judging, done))
-    monkeypatch.setattr(client, "PATIENCE_SECONDS", 1)
+    monkeypatch.setattr(client, "TIMEOUT_SECONDS", 1)
     with ThreadPoolExecutor(8) as pool:
         slow = [pool.submit(daemon.send, UNKNOWN) for _ in range(8)]
         assert all(judging.acquire(timeout=30) for _ in slow)
@@ -128,21 +130,21 @@ def test_calls_are_answered_when_no_more_threads_can_start(daemon, monkeypatch):
 
 def test_a_late_reply_never_reaches_the_next_caller(daemon):
     slot = folder.SLOTS[0]
-    (daemon.place / folder.request_name(slot)).write_bytes(daemon.request("ls"))
-    never_read = os.open(daemon.place / folder.reply_name(slot), os.O_RDWR)
-    (daemon.place / folder.WAKE_UP).write_text(str(slot))
-    wait_until(lambda: not (daemon.place / folder.request_name(slot)).exists())
+    (daemon.path / folder.request_name(slot)).write_bytes(daemon.request("ls"))
+    never_read = os.open(daemon.path / folder.reply_name(slot), os.O_RDWR)
+    (daemon.path / folder.WAKE_UP).write_text(str(slot))
+    wait_until(lambda: not (daemon.path / folder.request_name(slot)).exists())
     assert daemon.send(UNKNOWN).verb is Verb.REFUSE
     assert os.read(never_read, 99).endswith(b" allow \n")
     os.close(never_read)
 
 
-def test_claims_that_are_never_announced_are_swept(daemon, monkeypatch):
-    monkeypatch.setattr(mailbox, "ABANDONED_SECONDS", 0.05)
+def test_claims_that_are_never_announced_are_freed(daemon, monkeypatch):
+    monkeypatch.setattr(listener, "ABANDONED_SECONDS", 0.05)
     for slot in folder.SLOTS:
-        (daemon.place / folder.request_name(slot)).touch()
-    wait_until(lambda: not list(daemon.place.glob("*.q")))
-    monkeypatch.setattr(mailbox, "ABANDONED_SECONDS", 5)
+        (daemon.path / folder.request_name(slot)).touch()
+    wait_until(lambda: not list(daemon.path.glob("*.q")))
+    monkeypatch.setattr(listener, "ABANDONED_SECONDS", 5)
     assert daemon.send("ls").verb is Verb.ALLOW
 
 
@@ -153,26 +155,39 @@ def test_a_slot_comes_back_once_the_disk_has_room(daemon, monkeypatch):
     with monkeypatch.context() as full:
         full.setattr(os, "mkfifo", no_room)
         assert [daemon.send(line).verb for line in ("ls", UNKNOWN)] == [Verb.ALLOW, Verb.REFUSE]
-    monkeypatch.setattr(mailbox, "ABANDONED_SECONDS", 0)
-    wait_until(lambda: not list(daemon.place.glob("*.q")) and len(list(daemon.place.glob("*.r"))) == 64)
+    monkeypatch.setattr(listener, "ABANDONED_SECONDS", 0)
+    wait_until(lambda: not list(daemon.path.glob("*.q")) and len(list(daemon.path.glob("*.r"))) == 64)
 
 
 def test_a_malformed_request_or_a_fault_is_never_an_allow(daemon, monkeypatch):
-    assert client.exchange(daemon.place, daemon.request("ls")[:-3]).verb is Verb.DOWN
+    assert client.exchange(daemon.path, daemon.request("ls")[:-3]).verb is Verb.DOWN
     with monkeypatch.context() as broken:
         broken.setattr(daemon.state.guard, "decide", None)
         assert daemon.send("ls").verb is Verb.DOWN
     assert daemon.send("ls").verb is Verb.ALLOW
 
 
+@pytest.mark.parametrize("fields", [[], [("kind", "terminal"), ("early", "yes")]])
+def test_the_config_is_read_once_for_a_line(daemon, monkeypatch, fields):
+    load = Mock(wraps=daemon.state.guard.config.load)
+    monkeypatch.setattr(daemon.state.guard.config, "load", load)
+    assert daemon.send("ls", ("functions", ""), *fields).verb is Verb.ALLOW
+    assert load.call_count == 1
+
+
+def test_a_fault_in_finding_the_project_is_an_ask(daemon, monkeypatch):
+    monkeypatch.setattr(Workspace, "project", property(Mock(side_effect=[OSError, OSError, None])))
+    assert "needs a person's approval" in daemon.send("ls", mode="on").text
+
+
 def test_it_exits_when_idle(daemon, monkeypatch):
     monkeypatch.setattr(server, "IDLE_SECONDS", 0)
     wait_until(lambda: not daemon.thread.is_alive())
-    assert not client.is_listening(daemon.place)
+    assert not client.is_listening(daemon.path)
 
 
 def test_it_exits_after_an_upgrade(daemon):
-    os.utime(daemon.witness, (1, 1))
+    os.utime(daemon.hook_file, (1, 1))
     wait_until(lambda: not daemon.thread.is_alive())
 
 
@@ -195,7 +210,7 @@ def test_memory_and_open_files_stay_flat(daemon, home):
         for number in requests:
             line = f"{UNKNOWN if number % 10 == 0 else 'ls'} {number}"
             daemon.send(line, ("shell", str(number)), ("turn", "1"))
-        wait_until(lambda: not list(daemon.place.glob("*.q")))
+        wait_until(lambda: not list(daemon.path.glob("*.q")))
         logged = requests.stop // 10
         wait_until(lambda: len(Database({"HOME": str(home)}).read()[1]) == logged)
         gc.collect()

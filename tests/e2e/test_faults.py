@@ -243,3 +243,11 @@ def test_no_to_a_card_holds_when_the_checker_goes_meanwhile(world, shell, tmp_pa
     shutil.rmtree(tmp_path / "hooks")
     terminal.enter("n")
     assert not world.made()
+
+
+def test_the_daemon_preloads_the_judge_that_its_starter_names(lone_world, judge, tmp_path):
+    (tmp_path / "shellguard").mkdir()
+    (tmp_path / "shellguard/config.toml").write_text('[judge]\nuse = ["tev1"]\n')
+    variables = {"SHELLGUARD_JUDGE": "", "SHELLGUARD_JUDGE_URL": judge.url, "SHELLGUARD_ALLOWLIST": "0"}
+    control.start(lone_world.environment | variables | {"XDG_CONFIG_HOME": str(tmp_path)})
+    wait_until(judge.asked.is_set)

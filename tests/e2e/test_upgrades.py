@@ -13,7 +13,7 @@ import pytest
 import shellguard
 from shellguard import locations
 from shellguard.daemon import control
-from shellguard.daemon.transport import folder
+from shellguard.daemon.transport import folder, wire
 from shellguard.integrations import hook_lines
 from tests.cli.running import run
 from tests.e2e.world import program
@@ -59,6 +59,13 @@ def test_an_agents_command_from_0_2_starts_a_cold_daemon(lone_world):
     denied, allowed = (lone_world.run(command, lone_world.event(line)) for line in ("touch BLOCKED", "ls"))
     assert json.loads(denied.stdout)["hookSpecificOutput"]["permissionDecision"] == "deny"
     assert (allowed.returncode, allowed.stdout) == (0, "")
+
+
+def test_the_names_that_a_0_2_shell_still_uses(lone_world):
+    request = wire.write_request("1.1", [("kind", "sandbox"), ("pid", "1"), ("cwd", "/"), ("line", "ls")])
+    result = lone_world.run([sys.executable, "-m", "shellguard.daemon.rescue"], request.decode())
+    assert result.stdout == "1.1 allow \n"
+    assert (locations.runtime_folder(lone_world.environment) / "bell").is_fifo()
 
 
 def test_the_python_api_of_0_2(project):

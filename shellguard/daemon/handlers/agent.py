@@ -1,7 +1,5 @@
 """Answers the coding agents' hooks."""
 
-from functools import partial
-
 from msgspec.structs import replace
 
 from shellguard import locations
@@ -13,7 +11,7 @@ from shellguard.integrations import events, replies
 from shellguard.integrations.agents import AGENTS, Moment
 from shellguard.integrations.tools import MalformedEvent, runs_commands
 from shellguard.policy.decision import Decision
-from shellguard.request import Caller, Mode, Request
+from shellguard.request import Caller, Mode
 from shellguard.sessions.events import AfterCall, BeforeCall, Event, PersonSpoke, ToolCall
 from shellguard.sessions.repeats import Answer
 from shellguard.ui import cards
@@ -29,63 +27,59 @@ def answer_event(context: Context) -> None:
     try:
         payload = events.read_payload(message.agent, to_bytes(message.event))
         event = events.read_event(payload, locations.home(message.environment))
-        answer = _answer_once(context, payload, event) if event else Answer()
+        answer = _answer(context, payload, event)
     except MalformedEvent as error:
         answer = _answer_unread(context, payload, str(error)) if payload.moment is Moment.BEFORE else Answer()
     return _reply(context, payload, answer)
 
 
-def _answer_once(context: Context, payload: events.Payload, event: Event) -> Answer:
+def _answer(context: Context, payload: events.Payload, event: Event | None) -> Answer:
+    message = context.message
+    if isinstance(event, PersonSpoke):
+        context.state.sessions.person_spoke(event.session, message.environment)
     if not isinstance(event, (BeforeCall, AfterCall)):
-        return _take_note(context, event)
-    answer = (
-        partial(_check, context, payload, event)
-        if isinstance(event, BeforeCall)
-        else partial(_take_note, context, event)
-    )
-    call, hook = event.call, f"{context.message.agent} {context.message.role}"
+        return Answer()
+
+    def answer() -> Answer:
+        if isinstance(event, BeforeCall):
+            return _before_call(context, payload, event.call)
+        return _after_call(context, event)
+
+    call, hook = event.call, f"{message.agent} {message.role}"
     if not call.session:
         return answer()
     subject = (type(event), call.session, call.cwd, call.effects or call.line or call.id)
     return context.state.repeats.once(subject, hook, answer, lambda: context.send(Reply(Verb.WAIT)))
 
 
-def _take_note(context: Context, event: Event) -> Answer:
-    """For every event but BeforeCall. After a call, the answer's text is told to the model."""
-    state, environment = context.state, context.message.environment
-    if isinstance(event, PersonSpoke):
-        state.sessions.person_spoke(event.session, environment)
-    if not isinstance(event, AfterCall):
-        return Answer()
-    call = event.call
+def _after_call(context: Context, event: AfterCall) -> Answer:
+    """The answer's text is told to the model."""
+    state, environment, call = context.state, context.message.environment, event.call
     state.sessions.result_read(call.session, event.source, event.text, environment)
     if event.is_running:
         return Answer()
     saved = state.saved_calls.take(call)
     note = note_after(state.saver, saved, with_id=True) if saved else ""
     written = state.saver.written_by(saved) if saved and call.session else {}
-    state.sessions.call_ended(call.session, call.id or call.line, written, environment)
+    state.sessions.call_ended(call.session, call.id, written, environment)
     return Answer(text=note)
 
 
-def _check(context: Context, payload: events.Payload, event: BeforeCall) -> Answer:
-    decision = context.check(_request(context, event.call))
-    notices = context.say_notices(decision)
-    if decision.outcome is Outcome.ASK and events.has_prompt(payload, context.message.pid):
-        context.notify("waiting", context.state.record("ask", decision, context.caller), decision)
-        _let_run(context, decision, event.call)
+def _before_call(context: Context, payload: events.Payload, call: ToolCall) -> Answer:
+    message = context.message
+    request = message.request(call.line, Caller.AGENT, call.cwd or message.cwd, call.cwd_is_certain)
+    request = replace(request, effects=call.effects, session=call.session, description=call.description)
+    decision = context.check(request)
+    notices = context.send_notices(decision)
+    if decision.outcome is Outcome.ASK and events.has_prompt(payload, message.pid):
+        context.notify("waiting", context.record("ask", decision), decision)
+        _let_run(context, decision, call)
         return Answer(Outcome.ASK, cards.agent_question(decision))
     if decision.outcome is not Outcome.ALLOW and (refusal := context.refusal(decision)):
         return Answer(Outcome.BLOCK, refusal)
-    _let_run(context, decision, event.call)
-    is_allowlisted = decision.verdict.stage is Stage.ALLOWLIST and runs_commands(event.call.tool)
+    _let_run(context, decision, call)
+    is_allowlisted = decision.verdict.stage is Stage.ALLOWLIST and runs_commands(call.tool)
     return Answer(Outcome.ALLOW, notices, is_allowlisted and context.user_settings.approve_allowlisted)
-
-
-def _request(context: Context, call: ToolCall) -> Request:
-    message = context.message
-    request = message.request(call.line, Caller.AGENT, call.cwd or message.cwd, call.cwd_is_certain)
-    return replace(request, effects=call.effects, session=call.session, description=call.description)
 
 
 def _answer_unread(context: Context, payload: events.Payload, problem: str) -> Answer:
@@ -99,7 +93,7 @@ def _answer_unread(context: Context, payload: events.Payload, problem: str) -> A
         warning = cards.unread_event(problem, "runs unchecked")
         context.send(Reply(Verb.WAIT, warning))
         return Answer(Outcome.ALLOW, warning)
-    context.state.record("ask", decision, context.caller)
+    context.record("ask", decision)
     outcome = Outcome.ASK if events.has_prompt(payload, context.message.pid) else Outcome.BLOCK
     return Answer(outcome, cards.unread_event(problem, "needs a person's approval"))
 

@@ -9,7 +9,7 @@ from shellguard.errors import UserError
 from shellguard.policy.decision import Decision
 from shellguard.request import Caller
 from shellguard.sessions.shells import Card, Shell
-from shellguard.ui import cards, stakes
+from shellguard.ui import cards, details
 
 _YES, _ALWAYS = ("y", "yes"), ("a", "always")
 _POLL_SECONDS = 0.1
@@ -22,7 +22,7 @@ def show(context: Context, terminal: Shell, shown: Decision, decisions: list[Dec
     while terminal is not shell and not context.state.shells.claim_terminal(terminal, shell):
         context.send(Reply(Verb.WAIT))
         time.sleep(_POLL_SECONDS)
-    context.state.record("ask", shown, context.caller)
+    context.record("ask", shown)
     context.send(Reply(Verb.ASK, f"{cards.card(shown, colour=not context.message.plain)}\n{card.choices}"))
 
 
@@ -53,7 +53,7 @@ def _further_question(card: Card, key: str) -> str:
     if card.offers_exception:
         return ""
     if key == cards.DETAILS_KEY:
-        return f"{stakes.in_full(card.shown)}\n{card.choices}"
+        return f"{details.in_full(card.shown)}\n{card.choices}"
     if key == cards.EXCEPTION_KEY and card.shown.exceptions:
         card.offers_exception = True
         return f"{cards.exceptions(card.shown.exceptions)}\nAdd this, and run the line? [y/N]"

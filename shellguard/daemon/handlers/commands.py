@@ -30,14 +30,9 @@ def _give_pass(state: DaemonState, message: Message) -> str | None:
     state.grants.give_pass(refusal)
     state.record("pass", refusal.decision, refusal.caller, refusal.id)
     request, terminals = refusal.decision.request, state.shells.terminals()
-    terminal = next(
-        (terminals[above.pid] for above in ancestors(message.pid) if above.pid in terminals), None
-    )
-    if (
-        terminal
-        and terminal is state.shells.find(request.session)
-        and os.path.realpath(request.cwd) == message.cwd
-    ):
+    terminal = next((terminals[one.pid] for one in ancestors(message.pid) if one.pid in terminals), None)
+    is_same_folder = os.path.realpath(request.cwd) == message.cwd
+    if terminal and terminal is state.shells.find(request.session) and is_same_folder:
         terminal.next_line = request.line.strip()
         return "Passed. It runs now."
     return f"Passed. The same line may run once in that folder, within {GRANT_SECONDS // 60} minutes."

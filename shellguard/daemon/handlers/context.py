@@ -1,26 +1,26 @@
 """What the handlers share: deciding a line, asking an approver, refusing and logging."""
 
-from collections.abc import Callable
 from contextlib import suppress
 
 import psutil
 from msgspec.structs import replace
-from propcache import cached_property
 
-from shellguard.audit.notify import Occasion, notify
-from shellguard.audit.records import PROBE_RULE, Record
+from shellguard.audit.notify import NotifyStatus, notify
+from shellguard.audit.records import PROBE_RULE, EventName, Record
 from shellguard.config import Settings
 from shellguard.daemon.handlers.saving import Saving
 from shellguard.daemon.state import DaemonState
 from shellguard.daemon.transport.live_values import items_for, room_for_values
 from shellguard.daemon.transport.message import Kind, Message
-from shellguard.daemon.transport.wire import Reply, Verb
+from shellguard.daemon.transport.wire import Reply, Send, Verb
+from shellguard.judge.routes import BUILTIN, OFF, ORDER_VARIABLE, named_routes
 from shellguard.policy.decision import Decision
 from shellguard.request import Approval, Caller, Request
 from shellguard.ui import cards
 from shellguard.verdict import Outcome
+from shellguard.workspace import Workspace
 
-Send = Callable[[Reply], None]  # raises CallerGone
+_INSTANT_JUDGES = ((), (BUILTIN,))
 
 
 class NeedsValues(Exception):
@@ -36,38 +36,46 @@ class Context:
         self.caller = message.agent or str(message.kind)
         self.saving = Saving(state.saver, message, self.shell, send)
         self._has_explained_wait = False
+        self._settings: Settings | None = None  # read once, when the first line is decided
 
-    @cached_property
+    @property
     def user_settings(self) -> Settings:
-        """For the keys that a project cannot set, which saves looking for the project again."""
-        return self.state.guard.config.load(None, self.message.environment)
+        """For the keys that a project cannot set."""
+        return self._settings or self.state.guard.config.load(None, self.message.environment)
 
-    def decide(self, request: Request) -> Decision:
+    @property
+    def has_slow_judge(self) -> bool:
+        return named_routes(self.user_settings.judge, self.message.environment) not in _INSTANT_JUDGES
+
+    def decide(self, request: Request, *, skip_slow_judge: bool = False) -> Decision:
         """Raises NeedsValues."""
-        guard, live = self.state.guard, request.live
-        request = replace(request, marked_files=self.state.marked_files.current(request.environment))
-        memory = self.state.sessions.memory(request.session, request.environment)
-        decision = guard.decide(request, self._still_judging, memory=memory)
+        state, live = self.state, request.live
+        workspace = Workspace(request.cwd, request.environment, cwd_is_certain=request.cwd_is_certain)
+        with suppress(Exception):  # the guard then meets the same fault, and makes it an ask
+            self._settings = self._settings or state.guard.config.load(workspace.project, request.environment)
+        if skip_slow_judge and self.has_slow_judge:
+            request = replace(request, environment={**request.environment, ORDER_VARIABLE: OFF})
+        request = replace(request, marked_files=state.marked_files.current(request.environment))
+        memory = state.sessions.memory(request.session, request.environment)
+        decision = state.guard.decide(request, self._still_judging, workspace, memory, self._settings)
         if decision.wanted is None:
             return decision
         if missing := items_for(decision.wanted)[: room_for_values(live)]:
             raise NeedsValues(" ".join(missing))
-        return guard.decide(
-            replace(request, live=replace(live, can_supply_more=False)), self._still_judging, memory=memory
-        )
+        request = replace(request, live=replace(live, can_supply_more=False))
+        return state.guard.decide(request, self._still_judging, memory=memory, settings=self._settings)
 
     def check(self, request: Request, held: Approval = Approval()) -> Decision:  # noqa: B008
         """Like `decide`, but approvals count, and what an allowed line would destroy is saved."""
-        return self.saving.if_allowed(self._with_approvals(request, held))
+        return self.saving.save_if_allowed(self._with_approvals(request, held))
 
     def _with_approvals(self, request: Request, held: Approval) -> Decision:
-        """A stopped line is tried again with each approval that may cover it."""
+        """A stopped line is tried again with each approval that may apply to it."""
         decision = self.decide(request)
         if decision.outcome is Outcome.ALLOW:
             return decision
-        held |= self.shell.always.get(request.line, Approval()) | self.state.running.approval(
-            self.message.pid
-        )
+        held |= self.shell.always.get(request.line, Approval())
+        held |= self.state.running.approval(self.message.pid)
         if held and (allowed := self._allowed_with(request, held)):
             return allowed
         for grant in self.state.grants.matching(request, self.message.pid):
@@ -85,18 +93,16 @@ class Context:
 
     def before_running(self, decision: Decision, call_id: str = "") -> None:
         """Each line that is allowed, approved or left to an agent's prompt comes here before the reply."""
-        self.saving.what_can_be(decision)
+        self.saving.save_remaining(decision)
         self.state.sessions.call_starts(decision, call_id)
         self.state.marked_files.note(decision)
         if decision.watched:
-            self.state.record(
-                "would-block" if decision.watched is Outcome.BLOCK else "would-ask", decision, self.caller
-            )
+            self.record("would-block" if decision.watched is Outcome.BLOCK else "would-ask", decision)
         elif decision.outcome is Outcome.ALLOW and self.user_settings.log_allowed:
-            self.state.record("allow", decision, self.caller)
+            self.record("allow", decision)
 
-    def say_notices(self, decision: Decision) -> str:
-        """Says those that are new to this shell, and returns them."""
+    def send_notices(self, decision: Decision) -> str:
+        """Sends those that are new to this shell, and returns them."""
         fresh = [notice for notice in decision.notices if notice not in self.shell.said]
         self.shell.said.update(fresh)
         text = "\n".join(map(cards.notice, fresh))
@@ -109,15 +115,13 @@ class Context:
         state, outcome = self.state, decision.outcome
         origin = self._origin()
         refusal_id = state.grants.refuse(decision, origin).id if state.is_lasting else ""
-        record = state.record(
-            "block" if outcome is Outcome.BLOCK else "ask", decision, self.caller, refusal_id
-        )
+        record = self.record("block" if outcome is Outcome.BLOCK else "ask", decision, refusal_id)
         is_approved = None
         if outcome is Outcome.ASK and state.approver.is_present():
             self.notify("waiting", record, decision)
             is_approved = state.approver.ask(decision, origin, lambda: self.send(Reply(Verb.WAIT)))
         if is_approved is not None:
-            state.record("yes" if is_approved else "no", decision, self.caller, refusal_id)
+            self.record("yes" if is_approved else "no", decision, refusal_id)
         if is_approved:
             state.grants.forget(refusal_id)
             return None
@@ -127,10 +131,13 @@ class Context:
             decision, refusal_id, is_declined=is_approved is False, colour=not self.message.plain
         )
 
-    def notify(self, occasion: Occasion, record: Record, decision: Decision) -> None:
+    def record(self, event: EventName, decision: Decision, refusal_id: str = "") -> Record:
+        return self.state.record(event, decision, self.caller, refusal_id)
+
+    def notify(self, status: NotifyStatus, record: Record, decision: Decision) -> None:
         if decision.request.caller is not Caller.TERMINAL and record.rule != PROBE_RULE:
             for command in self.user_settings.notify:
-                notify(command, occasion, record, decision.verdict.reason, self.message.environment)
+                notify(command, status, record, decision.verdict.reason, self.message.environment)
 
     def _still_judging(self, progress: str) -> None:
         """A person hears once why the line is slow. If the caller has gone, sending ends the wait."""

@@ -5,17 +5,17 @@ from collections.abc import Callable
 
 from shellguard.daemon.handlers import agent, shell
 from shellguard.daemon.handlers.commands import COMMANDS
-from shellguard.daemon.handlers.context import Context, NeedsValues, Send
+from shellguard.daemon.handlers.context import Context, NeedsValues
 from shellguard.daemon.state import DaemonState
 from shellguard.daemon.transport.message import Kind, MalformedRequest, Message
-from shellguard.daemon.transport.wire import Reply, Verb
+from shellguard.daemon.transport.wire import Reply, Send, Verb
 from shellguard.request import Request
 
 
 def answer(state: DaemonState, message: Message, send: Send) -> None:
     """Sends any number of "wait" replies, and then one other."""
     try:
-        _ANSWERS[message.kind](Context(state, message, send))
+        _HANDLERS[message.kind](Context(state, message, send))
     except NeedsValues as needed:
         send(Reply(Verb.WANT, str(needed)))
 
@@ -36,7 +36,7 @@ def _answer_command(context: Context) -> None:
     context.send(Reply(Verb.PRINT, json.dumps(command(context.state, context.message))))
 
 
-_ANSWERS: dict[Kind, Callable[[Context], None]] = {
+_HANDLERS: dict[Kind, Callable[[Context], None]] = {
     Kind.TERMINAL: shell.answer_line,
     Kind.SANDBOX: shell.answer_line,
     Kind.ANSWER: shell.take_answer,

@@ -1,12 +1,11 @@
 """Saves for the lines that the hooks let through."""
 
-from collections.abc import Callable
 from functools import partial
 
 from shellguard import locations
 from shellguard.analysis.agent_wrappers import own_line
 from shellguard.daemon.transport.message import Message
-from shellguard.daemon.transport.wire import Reply, Verb
+from shellguard.daemon.transport.wire import Reply, Send, Verb
 from shellguard.policy.decision import Decision
 from shellguard.policy.saving import unsaved
 from shellguard.request import Caller
@@ -21,18 +20,18 @@ from shellguard.verdict import Outcome
 class Saving:
     """For one message. `line` is what has been saved for it."""
 
-    def __init__(self, saver: Saver, message: Message, shell: Shell, send: Callable[[Reply], None]) -> None:
+    def __init__(self, saver: Saver, message: Message, shell: Shell, send: Send) -> None:
         self.line: SavedLine | None = None
         self._saver, self._message, self._shell, self._send = saver, message, shell, send
         self._done: Selection | None = None
 
-    def if_allowed(self, decision: Decision) -> Decision:
+    def save_if_allowed(self, decision: Decision) -> Decision:
         """Saves now, since a failure makes the line an ask."""
         if decision.outcome is not Outcome.ALLOW or decision.selection is None:
             return decision
         return unsaved(decision, self._save(decision, decision.selection))
 
-    def what_can_be(self, decision: Decision) -> None:
+    def save_remaining(self, decision: Decision) -> None:
         """For a line that runs in any case. It may have waited for a person, so the disk is read anew."""
         if decision.selection and decision.selection is not self._done:
             self._save(decision, decision.selection.again())

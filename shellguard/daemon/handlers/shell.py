@@ -14,7 +14,6 @@ from shellguard.daemon.transport.wire import ALLOW, Reply, Verb
 from shellguard.impact.losses import Losses
 from shellguard.integrations.agent_commands import is_hook_command
 from shellguard.integrations.snapshot_scripts import is_snapshot_script
-from shellguard.judge.routes import BUILTIN, named_routes
 from shellguard.policy.decision import Decision, Status
 from shellguard.request import Approval, Caller, Request, Wanted
 from shellguard.sessions import ancestry
@@ -22,8 +21,6 @@ from shellguard.sessions.shells import Shell, Turn
 from shellguard.ui import cards
 from shellguard.verdict import STRICTNESS, Outcome
 
-_INSTANT_JUDGES = ((), (BUILTIN,))
-_NO_JUDGE = {"SHELLGUARD_JUDGE": "off"}
 _REPORT = "report="  # in a reply that lets a line run: send "done" at the next prompt
 
 
@@ -48,13 +45,12 @@ def answer_line(context: Context) -> None:
     if not lines or is_snapshot_script(message.lines[0], message.pid):
         return context.send(ALLOW)
     decisions: list[Decision] = []
-    for line in lines:  # they spell the same command, so a pass that one has spent covers the next
+    for line in lines:  # they spell the same command, so a pass that one has spent applies to the next
         request = message.request(line, Caller(message.kind), message.cwd)
-        decisions.append(
-            _check(context, request, decisions[-1].request.approval if decisions else Approval())
-        )
+        held = decisions[-1].request.approval if decisions else Approval()
+        decisions.append(_check(context, request, held))
     worst = max(decisions, key=lambda decision: STRICTNESS[decision.outcome])
-    context.say_notices(worst)
+    context.send_notices(worst)
     if worst.outcome is Outcome.ALLOW:
         return _let_run(context, decisions)
     # Until someone says yes, which a shell that is interrupted never reports.
@@ -79,19 +75,19 @@ def _check(context: Context, request: Request, held: Approval) -> Decision:
         return decision
     recipe = replace(request, script=f"a recipe of {build.name}")
     decision = context.check(recipe, held)
-    if decision.outcome is Outcome.ASK and (build.installs_packages or _takes_only_its_own(decision, build)):
+    if decision.outcome is Outcome.ASK and (build.installs_packages or _removes_own_files(decision, build)):
         return context.decide(replace(recipe, approval=decision.as_approval()))
     return decision
 
 
-def _takes_only_its_own(decision: Decision, build: ancestry.Build) -> bool:
+def _removes_own_files(decision: Decision, build: ancestry.Build) -> bool:
     """A script is judged before it runs, so the files that it makes and then removes never count."""
     losses = decision.impact.losses if decision.impact else Losses()
     stopped = {index for index, found in enumerate(decision.findings) if found.status is Status.STOPPED}
     if not stopped or losses.git or stopped & losses.incomplete:
         return False
-    taken = [loss for loss in losses.files if loss.call in stopped]
-    return {loss.call for loss in taken} == stopped and all(build.has_made(loss.path) for loss in taken)
+    removed = [loss for loss in losses.files if loss.call in stopped]
+    return {loss.call for loss in removed} == stopped and all(build.has_made(loss.path) for loss in removed)
 
 
 def _terminal_for(context: Context) -> Shell | None:
@@ -124,12 +120,10 @@ def _cleared_at_once(context: Context) -> Decision | None:
     if message.too_large:
         return None
     request = message.request(message.lines[0], Caller(message.kind), message.cwd)
-    is_judge_slow = named_routes(context.user_settings.judge, message.environment) not in _INSTANT_JUDGES
-    trial = replace(request, environment=message.environment | _NO_JUDGE) if is_judge_slow else request
-    decision = context.decide(trial)
-    is_final = not (is_judge_slow and decision.judged)
+    decision = context.decide(request, skip_slow_judge=True)
+    is_final = not (decision.judged and context.has_slow_judge)
     is_silent = context.shell.said.issuperset(decision.notices)
-    if is_final and is_silent and context.saving.if_allowed(decision).outcome is Outcome.ALLOW:
+    if is_final and is_silent and context.saving.save_if_allowed(decision).outcome is Outcome.ALLOW:
         return decision
     return None
 

@@ -1,4 +1,4 @@
-"""Talks to a running daemon. Its imports are light, since its callers are in a hurry."""
+"""Talks to a running daemon. Its imports are light, so that its callers start quickly."""
 
 import json
 import os
@@ -12,8 +12,8 @@ from shellguard import locations
 from shellguard.daemon.transport import folder, wire
 from shellguard.daemon.transport.wire import Reply, Verb
 
-# A daemon that is at work says so twice a second.
-PATIENCE_SECONDS = 5
+# A busy daemon sends "wait" twice a second.
+TIMEOUT_SECONDS = 5
 
 
 class NoDaemon(OSError):
@@ -22,13 +22,9 @@ class NoDaemon(OSError):
 
 def decide(line: str, cwd: str, environment: Mapping[str, str]) -> dict[str, Any] | None:
     """The fields of the daemon's Decision on a program's line. None if no daemon runs, or can take it."""
-    fields = [
-        ("line", line),
-        ("cwd", cwd),
-        *(("env", f"{name}={value}") for name, value in environment.items()),
-    ]
+    variables = [("env", f"{name}={value}") for name, value in environment.items()]
     try:
-        return dict(_call("program", fields, environment))
+        return dict(_call("program", [("line", line), ("cwd", cwd), *variables], environment))
     except (OSError, ValueError):
         return None
 
@@ -38,27 +34,27 @@ def command(name: str, environment: Mapping[str, str], **fields: str) -> Any:
     return _call("control", [("command", name), *fields.items()], environment)
 
 
-def is_listening(place: Path) -> bool:
+def is_listening(path: Path) -> bool:
     try:
-        os.close(_open_wake_up(place))
+        os.close(_open_wake_up(path))
     except NoDaemon:
         return False
     return True
 
 
-def is_current(place: Path) -> bool:
+def is_current(path: Path) -> bool:
     """Whether the last daemon to start there understands this version's requests."""
     with suppress(OSError):
-        return (place / folder.ready_name((place / folder.PID).read_text().partition(" ")[0])).exists()
+        return (path / folder.ready_name((path / folder.PID).read_text().partition(" ")[0])).exists()
     return False
 
 
-def exchange(place: Path, request: bytes, say: Callable[[str], None] = lambda text: None) -> Reply:
+def exchange(path: Path, request: bytes, notify: Callable[[str], None] = lambda text: None) -> Reply:
     with ExitStack() as cleanup:
-        wake_up = _open_wake_up(place)
+        wake_up = _open_wake_up(path)
         cleanup.callback(os.close, wake_up)
-        slot = _claim(place, request)
-        replies = os.open(place / folder.reply_name(slot), os.O_RDWR)
+        slot = _claim(path, request)
+        replies = os.open(path / folder.reply_name(slot), os.O_RDWR)
         cleanup.callback(os.close, replies)
         os.write(wake_up, b"%d" % slot)
         for line in _lines(replies):
@@ -66,33 +62,32 @@ def exchange(place: Path, request: bytes, say: Callable[[str], None] = lambda te
             if reply.verb is not Verb.WAIT:
                 return reply
             if reply.text:
-                say(reply.text)
+                notify(reply.text)
     raise TimeoutError("the daemon does not answer")
 
 
 def _call(kind: str, fields: list[tuple[str, str]], environment: Mapping[str, str]) -> Any:
-    place = folder.existing(environment)
-    if place is None:
+    path = folder.existing(environment)
+    if path is None:
         raise NoDaemon("the daemon is not running")
     head = [("kind", kind), ("pid", str(os.getpid())), ("hooks", str(locations.HOOKS))]
-    reply = exchange(place, wire.write_request(os.urandom(6).hex(), head + fields))
+    reply = exchange(path, wire.write_request(os.urandom(6).hex(), head + fields))
     if reply.verb is not Verb.PRINT:
         raise NoDaemon("the daemon has stopped")
     return json.loads(reply.text)
 
 
-def _open_wake_up(place: Path) -> int:
+def _open_wake_up(path: Path) -> int:
     with suppress(OSError):
         # A shell that writes just as the daemon leaves makes a plain file of that name.
-        if (place / folder.WAKE_UP).is_fifo() and is_current(place):
-            return os.open(place / folder.WAKE_UP, os.O_WRONLY | os.O_NONBLOCK)  # fails if nobody reads it
+        if (path / folder.WAKE_UP).is_fifo() and is_current(path):
+            return os.open(path / folder.WAKE_UP, os.O_WRONLY | os.O_NONBLOCK)  # fails if nobody reads it
     raise NoDaemon("the daemon is not running")
 
 
-def _claim(place: Path, request: bytes) -> int:
+def _claim(path: Path, request: bytes) -> int:
     for slot in folder.SLOTS:
-        path = place / folder.request_name(slot)
-        with suppress(FileExistsError), path.open("xb") as file:
+        with suppress(FileExistsError), (path / folder.request_name(slot)).open("xb") as file:
             file.write(request)
             return slot
     raise NoDaemon("all the daemon's slots are taken")
@@ -102,6 +97,6 @@ def _lines(replies: int) -> Iterator[bytes]:
     unread = b""
     poll = select.poll()
     poll.register(replies, select.POLLIN)
-    while poll.poll(PATIENCE_SECONDS * 1000):
+    while poll.poll(TIMEOUT_SECONDS * 1000):
         *whole, unread = (unread + os.read(replies, 65536)).split(b"\n")
         yield from whole

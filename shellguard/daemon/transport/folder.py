@@ -15,7 +15,7 @@ from shellguard.errors import UserError
 
 SLOTS = range(10, 74)
 SLOT_DIGITS = 2
-WAKE_UP = "bell"
+WAKE_UP = "bell"  # the hooks of 0.2.0 look for this name
 PID = "pid"  # the daemon's process id and start time
 LOCK = "lock"  # held for as long as a daemon starts or runs
 STARTER = "starter"  # the process id of the one shell that is starting a daemon
@@ -49,7 +49,7 @@ def prepare(environment: Mapping[str, str]) -> Path:
     folder = locations.runtime_folder(environment)
     try:
         folder.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        # After `su`, a folder made in the first user's place would lock that user out.
+        # After `su`, a folder made in the first user's runtime folder would lock that user out.
         if folder.parent.stat().st_uid not in (0, os.geteuid()):
             raise UserError(f"{folder.parent} is another user's. Set or unset XDG_RUNTIME_DIR.")
         folder.mkdir(mode=0o700, exist_ok=True)

@@ -16,11 +16,9 @@ Supplied = dict[tuple[str, str], list[str]]  # by kind and name, as in ("variabl
 
 def items_for(wanted: Wanted) -> list[str]:
     """In the form that shell/common/follow-up.sh reads."""
-    return [
-        *(f"variable={name}" for name in wanted.variables if _is_variable_name(name)),
-        *(f"function={name}" for name in wanted.functions if _is_function_name(name)),
-        *["exported="] * wanted.exported_names,
-    ]
+    items = [f"variable={name}" for name in wanted.variables if _is_variable_name(name)]
+    items += [f"function={name}" for name in wanted.functions if _is_function_name(name)]
+    return [*items, "exported="] if wanted.exported_names else items
 
 
 def _is_function_name(name: str) -> bool:

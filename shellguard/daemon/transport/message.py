@@ -93,7 +93,7 @@ def read_message(request: bytes) -> Message:
     too_large = len(request) > MAX_REQUEST_BYTES
     if not (too_large or request.endswith(END)):
         raise MalformedRequest("the request is cut short")
-    fields, environment, arguments, supplied = _sorted_fields(to_text(request[:MAX_REQUEST_BYTES]))
+    fields, environment, arguments, supplied = _split_fields(to_text(request[:MAX_REQUEST_BYTES]))
     kind = _KINDS.get(fields.get("kind", ""))
     if kind is None:
         raise MalformedRequest("the request is of no known kind")
@@ -123,7 +123,7 @@ def _never_prompts(setting: str) -> bool:
     return setting.lower() == "never"
 
 
-def _sorted_fields(request: str) -> tuple[dict[str, str], dict[str, str], list[str], Supplied]:
+def _split_fields(request: str) -> tuple[dict[str, str], dict[str, str], list[str], Supplied]:
     """The keys that come once, the environment, the arguments, and the live values."""
     single: dict[str, str] = {}
     environment: dict[str, str] = {}

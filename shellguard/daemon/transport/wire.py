@@ -6,7 +6,7 @@ A request is a nonce, KEY=VALUE fields and the word "end", each closed by NUL. A
 
 import re
 import select
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -34,6 +34,7 @@ class Reply(NamedTuple):
 
 
 ALLOW = Reply(Verb.ALLOW)
+Send = Callable[[Reply], None]  # raises CallerGone
 
 
 def to_bytes(text: str) -> bytes:

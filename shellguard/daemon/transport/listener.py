@@ -23,7 +23,7 @@ class Connection:
         self.request = request
         self._nonce = wire.nonce_of(request)
         self._replies: int | None = replies
-        self._lock = threading.Lock()
+        self._lock = threading.RLock()
 
     def send(self, reply: Reply) -> None:
         with self._lock:
@@ -34,26 +34,23 @@ class Connection:
             except OSError as error:
                 raise CallerGone from error
             if reply.verb is not Verb.WAIT:
-                self._hang_up()
+                self.close()
 
     def close(self) -> None:
         with self._lock:
-            self._hang_up()
-
-    def _hang_up(self) -> None:
-        if self._replies is not None:
-            os.close(self._replies)
-            self._replies = None
+            if self._replies is not None:
+                os.close(self._replies)
+                self._replies = None
 
 
-class Mailbox:
+class Listener:
     """Works through a descriptor, so that it never touches another folder put in this one's place."""
 
     def __init__(self, path: str) -> None:
         self._path = path
         self._folder = os.open(path, os.O_RDONLY | os.O_DIRECTORY)
         self._connections: dict[int, Connection | None] = {}
-        self._unannounced: dict[int, tuple[int, float]] = {}  # by slot: its claim's time, and when seen
+        self._first_seen: dict[tuple[int, int], float] = {}  # by slot and the mtime of its claim
         self._lock = threading.Lock()
 
     def open(self, identity: str) -> None:
@@ -73,7 +70,7 @@ class Mailbox:
     def close(self) -> None:
         """Sends every caller on to the next daemon."""
         self._remove(folder.WAKE_UP)
-        self.tell_callers(Verb.DOWN)
+        self.broadcast(Verb.DOWN)
 
     def is_intact(self) -> bool:
         try:
@@ -88,15 +85,12 @@ class Mailbox:
         return bool(self._connections)
 
     def next_slot(self) -> int:
-        """Any number of threads can wait here, and each notice wakes one."""
+        """Any number of threads can wait here, and each request wakes one."""
         while True:
-            notice = os.read(self._wake_up, folder.SLOT_DIGITS)
+            digits = os.read(self._wake_up, folder.SLOT_DIGITS)
+            slot = int(digits) if digits.isdigit() else -1
             with self._lock:
-                if (
-                    notice.isdigit()
-                    and (slot := int(notice)) in folder.SLOTS
-                    and slot not in self._connections
-                ):
+                if slot in folder.SLOTS and slot not in self._connections:
                     self._connections[slot] = None
                     return slot
 
@@ -118,23 +112,22 @@ class Mailbox:
         with self._lock:
             if connection := self._connections.pop(slot):
                 connection.close()
-            with suppress(OSError):  # then the claim stays, and `sweep` tries again
+            with suppress(OSError):  # then the claim stays, and is later freed as abandoned
                 self._free(slot)
 
-    def tell_callers(self, verb: Verb) -> None:
+    def broadcast(self, verb: Verb) -> None:
         for connection in filter(None, list(self._connections.values())):
             with suppress(CallerGone):
                 connection.send(Reply(verb))
 
-    def sweep(self) -> None:
+    def free_abandoned_slots(self) -> None:
         """Frees the slots that were claimed and never announced."""
         names, now = os.listdir(self._folder), time.monotonic()
-        earlier, self._unannounced = self._unannounced, {}
+        earlier, self._first_seen = self._first_seen, {}
         for slot in (slot for slot in folder.SLOTS if folder.request_name(slot) in names):
             with self._lock, suppress(OSError):
-                stamp = os.stat(folder.request_name(slot), dir_fd=self._folder).st_mtime_ns
-                seen = earlier[slot][1] if slot in earlier and earlier[slot][0] == stamp else now
-                self._unannounced[slot] = stamp, seen
+                claim = slot, os.stat(folder.request_name(slot), dir_fd=self._folder).st_mtime_ns
+                seen = self._first_seen[claim] = earlier.get(claim, now)
                 if slot not in self._connections and now - seen > ABANDONED_SECONDS:
                     self._free(slot)
 
