@@ -1,5 +1,1 @@
 """The signed log of asks, blocks and answers."""
-
-from shellguard.audit.recorder import Log
-
-__all__ = ["Log"]

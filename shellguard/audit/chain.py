@@ -28,9 +28,8 @@ def link(record: Record, last: Entry | Checkpoint, key: Ed25519PrivateKey) -> En
 
 
 def checkpoint(last: Entry, key: Ed25519PrivateKey) -> Checkpoint:
-    return Checkpoint(
-        last.number, last.hash, key.sign(_statement("checkpoint", last.number, last.hash)).hex()
-    )
+    signature = key.sign(_statement("checkpoint", last.number, last.hash)).hex()
+    return Checkpoint(last.number, last.hash, signature)
 
 
 def verify(start: Checkpoint, entries: Iterable[Entry], key: Ed25519PublicKey) -> int:
@@ -53,12 +52,10 @@ def verify(start: Checkpoint, entries: Iterable[Entry], key: Ed25519PublicKey) -
 
 def _digest(record: Record, number: int, previous: str) -> str:
     values = [getattr(record, name) for name in Record.__struct_fields__]
-    fields = [
-        number,
-        previous,
-        *(values if any(values[_FIRST_FORMAT_FIELDS:]) else values[:_FIRST_FORMAT_FIELDS]),
-    ]
-    return hashlib.sha256(json.dumps(fields, ensure_ascii=False, separators=(",", ":")).encode()).hexdigest()
+    if not any(values[_FIRST_FORMAT_FIELDS:]):
+        values = values[:_FIRST_FORMAT_FIELDS]
+    text = json.dumps([number, previous, *values], ensure_ascii=False, separators=(",", ":"))
+    return hashlib.sha256(text.encode()).hexdigest()
 
 
 def _statement(kind: str, number: int, digest: str) -> bytes:

@@ -40,7 +40,13 @@ class Database:
         self._key_path = self.path.with_name("log.key")
 
     def append(self, records: Sequence[Record]) -> None:
-        with self._writing() as connection:
+        with self._transaction(writes=True) as connection:
+            for version in range(self._version(connection), FORMAT_VERSION):
+                for statement in (*_FORMATS[version], f"PRAGMA user_version = {version + 1}"):
+                    connection.execute(statement)
+            # Made under the write lock, so that two first writers end up with one key.
+            if not self._key_path.exists():
+                write_atomically(self._key_path, Ed25519PrivateKey.generate().private_bytes_raw().hex())
             key = self._key()
             newest = _select(connection, Entry, "entries ORDER BY number DESC LIMIT 1")
             last: Entry | Checkpoint = newest[0] if newest else _start(connection)
@@ -54,7 +60,7 @@ class Database:
         """Everything at once, so that a slow reader never holds up the writer."""
         if not self.path.exists():
             return chain.START, []
-        with self._transaction("DEFERRED") as connection:
+        with self._transaction(writes=False) as connection:
             if not self._version(connection):
                 return chain.START, []
             return _start(connection), _select(connection, Entry, "entries ORDER BY number")
@@ -69,30 +75,15 @@ class Database:
         return chain.verify(start, entries, self.public_key()) if entries or start.number else 0
 
     @contextmanager
-    def _writing(self) -> Iterator[sqlite3.Connection]:
-        with self._naming_errors():
-            self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            self.path.touch(mode=0o600)
-        with self._transaction("IMMEDIATE") as connection:
-            for version in range(self._version(connection), FORMAT_VERSION):
-                for statement in (*_FORMATS[version], f"PRAGMA user_version = {version + 1}"):
-                    connection.execute(statement)
-            # Made under the write lock, so that two first writers end up with one key.
-            if not self._key_path.exists():
-                write_atomically(self._key_path, Ed25519PrivateKey.generate().private_bytes_raw().hex())
-            yield connection
-
-    @contextmanager
-    def _transaction(self, kind: str) -> Iterator[sqlite3.Connection]:
-        with self._naming_errors(), closing(sqlite3.connect(self.path)) as connection, connection:
-            connection.row_factory = sqlite3.Row
-            connection.execute(f"BEGIN {kind}")
-            yield connection
-
-    @contextmanager
-    def _naming_errors(self) -> Iterator[None]:
+    def _transaction(self, *, writes: bool) -> Iterator[sqlite3.Connection]:
         try:
-            yield
+            if writes:
+                self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+                self.path.touch(mode=0o600)
+            with closing(sqlite3.connect(self.path)) as connection, connection:
+                connection.row_factory = sqlite3.Row
+                connection.execute("BEGIN IMMEDIATE" if writes else "BEGIN")
+                yield connection
         except (OSError, sqlite3.Error) as error:
             raise UserError(f"{self.path}: {error}") from error
 

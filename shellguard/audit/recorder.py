@@ -14,14 +14,14 @@ _MAX_WAITING = 2000
 _CLOSE_SECONDS = 5
 _YIELD_SECONDS = 0.02  # the reply goes out first, and this thread would compete with it
 
-_Addressed = tuple[Mapping[str, str], Record]  # the caller's environment says whose log it is for
+_Item = tuple[Mapping[str, str], Record]  # the caller's environment says whose log it is for
 
 
 class Log:
     """Each record goes to the log in its caller's own state folder."""
 
     def __init__(self) -> None:
-        self._waiting: queue.SimpleQueue[_Addressed | None] = queue.SimpleQueue()
+        self._waiting: queue.SimpleQueue[_Item | None] = queue.SimpleQueue()
         self._has_warned = False
         self._writer = threading.Thread(target=self._write_until_closed, name="log", daemon=True)
         self._writer.start()
@@ -41,8 +41,8 @@ class Log:
             batch = [self._waiting.get()]
             time.sleep(_YIELD_SECONDS)
             batch += [self._waiting.get() for _ in range(self._waiting.qsize())]
-            for environment, addressed in groupby(filter(None, batch), key=itemgetter(0)):
-                self._write(environment, [record for _, record in addressed])
+            for environment, items in groupby(filter(None, batch), key=itemgetter(0)):
+                self._write(environment, [record for _, record in items])
             if None in batch:
                 return
 

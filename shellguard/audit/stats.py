@@ -41,11 +41,11 @@ def _row(rule: str | None, entries: list[Entry], in_force: Container[RuleExcepti
     seen = Counter(entry.event for entry in entries)
     asks, stops = (sum(seen[event] for event in events) for events in (ASKS, STOPS))
     return RuleStats(
-        rule, asks, stops - asks, seen["yes"] + seen["pass"], seen["no"], _quiet(entries, in_force)
+        rule, asks, stops - asks, seen["yes"] + seen["pass"], seen["no"], _allow_command(entries, in_force)
     )
 
 
-def _quiet(entries: list[Entry], in_force: Container[RuleException]) -> str | None:
+def _allow_command(entries: list[Entry], in_force: Container[RuleException]) -> str | None:
     asks = [
         entry for entry in entries if any(offered not in in_force for offered in entry.offered_exceptions)
     ]

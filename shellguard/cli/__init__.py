@@ -31,7 +31,7 @@ COMMANDS = {
 }
 
 
-class _Mistake(click.ClickException):
+class _UserErrorExit(click.ClickException):
     exit_code = 2
 
 
@@ -56,7 +56,7 @@ class _LazyGroup(click.Group):
         except BrokenPipeError:
             raise  # click ends quietly
         except (UserError, OSError) as error:
-            raise _Mistake("\n".join(map(visible, str(error).split("\n")))) from error
+            raise _UserErrorExit("\n".join(map(visible, str(error).split("\n")))) from error
 
 
 @click.group(cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})

@@ -14,7 +14,7 @@ from shellguard.daemon import control
 from shellguard.daemon.transport import client
 from shellguard.errors import UserError
 
-_LOOK_SECONDS = 0.15
+_POLL_SECONDS = 0.15
 
 
 @click.command("pass")
@@ -46,7 +46,7 @@ def approve() -> None:
             if ask := _oldest_ask():
                 click.echo(_answer(ask))
             else:
-                time.sleep(_LOOK_SECONDS)
+                time.sleep(_POLL_SECONDS)
     except KeyboardInterrupt:
         click.echo()
     finally:
@@ -62,15 +62,12 @@ def _about_refusal(command: str, refusal_id: str) -> Any:
     raise UserError(f"There is no {which}. Have the line refused again, then pass it.")
 
 
-def _oldest_ask() -> dict[str, str] | None:
-    """Looking also tells the daemon that an approver is here."""
+def _oldest_ask() -> Any:
+    """Polling also tells the daemon that an approver is here."""
     while True:
         with suppress(OSError):
-            ask: dict[str, str] | None = client.command(
-                "show-ask", os.environ, plain=os.environ.get("NO_COLOR", "")
-            )
-            return ask
-        time.sleep(_LOOK_SECONDS)
+            return client.command("show-ask", os.environ, plain=os.environ.get("NO_COLOR", ""))
+        time.sleep(_POLL_SECONDS)
         control.start()
 
 

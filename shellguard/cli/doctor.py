@@ -33,7 +33,7 @@ from shellguard.undo.store import Store
 _COLOURS = {"ok": "green", "note": "yellow", "FAIL": "red"}
 # What `install` writes, or a line of the user's own that runs `shellguard init`.
 _HOOK = re.compile(r"^[^#\n]*shellguard((/shipped)?/shell/|\S? init )", re.MULTILINE)
-_OLD_BASH = "a refused `( … ) > file` at its prompt still empties the file"
+_OLD_BASH = "is older than 4.4: a refused `( … ) > file` at its prompt still empties the file"
 
 
 class _Result(NamedTuple):
@@ -72,9 +72,8 @@ def _hooks(project: str | None) -> Iterator[_Result]:
         yield result
     others = [name for name in targets.TARGETS if name not in tested and targets.is_present(name, os.environ)]
     if others:
-        yield _Result(
-            "note", "hooks", f"not guarded: {', '.join(others)}", f"shellguard install {' '.join(others)}"
-        )
+        fix = f"shellguard install {' '.join(others)}"
+        yield _Result("note", "hooks", f"not guarded: {', '.join(others)}", fix)
 
 
 def _tested_hooks(project: str | None) -> Iterator[_Result]:
@@ -98,18 +97,15 @@ def _shell_hook(shell: str) -> Iterator[_Result]:
     fix = f"shellguard install {sandbox.NAME if sandbox.is_installed() else shell}"
     yield _hook_result(shell, probes.probe_terminal(program, os.environ), fix)
     if shell == "bash" and probes.is_old_bash(program):
-        yield _Result(
-            "note", "old bash", f"{program} is older than 4.4: {_OLD_BASH}", "use zsh or a newer bash"
-        )
+        yield _Result("note", "old bash", f"{program} {_OLD_BASH}", "use zsh or a newer bash")
 
 
 def _sandbox_hooks() -> Iterator[_Result]:
     fix = f"shellguard install {sandbox.NAME}"
     yield _hook_result("sh", probes.probe_command_string(str(sandbox.SH), os.environ), fix)
     problem = probes.probe_command_string("bash", os.environ)
-    yield _hook_result(
-        sandbox.NAME, problem and f"`bash -c`: {problem}", f"export BASH_ENV={sandbox.BASH_ENV}"
-    )
+    fix = f"export BASH_ENV={sandbox.BASH_ENV}"
+    yield _hook_result(sandbox.NAME, problem and f"`bash -c`: {problem}", fix)
 
 
 def _names_a_hook(path: Path, mark: re.Pattern[str] = _HOOK) -> bool:
@@ -126,9 +122,8 @@ def _agent_hook(agent: str, root: str | None, project: str | None) -> Iterator[_
     try:
         command = targets.installed_command(agent, os.environ, root)
         if switch := next(agent_switches.switches_off(agent, os.environ, project), None):
-            yield _Result(
-                "FAIL", agent, f"`{switch.key}` in {switch.path} switches the hook off", _edit(switch.path)
-            )
+            file, key = switch
+            yield _Result("FAIL", agent, f"`{key}` in {file} switches the hook off", _edit(file))
         elif command:
             yield from _tested_agent_hook(agent, root, command)
     except UserError as error:

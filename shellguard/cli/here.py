@@ -2,15 +2,14 @@
 
 import os
 
+from shellguard import locations
 from shellguard.config import ConfigStore, Settings
 from shellguard.errors import UserError
-from shellguard.request import from_program
 from shellguard.workspace import Workspace
 
 
 def current_project() -> str | None:
-    request = from_program("")
-    return Workspace(request.cwd, request.environment).project
+    return Workspace(locations.working_folder(), os.environ).project
 
 
 def checked_settings(project: str | None) -> Settings:

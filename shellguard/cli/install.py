@@ -1,8 +1,7 @@
 """`shellguard install` and `shellguard uninstall`."""
 
 import os
-from collections.abc import Callable, Sequence
-from typing import Any
+from collections.abc import Sequence
 
 import click
 
@@ -14,21 +13,20 @@ from shellguard.integrations.agent_commands import launcher_change
 from shellguard.integrations.agents import AGENTS
 
 _TARGETS_HELP = f"Targets: {', '.join(targets.TARGETS)}; or `sandbox`, as root, for a whole image."
-
-
-def _target_options(command: Callable[..., None]) -> Callable[..., Any]:
-    choice = click.Choice((*targets.TARGETS, sandbox.NAME), case_sensitive=False)
-    for decorate in (
-        click.option("--dry-run", is_flag=True, help="Show the changes without making them."),
-        click.option("--project", is_flag=True, help="Use this project's agent settings, not your own."),
-        click.argument("names", metavar="[TARGET]...", nargs=-1, type=choice),
-    ):
-        command = decorate(command)
-    return command
+_targets_argument = click.argument(
+    "names",
+    metavar="[TARGET]...",
+    nargs=-1,
+    type=click.Choice((*targets.TARGETS, sandbox.NAME), case_sensitive=False),
+)
+_project = click.option("--project", is_flag=True, help="Use this project's agent settings, not your own.")
+_dry_run = click.option("--dry-run", is_flag=True, help="Show the changes without making them.")
 
 
 @click.command(epilog=_TARGETS_HELP)
-@_target_options
+@_targets_argument
+@_project
+@_dry_run
 @click.option("--launcher", is_flag=True, hidden=True)  # a project's hook runs this on its first use
 def install(names: Sequence[str], project: bool, dry_run: bool, launcher: bool) -> None:
     """Guard a shell or a coding agent from now on. With no TARGET, asks about each that it finds."""
@@ -43,7 +41,9 @@ def install(names: Sequence[str], project: bool, dry_run: bool, launcher: bool) 
 
 
 @click.command(epilog=_TARGETS_HELP)
-@_target_options
+@_targets_argument
+@_project
+@_dry_run
 def uninstall(names: Sequence[str], project: bool, dry_run: bool) -> None:
     """Take shellguard's hook out again. With no TARGET, asks about each that has it."""
     root = _project_root() if project else None

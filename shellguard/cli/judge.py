@@ -84,7 +84,7 @@ def status(as_json: bool) -> None:
 @click.option("--live", is_flag=True, help="Put one real question to each route, loading its model.")
 def check(live: bool) -> None:
     """Test the routes in force. Exits 1 if one cannot answer."""
-    statuses = route_statuses(_config(), os.environ, live=live, waiting=_say_each_once())
+    statuses = route_statuses(_config(), os.environ, live=live, waiting=_progress_printer())
     _show(statuses)
     if not all(each.ready for each in statuses):
         sys.exit(1)
@@ -233,7 +233,8 @@ def _show(statuses: Sequence[RouteStatus]) -> None:
         click.echo("\n".join(map(visible, lines)))
 
 
-def _say_each_once() -> Waiting:
+def _progress_printer() -> Waiting:
+    """Prints each line only once."""
     return functools.cache(lambda line: click.echo(visible(line), err=True))
 
 
@@ -252,7 +253,7 @@ def _evaluating(
 ) -> Iterator[tuple[Evaluator, Iterator[LabelledLine]]]:
     """A loaded route, and the lines behind a progress bar."""
     with contextlib.closing(Evaluator(name, config, os.environ)) as evaluator:
-        evaluator.load(_say_each_once())
+        evaluator.load(_progress_printer())
         with click.progressbar(lines, label=name, file=sys.stderr, hidden=not sys.stderr.isatty()) as bar:
             yield evaluator, iter(bar)
     for notice in evaluator.notices:

@@ -20,7 +20,7 @@ from shellguard.audit.records import Entry, EventName
 from shellguard.config import exceptions
 from shellguard.display import visible
 from shellguard.errors import UserError
-from shellguard.ui.account import account
+from shellguard.ui.session_report import session_report
 from shellguard.undo import history, location
 from shellguard.undo.history import Loss
 from shellguard.undo.store import Store
@@ -32,19 +32,22 @@ _SESSION_SHOWN = 13
 _UNITS = {"s": "seconds", "m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
 
 
-def _moment(text: str) -> datetime:
+def _timestamp(text: str) -> str:
+    """In the form that the log stores, which sorts as text."""
     try:
         if ago := re.fullmatch(r"(\d+) ?([smhdw])", text.lower()):
-            return datetime.now(UTC) - timedelta(**{_UNITS[ago[2]]: int(ago[1])})
-        return datetime.fromisoformat(text).astimezone()
+            time = datetime.now(UTC) - timedelta(**{_UNITS[ago[2]]: int(ago[1])})
+        else:
+            time = datetime.fromisoformat(text)
+        return time.astimezone(UTC).isoformat(timespec="milliseconds")
     except (ValueError, OverflowError) as error:
         raise click.BadParameter(f"{text!r} is not an age (30m, 2h, 7d) or a date (2030-01-31)") from error
 
 
 _since = click.option(
-    "--since", type=_moment, metavar="WHEN", help="An age (30m, 2h, 7d) or an ISO date or time."
+    "--since", type=_timestamp, metavar="WHEN", help="An age (30m, 2h, 7d) or an ISO date or time."
 )
-_until = click.option("--until", type=_moment, metavar="WHEN", help="As for --since.")
+_until = click.option("--until", type=_timestamp, metavar="WHEN", help="As for --since.")
 _json = click.option("--json", "as_json", is_flag=True, help="Print one JSON object a line.")
 
 
@@ -56,19 +59,9 @@ def _failing_if_tampered() -> Iterator[None]:
         raise click.ClickException(f"The log does not verify: {visible(str(error))}.") from error
 
 
-def _entries(since: datetime | None, until: datetime | None) -> list[Entry]:
+def _entries(since: str | None, until: str | None) -> list[Entry]:
     _, entries = Database(os.environ).read()
-    if since:
-        first = _as_stored(since)
-        entries = [entry for entry in entries if entry.time >= first]
-    if until:
-        last = _as_stored(until)
-        entries = [entry for entry in entries if entry.time <= last]
-    return entries
-
-
-def _as_stored(time: datetime) -> str:
-    return time.astimezone(UTC).isoformat(timespec="milliseconds")
+    return [entry for entry in entries if (since or "") <= entry.time <= (until or entry.time)]
 
 
 def _in_project(entries: list[Entry], folder: str) -> list[Entry]:
@@ -145,8 +138,8 @@ def log(
     rule: str,
     session: str | None,
     project: str | None,
-    since: datetime | None,
-    until: datetime | None,
+    since: str | None,
+    until: str | None,
     last: int | None,
     as_json: bool,
 ) -> None:
@@ -167,7 +160,7 @@ def log(
         name, losses = _session_named(session, entries, _losses())
         entries = [entry for entry in entries if entry.session == name]
         if not as_json:
-            click.echo("\n".join(account(name, entries, losses, locations.home())))
+            click.echo("\n".join(session_report(name, entries, losses, locations.home())))
             return
     for entry in entries[-last:] if last else entries:
         click.echo(msgspec.json.encode(entry) if as_json else _described(entry))
@@ -179,7 +172,7 @@ def log(
 @_since
 @_until
 @_json
-def show_stats(since: datetime | None, until: datetime | None, as_json: bool) -> None:
+def show_stats(since: str | None, until: str | None, as_json: bool) -> None:
     """Show which rules interrupt most, and how to quiet each."""
     rows = stats.by_rule(_entries(since, until), exceptions.load(os.environ))
     if as_json:
@@ -192,9 +185,8 @@ def show_stats(since: datetime | None, until: datetime | None, as_json: bool) ->
     layout = f"{{:{max(map(len, names))}}}  {{:>5}}  {{:>6}}  {{:>5}}  {{:>5}}  {{}}"
     click.echo(layout.format("rule", "asks", "blocks", "yes", "no", "to quiet it"))
     for name, row in zip(names, rows, strict=True):
-        click.echo(
-            layout.format(name, row.asks, row.blocks, row.yes, row.no, visible(row.quiet or "")).rstrip()
-        )
+        text = layout.format(name, row.asks, row.blocks, row.yes, row.no, visible(row.quiet or ""))
+        click.echo(text.rstrip())
 
 
 @log.command()

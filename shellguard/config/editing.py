@@ -8,8 +8,6 @@ import tomlkit
 from shellguard.config import schema, source
 from shellguard.config.source import Source
 from shellguard.config.store import checked
-from shellguard.errors import UserError
-from shellguard.files import write_atomically
 
 
 def set_value(key_path: tuple[str, ...], value: object, environment: Mapping[str, str]) -> None:
@@ -27,7 +25,4 @@ def set_value(key_path: tuple[str, ...], value: object, environment: Mapping[str
     if "\r\n" in original:  # tomlkit ends the lines that it adds with a bare \n
         text = text.replace("\r\n", "\n").replace("\n", "\r\n")
     checked(Source(path, text.encode()))
-    try:
-        write_atomically(path, text)
-    except OSError as error:
-        raise UserError(f"{path}: cannot be written: {error.strerror}") from error
+    source.write(path, text)

@@ -1,6 +1,5 @@
 """The file that holds a user's lasting exceptions."""
 
-import os
 from collections.abc import Iterable, Mapping
 from typing import Literal
 
@@ -10,7 +9,6 @@ from shellguard import locations
 from shellguard.config import source
 from shellguard.config.source import Source
 from shellguard.errors import UserError
-from shellguard.files import write_atomically
 from shellguard.policy.exceptions import RuleException
 
 
@@ -46,7 +44,6 @@ def add(exceptions: Iterable[RuleException], environment: Mapping[str, str]) -> 
 def save(exceptions: list[RuleException], environment: Mapping[str, str]) -> None:
     try:
         text = msgspec.json.format(msgspec.json.encode(_File(exceptions=exceptions))).decode()
-        write_atomically(path(environment), text + "\n")
-        os.chmod(path(environment), 0o600)
-    except (OSError, UnicodeError) as error:
+    except UnicodeError as error:
         raise UserError(f"{path(environment)} cannot be written: {error}.") from error
+    source.write(path(environment), text + "\n", make_private=True)

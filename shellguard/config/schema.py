@@ -99,7 +99,7 @@ def _convert(value: Any, kind: type[_T], key: str) -> _T:
 
 
 def _refuse_loose_patterns(config: ConfigFile, in_project: bool) -> None:
-    """What the types allow, but would cover more than the user can have meant."""
+    """What the types allow, but would match more than the user can have meant."""
     for key in ("protected_paths", "disposable_paths"):
         for path in getattr(config, key):
             if not path.strip():

@@ -1,4 +1,4 @@
-"""Reading a policy file once, so that the bytes that are checked and hashed are the bytes parsed."""
+"""Reads and writes policy files. One read gives the bytes that are checked, hashed and parsed."""
 
 import grp
 import os
@@ -10,6 +10,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from shellguard import locations
+from shellguard.errors import UserError
+from shellguard.files import write_atomically
 
 MAX_BYTES = 1024 * 1024
 
@@ -39,6 +41,15 @@ def read(path: str) -> Source | None:
         return None
     except OSError as error:
         return Source(path, unreadable=f"cannot be read: {error.strerror}")
+
+
+def write(path: str, text: str, *, make_private: bool = False) -> None:
+    try:
+        write_atomically(path, text)
+        if make_private:
+            os.chmod(path, 0o600)
+    except OSError as error:
+        raise UserError(f"{path} cannot be written: {error.strerror}.") from error
 
 
 def _exposure(path: str, status: os.stat_result) -> str | None:

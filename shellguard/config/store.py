@@ -21,7 +21,7 @@ from shellguard.files import write_atomically
 from shellguard.policy.schema import Rule
 from shellguard.policy.validation import validate
 
-_MAX_REMEMBERED = 256
+_MAX_CACHED = 256
 
 
 class _Inputs(NamedTuple):
@@ -54,7 +54,7 @@ class ConfigStore:
         key = (locations.home(environment), user_path, project.path if project else None)
         with self._lock:
             if key not in self._latest or self._latest[key][0] != inputs:
-                if len(self._latest) >= _MAX_REMEMBERED:
+                if len(self._latest) >= _MAX_CACHED:
                     self._latest.clear()
                 self._latest[key] = inputs, self._build(inputs, environment)
             return self._latest[key][1]
@@ -62,23 +62,23 @@ class ConfigStore:
     def _build(self, inputs: _Inputs, environment: Mapping[str, str]) -> Settings:
         home, result = locations.home(environment), Settings()
         if inputs.system:
-            system, error = self._usable(inputs.system, (), environment)
-            result = _reporting(settings.from_system(system, home), inputs.system.path, error)
+            system, error = self._parse_or_last_good(inputs.system, (), environment)
+            result = _with_error(settings.from_system(system, home), inputs.system.path, error)
         if inputs.user:
-            user, error = self._usable(inputs.user, result.rules.rule, environment)
-            result = _reporting(_with_user(result, user, inputs.user, home), inputs.user.path, error)
+            user, error = self._parse_or_last_good(inputs.user, result.rules.rule, environment)
+            result = _with_error(_with_user(result, user, inputs.user, home), inputs.user.path, error)
         else:
             self.forget(str(source.user_config_path(environment)), environment)
         if inputs.project:
-            project, error = self._usable(inputs.project, result.rules.rule, environment)
+            project, error = self._parse_or_last_good(inputs.project, result.rules.rule, environment)
             result = _with_project(result, project, inputs.project, inputs.trusted and not error, home)
-            result = _reporting(result, inputs.project.path, error)
+            result = _with_error(result, inputs.project.path, error)
         try:
             return replace(result, exceptions=frozenset(exceptions.parse(inputs.exceptions)))
         except UserError as problem:
-            return _saying(result, str(problem))
+            return _with_notice(result, str(problem))
 
-    def _usable(
+    def _parse_or_last_good(
         self, file: Source, earlier_rules: tuple[Rule, ...], environment: Mapping[str, str]
     ) -> tuple[ConfigFile, str | None]:
         """The file's content, or else its last good content and what is wrong with it now."""
@@ -86,21 +86,21 @@ class ConfigStore:
             config = checked(file, earlier_rules)
         except UserError as error:
             with suppress(UserError):
-                if earlier := self._recall(file.path, environment):
+                if earlier := self._read_last_good(file.path, environment):
                     return checked(earlier, earlier_rules), f"{error}. Its last good version stays in force."
             return ConfigFile(), f"{error}. The file is not in force."
-        self._remember(file, environment)
+        self._save_last_good(file, environment)
         return config, None
 
-    def _recall(self, path: str, environment: Mapping[str, str]) -> Source | None:
-        if path in self._last_good and not os.access(_copy_of(path, environment), os.W_OK):
+    def _read_last_good(self, path: str, environment: Mapping[str, str]) -> Source | None:
+        if path in self._last_good and not os.access(_last_good_path(path, environment), os.W_OK):
             return Source(path, self._last_good[path])
-        copy = source.read(str(_copy_of(path, environment)))
+        copy = source.read(str(_last_good_path(path, environment)))
         return copy and copy._replace(path=path)
 
-    def _remember(self, file: Source, environment: Mapping[str, str]) -> None:
+    def _save_last_good(self, file: Source, environment: Mapping[str, str]) -> None:
         self._last_good[file.path] = file.data
-        copy = _copy_of(file.path, environment)
+        copy = _last_good_path(file.path, environment)
         if source.read(str(copy)) != Source(str(copy), file.data):
             with suppress(OSError):
                 write_atomically(copy, file.data.decode())
@@ -109,7 +109,7 @@ class ConfigStore:
         """A mistake in a later file must not bring a deleted one back."""
         self._last_good.pop(path, None)
         with suppress(OSError):
-            _copy_of(path, environment).unlink()
+            _last_good_path(path, environment).unlink()
 
 
 def checked(file: Source, earlier_rules: tuple[Rule, ...] = ()) -> ConfigFile:
@@ -127,45 +127,43 @@ def checked(file: Source, earlier_rules: tuple[Rule, ...] = ()) -> ConfigFile:
         raise UserError(f"{file.path}: {str(error).rstrip('.')}") from error
 
 
-def _copy_of(path: str, environment: Mapping[str, str]) -> Path:
+def _last_good_path(path: str, environment: Mapping[str, str]) -> Path:
     name = hashlib.sha256(os.fsencode(path)).hexdigest()
     return locations.state_folder(environment) / "last-good" / f"{name}.toml"
 
 
-def _reporting(result: Settings, path: str, error: str | None) -> Settings:
-    if error is None:
-        return result
-    first = result if result.error else replace(result, error=error, broken_file=path)
-    return replace(first, notices=(*result.notices, error))
+def _with_error(result: Settings, path: str, error: str | None) -> Settings:
+    if error and not result.error:
+        result = replace(result, error=error, broken_file=path)
+    return _with_notice(result, error) if error else result
 
 
-def _saying(result: Settings, notice: str) -> Settings:
+def _with_notice(result: Settings, notice: str) -> Settings:
     return replace(result, notices=(*result.notices, notice))
 
 
 def _with_user(base: Settings, user: ConfigFile, file: Source, home: str) -> Settings:
     if base.has_floor:
-        return settings.above_floor(_saying_what_the_floor_ignores(base, user, file), user, home)
+        return settings.above_floor(_with_floor_notice(base, user, file), user, home)
     return settings.from_user(user, home)
 
 
-def _saying_what_the_floor_ignores(base: Settings, config: ConfigFile, file: Source) -> Settings:
+def _with_floor_notice(base: Settings, config: ConfigFile, file: Source) -> Settings:
     if keys := ", ".join(settings.loosening_keys(base, config)):
-        return _saying(base, f"{file.path}: its {keys} cannot loosen {locations.SYSTEM_CONFIG}.")
+        return _with_notice(base, f"{file.path}: its {keys} cannot loosen {locations.SYSTEM_CONFIG}.")
     return base
 
 
 def _with_project(base: Settings, project: ConfigFile, file: Source, trusted: bool, home: str) -> Settings:
     root, defaults = os.path.dirname(file.path), ConfigFile()
     if keys := [key for key in settings.USER_ONLY_KEYS if getattr(project, key) != getattr(defaults, key)]:
-        base = _saying(base, f"{file.path}: only your own config can set {', '.join(keys)}.")
+        base = _with_notice(base, f"{file.path}: only your own config can set {', '.join(keys)}.")
     if base.has_floor:
-        base = _saying_what_the_floor_ignores(base, project, file)
+        base = _with_floor_notice(base, project, file)
     elif trusted:
         return settings.with_trusted(base, project, root, home)
     elif keys := settings.loosening_keys(base, project):
         remedy = f"It {file.exposed}." if file.exposed else "Read it, then run `shellguard trust`."
-        base = _saying(
-            base, f"{file.path} is new or changed, so its {', '.join(keys)} cannot loosen anything. {remedy}"
-        )
+        problem = f"{file.path} is new or changed, so its {', '.join(keys)} cannot loosen anything."
+        base = _with_notice(base, f"{problem} {remedy}")
     return settings.with_untrusted(base, project, root, home)

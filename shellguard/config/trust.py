@@ -10,8 +10,6 @@ import msgspec
 from shellguard import locations
 from shellguard.config import source
 from shellguard.config.source import Source
-from shellguard.errors import UserError
-from shellguard.files import write_atomically
 from shellguard.workspace.worktrees import main_work_tree
 
 
@@ -22,17 +20,17 @@ class _TrustList(msgspec.Struct):
 
 def is_trusted(file: Source, environment: Mapping[str, str]) -> bool:
     """The same content is trusted in the project's linked work trees too."""
-    trusted = _load(environment).files
+    trusted = _load(environment)
     return not file.exposed and any(trusted.get(key) == _digest(file.data) for key in _keys(file))
 
 
 def grant(file: Source, environment: Mapping[str, str]) -> None:
-    (own, main), files = _keys(file), _load(environment).files
+    (own, main), files = _keys(file), _load(environment)
     _save({main: _digest(file.data)} | files | {own: _digest(file.data)}, environment)
 
 
 def revoke(file: Source, environment: Mapping[str, str]) -> None:
-    files = _load(environment).files
+    files = _load(environment)
     kept = {key: digest for key, digest in files.items() if key not in _keys(file)}
     if kept != files:
         _save(kept, environment)
@@ -53,19 +51,14 @@ def _path(environment: Mapping[str, str]) -> str:
     return str(locations.data_folder(environment) / "trusted.json")
 
 
-def _load(environment: Mapping[str, str]) -> _TrustList:
+def _load(environment: Mapping[str, str]) -> dict[str, str]:
     """A list that is damaged, or that others can write, trusts nothing."""
     file = source.read(_path(environment))
     try:
-        return msgspec.json.decode(file.data, type=_TrustList) if file and not file.exposed else _TrustList()
+        return msgspec.json.decode(file.data, type=_TrustList).files if file and not file.exposed else {}
     except msgspec.DecodeError:
-        return _TrustList()
+        return {}
 
 
 def _save(files: dict[str, str], environment: Mapping[str, str]) -> None:
-    path = _path(environment)
-    try:
-        write_atomically(path, msgspec.json.encode(_TrustList(files=files)).decode())
-        os.chmod(path, 0o600)
-    except OSError as error:
-        raise UserError(f"{path} cannot be written: {error.strerror}.") from error
+    source.write(_path(environment), msgspec.json.encode(_TrustList(files=files)).decode(), make_private=True)

@@ -1,6 +1,6 @@
 """All that the daemon holds between requests."""
 
-from shellguard.audit import Log
+from shellguard.audit.recorder import Log
 from shellguard.audit.records import EventName, Record, record_of
 from shellguard.guard import Guard
 from shellguard.policy.decision import Decision

@@ -11,7 +11,7 @@ from functools import cache
 from shellguard import locations
 from shellguard.errors import UserError
 from shellguard.integrations import replies
-from shellguard.integrations.agents import AGENTS, Moment
+from shellguard.integrations.agents import AGENTS, Phase
 from shellguard.integrations.changes import Change, read_text
 from shellguard.integrations.hook_lines import IS_STRICT
 from shellguard.verdict import Outcome
@@ -36,23 +36,23 @@ _NOT_INSTALLED = (
 
 
 def agent_command(agent: str) -> list[str]:
-    """The client alone, with the event on its standard input."""
+    """The client alone, as 0.2.0 installed it. The event goes to its standard input."""
     # With -p, bash reads no BASH_ENV and takes no functions or options from the environment.
     return [_bash(), "-p", str(CLIENT), locations.PYTHON, AGENTS[agent].reply.no_opinion, agent]
 
 
-def hook_command(agent: str, moment: Moment, *, for_project: bool) -> list[str]:
+def hook_command(agent: str, phase: Phase, *, for_project: bool) -> list[str]:
     """Follows the mode when the client is gone. A project's names nothing on this machine."""
-    shape = AGENTS[agent].reply
+    spec = AGENTS[agent].reply
     steps = [_RUN_LAUNCHER if for_project else _RUN_CLIENT]
-    if moment is Moment.BEFORE:
+    if phase is Phase.BEFORE:
         message = _NOT_INSTALLED if for_project else _GONE
         refusal = _REFUSE_IF_STRICT.format(condition=IS_STRICT, message=_refusal(agent, message))
         steps += [_MAKE_LAUNCHER, refusal] if for_project else [refusal]
-        role, usual = "check", shape.no_opinion
+        role, usual = "check", spec.no_opinion
         unchecked = replies.verdict(agent, Outcome.ALLOW, message.format("runs unchecked"))
     else:
-        role, usual, unchecked = "report", shape.acknowledgement, shape.acknowledgement
+        role, usual, unchecked = "report", spec.acknowledgement, spec.acknowledgement
     # One line with no single quotes stays readable inside the settings file.
     script = " ".join("; ".join([*steps, _REPLY]).replace("'", '"').split())
     # Without --norc, `bash -c` reads .bashrc when its standard input is a socket.
@@ -61,9 +61,9 @@ def hook_command(agent: str, moment: Moment, *, for_project: bool) -> list[str]:
     return [_bash(), "--norc", "-pc", script, str(CLIENT), locations.PYTHON, usual, agent, role, unchecked]
 
 
-def hook_line(agent: str, moment: Moment, *, for_project: bool) -> str:
+def hook_line(agent: str, phase: Phase, *, for_project: bool) -> str:
     """`hook_command` for an agent that gives it to a shell."""
-    return _QUICK_START + shlex.join(hook_command(agent, moment, for_project=for_project))
+    return _QUICK_START + shlex.join(hook_command(agent, phase, for_project=for_project))
 
 
 def _refusal(agent: str, message: str) -> str:
@@ -92,9 +92,9 @@ def is_hook_command(line: str) -> bool:
 @cache
 def _hook_lines() -> frozenset[str]:
     commands = [
-        hook_command(agent, moment, for_project=for_project)
+        hook_command(agent, phase, for_project=for_project)
         for agent in AGENTS
-        for moment in Moment
+        for phase in Phase
         for for_project in (False, True)
     ]
     packaged = str(locations.SHIPPED / "shell/agent.bash")  # what 0.2.0 named

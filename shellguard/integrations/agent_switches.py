@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from shellguard.integrations import json_hooks
 from shellguard.integrations.agents import AGENTS
@@ -11,16 +11,14 @@ from shellguard.integrations.targets import settings_path
 from shellguard.languages.agent_settings import codex_hook_states, off_switches, parse_settings
 
 
-class Switch(NamedTuple):
-    path: Path
-    key: str
-
-
-def switches_off(agent: str, environment: Mapping[str, str], project: str | None) -> Iterator[Switch]:
+def switches_off(
+    agent: str, environment: Mapping[str, str], project: str | None
+) -> Iterator[tuple[Path, str]]:
+    """Each file and key that switches the hook off."""
     for root in dict.fromkeys((None, project)):
         hook_file = settings_path(agent, environment, root)
         for path in (hook_file, *(hook_file.parent / name for name in AGENTS[agent].other_settings)):
-            yield from (Switch(path, key) for key in off_switches(_settings(path)))
+            yield from ((path, key) for key in off_switches(_settings(path)))
 
 
 def awaits_codexs_trust(environment: Mapping[str, str], root: str | None) -> bool:

@@ -10,7 +10,7 @@ HOOK_SECONDS = 180
 COMMAND = "<command>"  # stands for the hook's command in an entry
 
 
-class Moment(StrEnum):
+class Phase(StrEnum):
     """When an event is sent. The plugins use these names for their events."""
 
     BEFORE = "before"
@@ -49,7 +49,7 @@ class EventFormat:
     no_prompt_if: Mapping[str, tuple[object, ...]] = field(default_factory=dict)
     needs_terminal: bool = False  # ...or it runs without a screen, which only its process shows.
     # For an agent whose events do not name themselves: the first of these keys that is there tells.
-    moments_by_key: Mapping[str, Moment] = field(default_factory=dict)
+    phases_by_key: Mapping[str, Phase] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -71,7 +71,7 @@ class ReplyFormat:
 class Subscription:
     """An entry in the list at `hooks.EVENT` of a JSON file."""
 
-    moment: Moment
+    phase: Phase
     matcher: str = ""
     options: Mapping[str, object] = field(default_factory=dict)
 
@@ -86,13 +86,6 @@ class JsonHook:
 
 
 @dataclass(frozen=True)
-class Plugin:
-    """A JavaScript file of our own, made from one in plugins/."""
-
-    source: str
-
-
-@dataclass(frozen=True)
 class Agent:
     programs: tuple[str, ...]
     # The agent's folder is the first of these whose variables are set.
@@ -100,7 +93,7 @@ class Agent:
     user_file: str  # in that folder
     project_file: str
     tools: Tools
-    hook: JsonHook | Plugin
+    hook: JsonHook | None  # None: a JavaScript file of our own, made from plugins/AGENT.js
     event: EventFormat
     reply: ReplyFormat
     after_install: str = ""
@@ -134,12 +127,12 @@ AGENTS = {
         hook=JsonHook(
             _COMMAND_ENTRY,
             {
-                "PreToolUse": Subscription(Moment.BEFORE, _CLAUDE.before, {"onFailure": "block"}),
-                "PreSkillShellCommand": Subscription(Moment.BEFORE, options={"onFailure": "block"}),
-                "PostToolUse": Subscription(Moment.AFTER, _CLAUDE.after, _IN_BACKGROUND),
-                "PostToolUseFailure": Subscription(Moment.AFTER, _CLAUDE.after, _IN_BACKGROUND),
-                "UserPromptSubmit": Subscription(Moment.PROMPT),
-                "SessionStart": Subscription(Moment.START, options=_IN_BACKGROUND),
+                "PreToolUse": Subscription(Phase.BEFORE, _CLAUDE.before, {"onFailure": "block"}),
+                "PreSkillShellCommand": Subscription(Phase.BEFORE, options={"onFailure": "block"}),
+                "PostToolUse": Subscription(Phase.AFTER, _CLAUDE.after, _IN_BACKGROUND),
+                "PostToolUseFailure": Subscription(Phase.AFTER, _CLAUDE.after, _IN_BACKGROUND),
+                "UserPromptSubmit": Subscription(Phase.PROMPT),
+                "SessionStart": Subscription(Phase.START, options=_IN_BACKGROUND),
             },
         ),
         event=EventFormat(
@@ -161,10 +154,10 @@ AGENTS = {
         hook=JsonHook(
             _COMMAND_ENTRY,
             {
-                "PreToolUse": Subscription(Moment.BEFORE, f"^({_CODEX.before})$"),
-                "PostToolUse": Subscription(Moment.AFTER, _CODEX.after, _IN_BACKGROUND),
-                "UserPromptSubmit": Subscription(Moment.PROMPT),
-                "SessionStart": Subscription(Moment.START, options=_IN_BACKGROUND),
+                "PreToolUse": Subscription(Phase.BEFORE, f"^({_CODEX.before})$"),
+                "PostToolUse": Subscription(Phase.AFTER, _CODEX.after, _IN_BACKGROUND),
+                "UserPromptSubmit": Subscription(Phase.PROMPT),
+                "SessionStart": Subscription(Phase.START, options=_IN_BACKGROUND),
             },
         ),
         event=EventFormat(),
@@ -180,10 +173,10 @@ AGENTS = {
         hook=JsonHook(
             {"name": "shellguard", **_COMMAND_ENTRY, "timeout": HOOK_SECONDS * 1000},
             {
-                "BeforeTool": Subscription(Moment.BEFORE, f"^({_GEMINI.before})$"),
-                "AfterTool": Subscription(Moment.AFTER, _GEMINI.after),
-                "BeforeAgent": Subscription(Moment.PROMPT),
-                "SessionStart": Subscription(Moment.START),
+                "BeforeTool": Subscription(Phase.BEFORE, f"^({_GEMINI.before})$"),
+                "AfterTool": Subscription(Phase.AFTER, _GEMINI.after),
+                "BeforeAgent": Subscription(Phase.PROMPT),
+                "SessionStart": Subscription(Phase.START),
             },
             allows_comments=True,
         ),
@@ -200,12 +193,12 @@ AGENTS = {
         hook=JsonHook(
             {"command": COMMAND, "timeout": HOOK_SECONDS},
             {
-                "beforeShellExecution": Subscription(Moment.BEFORE, options={"failClosed": True}),
-                "preToolUse": Subscription(Moment.BEFORE, f"^({_CURSOR.before})$", {"failClosed": True}),
-                "afterShellExecution": Subscription(Moment.AFTER),
-                "postToolUse": Subscription(Moment.AFTER, _CURSOR.after),
-                "beforeSubmitPrompt": Subscription(Moment.PROMPT),
-                "sessionStart": Subscription(Moment.START),
+                "beforeShellExecution": Subscription(Phase.BEFORE, options={"failClosed": True}),
+                "preToolUse": Subscription(Phase.BEFORE, f"^({_CURSOR.before})$", {"failClosed": True}),
+                "afterShellExecution": Subscription(Phase.AFTER),
+                "postToolUse": Subscription(Phase.AFTER, _CURSOR.after),
+                "beforeSubmitPrompt": Subscription(Phase.PROMPT),
+                "sessionStart": Subscription(Phase.START),
             },
             is_grouped=False,
             header={"version": 1},
@@ -232,11 +225,11 @@ AGENTS = {
         hook=JsonHook(
             {"type": "command", "bash": COMMAND, "timeoutSec": HOOK_SECONDS},
             {
-                "preToolUse": Subscription(Moment.BEFORE, _COPILOT.before),
-                "postToolUse": Subscription(Moment.AFTER, _COPILOT.after),
-                "postToolUseFailure": Subscription(Moment.AFTER),
-                "userPromptSubmitted": Subscription(Moment.PROMPT),
-                "sessionStart": Subscription(Moment.START),
+                "preToolUse": Subscription(Phase.BEFORE, _COPILOT.before),
+                "postToolUse": Subscription(Phase.AFTER, _COPILOT.after),
+                "postToolUseFailure": Subscription(Phase.AFTER),
+                "userPromptSubmitted": Subscription(Phase.PROMPT),
+                "sessionStart": Subscription(Phase.START),
             },
             is_grouped=False,
             header={"version": 1},
@@ -247,11 +240,11 @@ AGENTS = {
             "toolResult",
             "sessionId",
             prompts=True,
-            moments_by_key={
-                "toolResult": Moment.AFTER,
-                "error": Moment.AFTER,
-                "prompt": Moment.PROMPT,
-                "source": Moment.START,
+            phases_by_key={
+                "toolResult": Phase.AFTER,
+                "error": Phase.AFTER,
+                "prompt": Phase.PROMPT,
+                "source": Phase.START,
             },
         ),
         reply=ReplyFormat(
@@ -274,7 +267,7 @@ AGENTS = {
             "read|grep",
             "webfetch|websearch|execute|(?!apply_patch).+_.+",
         ),
-        hook=Plugin("opencode.js"),
+        hook=None,
         event=EventFormat(),
         reply=_PLUGIN_REPLY,
     ),
@@ -289,7 +282,7 @@ AGENTS = {
         user_file="hooks/pre/shellguard.js",
         project_file=".omp/hooks/pre/shellguard.js",
         tools=Tools("bash|eval|hub|write|edit|apply_patch", "read|grep", "fetch|web_search|mcp_.*"),
-        hook=Plugin("omp.js"),
+        hook=None,
         event=EventFormat(prompts=True, no_prompt_if={"prompts": (False,)}),
         reply=_PLUGIN_REPLY,
         after_install="After you make a new omp profile, install again.",

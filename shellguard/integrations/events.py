@@ -9,16 +9,16 @@ from zlib import crc32
 
 from msgspec.structs import replace
 
-from shellguard.integrations.agents import AGENTS, JsonHook, Moment
-from shellguard.integrations.tools import READERS, MalformedEvent, Work, text_at
+from shellguard.integrations.agents import AGENTS, Phase
+from shellguard.integrations.tools import READERS, MalformedEvent, text_at
 from shellguard.request import FileEffect
 from shellguard.sessions.agent_process import is_interactive_gemini
 from shellguard.sessions.events import AfterCall, BeforeCall, Event, PersonSpoke, SessionStarted, ToolCall
 
-_MOMENTS = {moment.value: moment for moment in Moment} | {
-    name: subscription.moment
+_PHASES = {phase.value: phase for phase in Phase} | {
+    name: subscription.phase
     for agent in AGENTS.values()
-    if isinstance(agent.hook, JsonHook)
+    if agent.hook
     for name, subscription in agent.hook.events.items()
 }
 _FOLDER = ("workdir", "dir_path", "cwd")  # a call's own, which may be relative to the event's
@@ -31,7 +31,7 @@ class Payload(NamedTuple):
     agent: str  # whose hook was run
     sender: str  # the agent that ran it: Cursor and Copilot CLI load Claude Code's hooks too
     name: str
-    moment: Moment
+    phase: Phase
     fields: dict[str, Any]
 
 
@@ -40,10 +40,9 @@ def read_payload(agent: str, data: bytes) -> Payload:
     if not isinstance(fields, dict):
         raise MalformedEvent("the event is not a JSON object")
     name = text_at(fields, "hook_event_name") or ""
-    by_key = (moment for key, moment in AGENTS[agent].event.moments_by_key.items() if key in fields)
-    return Payload(
-        agent, _sender(agent, fields), name, _MOMENTS.get(name) or next(by_key, Moment.BEFORE), fields
-    )
+    by_key = (phase for key, phase in AGENTS[agent].event.phases_by_key.items() if key in fields)
+    phase = _PHASES.get(name) or next(by_key, Phase.BEFORE)
+    return Payload(agent, _sender(agent, fields), name, phase, fields)
 
 
 def _sender(agent: str, fields: dict[str, Any]) -> str:
@@ -56,17 +55,17 @@ def _sender(agent: str, fields: dict[str, Any]) -> str:
 
 def read_event(payload: Payload, home: str) -> Event | None:
     """None for a call that there is nothing to check or remember about."""
-    fields, shape = payload.fields, AGENTS[payload.agent].event
-    name = text_at(fields, AGENTS[payload.sender].event.session, shape.session)
+    fields, spec = payload.fields, AGENTS[payload.agent].event
+    name = text_at(fields, AGENTS[payload.sender].event.session, spec.session)
     session = f"{payload.sender}:{name}" if name else ""
-    if payload.moment in (Moment.PROMPT, Moment.START):
-        kind = PersonSpoke if payload.moment is Moment.PROMPT else SessionStarted
+    if payload.phase in (Phase.PROMPT, Phase.START):
+        kind = PersonSpoke if payload.phase is Phase.PROMPT else SessionStarted
         return kind(session, _working_folder(fields, "")[0])
     tool, arguments = _tool_and_arguments(payload)
     call = _call(payload, session, tool, arguments, home)
-    if payload.moment is Moment.BEFORE:
+    if payload.phase is Phase.BEFORE:
         return BeforeCall(call) if call.line else None
-    result = next((fields[key] for key in (shape.result, "tool_output", "tool_result") if key in fields), "")
+    result = next((fields[key] for key in (spec.result, "tool_output", "tool_result") if key in fields), "")
     if call.line:
         return AfterCall(call, is_running=_is_running(tool, arguments, result))
     if not (tool in READERS or re.fullmatch(AGENTS[payload.sender].tools.outside, tool)):
@@ -79,26 +78,26 @@ def read_event(payload: Payload, home: str) -> Event | None:
 
 def _tool_and_arguments(payload: Payload) -> tuple[str, dict[str, Any]]:
     """Cursor's shell events and the plugins of 0.2.0 name no tool, and have the command at the top."""
-    fields, shape = payload.fields, AGENTS[payload.agent].event
-    tool = text_at(fields, shape.tool) or "Shell"
-    if shape.arguments not in fields:
+    fields, spec = payload.fields, AGENTS[payload.agent].event
+    tool = text_at(fields, spec.tool) or "Shell"
+    if spec.arguments not in fields:
         return tool, {"command": fields.get("command"), "workdir": fields.get("folder")}
-    arguments = _decoded(fields[shape.arguments])
+    arguments = _decoded(fields[spec.arguments])
     return tool, arguments if isinstance(arguments, dict) else {"input": arguments}
 
 
 def _call(payload: Payload, session: str, tool: str, arguments: dict[str, Any], home: str) -> ToolCall:
-    work: Work = READERS[tool](arguments) if tool in READERS else ""
+    action = READERS[tool](arguments) if tool in READERS else ""
     is_search = tool == "grep_search"  # its dir_path is what it searches
     own_folder = "" if is_search else _expanded(text_at(arguments, *_FOLDER) or "", home)
     cwd, is_certain = _working_folder(payload.fields, own_folder)
     effects: tuple[FileEffect, ...]
-    if isinstance(work, str):
-        line, effects = work, ()
+    if isinstance(action, str):
+        line, effects = action, ()
     else:
         effects = tuple(
             replace(one, path=_expanded(one.path, home), source=one.source and _expanded(one.source, home))
-            for one in work
+            for one in action
         )
         line = " ".join([tool, *dict.fromkeys(effect.path for effect in effects)])
     call_id = text_at(payload.fields, "tool_use_id") or f"{crc32(line.encode(errors='replace')):x}"
@@ -126,9 +125,9 @@ def _working_folder(fields: dict[str, Any], own_folder: str) -> tuple[str, bool]
 
 def has_prompt(payload: Payload, hook_pid: int) -> bool:
     """Whether the agent would show an ask to a person."""
-    shape = AGENTS[payload.sender].event
-    is_off = any(payload.fields.get(key) in values for key, values in shape.no_prompt_if.items())
-    return shape.prompts and not is_off and (not shape.needs_terminal or is_interactive_gemini(hook_pid))
+    spec = AGENTS[payload.sender].event
+    is_off = any(payload.fields.get(key) in values for key, values in spec.no_prompt_if.items())
+    return spec.prompts and not is_off and (not spec.needs_terminal or is_interactive_gemini(hook_pid))
 
 
 def _texts(result: Any) -> Iterator[str]:

@@ -51,9 +51,15 @@ class StartupEdit(NamedTuple):
     lines: str  # ends in a newline
 
 
-def init_lines(shell: str) -> str:
+def init_lines(shell: str, condition: str = "") -> str:
     """Safe to run twice, and in any kind of shell. If shellguard has been removed, the mode decides."""
-    return _load_if(shell, "")
+    return _LOAD.format(
+        condition=condition,
+        hook=shlex.quote(str(locations.HOOKS / f"hook.{shell}")),
+        variables=" ".join(f"{name}={shlex.quote(value)}" for name, value in HOOK_VARIABLES.items()),
+        is_no_script=_IS_NO_SCRIPT[shell],
+        is_strict=IS_STRICT,
+    )
 
 
 def startup_edits(shell: str, environment: Mapping[str, str]) -> list[StartupEdit]:
@@ -68,9 +74,9 @@ def startup_edits(shell: str, environment: Mapping[str, str]) -> list[StartupEdi
     profile = next((path for path in profiles if path.exists()), profiles[-1])
     return [
         # With a socket for standard input, `bash -c` reads .bashrc, most of which return early.
-        StartupEdit(home / ".bashrc", "top", _load_if(shell, '[ -z "${PS1-}" ] && ')),
+        StartupEdit(home / ".bashrc", "top", init_lines(shell, '[ -z "${PS1-}" ] && ')),
         StartupEdit(home / ".bashrc", "bottom", lines),
-        StartupEdit(profile, "bottom", _load_if(shell, '[ -n "${BASH_VERSION-}" ] && ')),
+        StartupEdit(profile, "bottom", init_lines(shell, '[ -n "${BASH_VERSION-}" ] && ')),
     ]
 
 
@@ -88,13 +94,3 @@ def is_under_run(environment: Mapping[str, str]) -> bool:
 def own_zdotdir(environment: Mapping[str, str]) -> str:
     """The user's ZDOTDIR, also under `shellguard run`; empty if they have none."""
     return environment.get("SHELLGUARD_ZDOTDIR" if is_under_run(environment) else "ZDOTDIR", "")
-
-
-def _load_if(shell: str, condition: str) -> str:
-    return _LOAD.format(
-        condition=condition,
-        hook=shlex.quote(str(locations.HOOKS / f"hook.{shell}")),
-        variables=" ".join(f"{name}={shlex.quote(value)}" for name, value in HOOK_VARIABLES.items()),
-        is_no_script=_IS_NO_SCRIPT[shell],
-        is_strict=IS_STRICT,
-    )

@@ -6,7 +6,7 @@ from typing import Any
 
 from shellguard.errors import UserError
 from shellguard.integrations import json_text
-from shellguard.integrations.agents import COMMAND, JsonHook, Moment, Subscription
+from shellguard.integrations.agents import COMMAND, JsonHook, Phase, Subscription
 from shellguard.languages.agent_settings import HOOK_MARK, without_comments
 
 
@@ -24,7 +24,7 @@ def parse(text: str | None, allows_comments: bool = False) -> dict[str, Any]:
     return document
 
 
-def with_hook(text: str | None, hook: JsonHook, command_for: Callable[[Moment], str]) -> str:
+def with_hook(text: str | None, hook: JsonHook, command_for: Callable[[Phase], str]) -> str:
     text = text or ""
     document = parse(text, hook.allows_comments)
     if not without_comments(text).strip():
@@ -33,7 +33,7 @@ def with_hook(text: str | None, hook: JsonHook, command_for: Callable[[Moment], 
         if key not in document:
             text = json_text.add(text, (), key, value)
     for event, subscription in hook.events.items():
-        item, items = _item(hook, subscription, command_for(subscription.moment)), _items(document, event)
+        item, items = _item(hook, subscription, command_for(subscription.phase)), _items(document, event)
         if event not in document.get("hooks", {}):
             text = json_text.add(text, ("hooks",), event, [item])
         elif not (item in items and len(_ours(items)) == 1):
@@ -50,9 +50,8 @@ def without_hook(text: str | None, hook: JsonHook) -> str | None:
             text = _without_ours(text, event, items)
             if not _items(parse(text, hook.allows_comments), event):
                 text = json_text.remove(text, ("hooks", event))
-    if not (
-        parse(text, hook.allows_comments)["hooks"] or hook.header
-    ):  # a header: the file is for hooks alone
+    # A file with a header is for hooks alone, and needs the key.
+    if not (hook.header or parse(text, hook.allows_comments)["hooks"]):
         text = json_text.remove(text, ("hooks",))
     return text
 
@@ -61,20 +60,15 @@ def installed_command(text: str | None, hook: JsonHook) -> str | None:
     """The one that checks shell commands."""
     document = parse(text, hook.allows_comments)
     key = next(key for key, value in hook.entry.items() if value == COMMAND)
-    items = [item for item in _items(document, next(iter(hook.events))) if isinstance(item, dict)]
-    entries = [entry for item in items for entry in _group(item) or [item] if isinstance(entry, dict)]
+    items = _items(document, next(iter(hook.events)))
+    entries = [entry for item in items for entry in _entries(item) if isinstance(entry, dict)]
     return next((str(entry[key]) for entry in entries if HOOK_MARK.search(str(entry.get(key)))), None)
 
 
 def positions(text: str | None, event: str) -> list[tuple[int, int]]:
     """The index of each entry of ours: of its group, and within that."""
-    groups = enumerate(map(_group, _items(parse(text), event)))
-    return [
-        (index, place)
-        for index, group in groups
-        for place, entry in enumerate(group)
-        if HOOK_MARK.search(json.dumps(entry))
-    ]
+    items = _items(parse(text), event)
+    return [(group, index) for group, item in enumerate(items) for index in _our_indexes(item)]
 
 
 def _item(hook: JsonHook, subscription: Subscription, command: str) -> dict[str, Any]:
@@ -84,10 +78,14 @@ def _item(hook: JsonHook, subscription: Subscription, command: str) -> dict[str,
     return {**matcher, "hooks": [entry]} if hook.is_grouped else {**matcher, **entry}
 
 
-def _group(item: Any) -> list[Any]:
-    """The entries of an item that is a group."""
-    entries = item.get("hooks") if isinstance(item, dict) else None
-    return entries if isinstance(entries, list) else []
+def _entries(item: Any) -> list[Any]:
+    """An item is an entry or a group of them, to which the user may have added their own."""
+    group = item.get("hooks") if isinstance(item, dict) else None
+    return group if group and isinstance(group, list) else [item]
+
+
+def _our_indexes(item: Any) -> list[int]:
+    return [index for index, entry in enumerate(_entries(item)) if HOOK_MARK.search(json.dumps(entry))]
 
 
 def _items(document: dict[str, Any], event: str) -> list[Any]:
@@ -101,12 +99,10 @@ def _items(document: dict[str, Any], event: str) -> list[Any]:
 
 
 def _ours(items: list[Any]) -> list[json_text.Path]:
-    """An item is an entry or a group of them, to which the user may have added their own."""
     paths: list[json_text.Path] = []
-    for index, item in enumerate(items):
-        entries = _group(item) or [item]
-        ours = [place for place, entry in enumerate(entries) if HOOK_MARK.search(json.dumps(entry))]
-        paths += [(index,)] if len(ours) == len(entries) else [(index, "hooks", place) for place in ours]
+    for group, item in enumerate(items):
+        ours = _our_indexes(item)
+        paths += [(group,)] if len(ours) == len(_entries(item)) else [(group, "hooks", one) for one in ours]
     return paths
 
 

@@ -35,11 +35,11 @@ def add(text: str, path: Path, key: str | None, value: Any) -> str:
     label = "" if key is None else f"{json.dumps(key)}: "
     rows = f"\n{label}{json.dumps(value, indent=unit)}"
     added = rows.replace("\n", newline + unit * (len(path) + 1))
-    place = len(text[: container.close].rstrip())  # after any comment on the last child
+    tail = len(text[: container.close].rstrip())  # after any comment on the last child
     if not container.children:
-        return f"{text[:place]}{added}{newline}{unit * len(path)}{text[container.close :]}"
+        return f"{text[:tail]}{added}{newline}{unit * len(path)}{text[container.close :]}"
     end = container.children[-1].end
-    return f"{text[:end]},{text[end:place]}{added}{text[place:]}"
+    return f"{text[:end]},{text[end:tail]}{added}{text[tail:]}"
 
 
 def remove(text: str, path: Path) -> str:
@@ -49,10 +49,8 @@ def remove(text: str, path: Path) -> str:
     index = max(index for index, child in enumerate(children) if child.key == path[-1])
     child = children[index]
     start = len(text[: child.start].rstrip())
-    if (
-        len(children) == 1
-        and not (text[container.start + 1 : start] + text[child.end : container.close]).strip()
-    ):
+    around = text[container.start + 1 : start] + text[child.end : container.close]
+    if len(children) == 1 and not around.strip():
         return text[: container.start + 1] + text[container.close :]
     if plain[start - 1] == " " and not re.match(r",?[ \t]*[\r\n]", plain[child.end :]):
         start = child.start  # the line break ends a comment

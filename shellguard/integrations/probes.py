@@ -9,7 +9,7 @@ import shlex
 import subprocess
 import tempfile
 from collections.abc import Iterator, Mapping
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -38,8 +38,10 @@ when = {{ command = "{_LINE}" }}
 
 def probe_agent(agent: str, command: str, environment: Mapping[str, str]) -> str | None:
     """`command` is what the agent's settings tell it to run."""
+    keys = AGENTS[agent].event
     with _scratch_project(environment) as folder:
-        return _probe(["/bin/sh", "-c", command], json.dumps(_event(agent, folder)), folder, environment)
+        event = {"cwd": folder, keys.tool: "Bash", keys.arguments: {"command": _LINE}}
+        return _probe(["/bin/sh", "-c", command], json.dumps(event), folder, environment)
 
 
 def probe_command_string(shell: str, environment: Mapping[str, str]) -> str | None:
@@ -52,9 +54,7 @@ def probe_terminal(shell: str, environment: Mapping[str, str]) -> str | None:
     variables: Any = {name: value for name, value in environment.items() if name != "SHELLGUARD_ALLOWLIST"}
     with _scratch_project(environment) as folder:
         try:
-            with closing(
-                pexpect.spawn(shell, ["-i"], env=variables, cwd=folder, timeout=_SECONDS)
-            ) as terminal:
+            with pexpect.spawn(shell, ["-i"], env=variables, cwd=folder, timeout=_SECONDS) as terminal:
                 _runs(terminal, f" unset HISTFILE; cd {shlex.quote(folder)}")
                 if _runs(terminal, _LINE) or Path(folder, _MARKER).exists():
                     return _NOT_STOPPED
@@ -91,11 +91,6 @@ def _probe(command: list[str], given: str, folder: str, environment: Mapping[str
         return None
     complaint = result.stderr.decode(errors="replace").strip()
     return f"{_NOT_STOPPED}: {complaint}" if complaint else _NOT_STOPPED
-
-
-def _event(agent: str, folder: str) -> dict[str, Any]:
-    shape = AGENTS[agent].event
-    return {"cwd": folder, shape.tool: "Bash", shape.arguments: {"command": _LINE}}
 
 
 @contextmanager

@@ -4,7 +4,7 @@ import json
 import re
 import shlex
 import shutil
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
 from string import Template
@@ -13,7 +13,7 @@ from shellguard import locations
 from shellguard.errors import UserError
 from shellguard.integrations import json_hooks, startup_files
 from shellguard.integrations.agent_commands import hook_command, hook_line, launcher_change
-from shellguard.integrations.agents import AGENTS, HOOK_SECONDS, JsonHook, Moment, Plugin
+from shellguard.integrations.agents import AGENTS, HOOK_SECONDS, Phase
 from shellguard.integrations.changes import Change, read_text
 from shellguard.integrations.hook_lines import SHELLS
 
@@ -51,7 +51,7 @@ def installed_command(agent: str, environment: Mapping[str, str], project: str |
     hook, path = AGENTS[agent].hook, settings_path(agent, environment, project)
     text = read_text(path)
     try:
-        if isinstance(hook, JsonHook):
+        if hook:
             return json_hooks.installed_command(text, hook)
         found = re.search(r"^const HOOK = (.*);", text or "", re.MULTILINE)
         return shlex.join(json_hooks.parse(found[1]).get("command", ())) if found else None
@@ -82,47 +82,40 @@ def _settings_paths(agent: str, environment: Mapping[str, str], project: str | N
 
 
 def _folder(agent: str, environment: Mapping[str, str]) -> Path:
-    values = {name: value for name, value in environment.items() if value} | {
-        "HOME": locations.home(environment)
-    }
-    choices = (Template(folder) for folder in AGENTS[agent].folders)
-    return Path(
-        next(choice.substitute(values) for choice in choices if set(choice.get_identifiers()) <= set(values))
-    )
+    values = {name: value for name, value in environment.items() if value}
+    values["HOME"] = locations.home(environment)
+    choices = map(Template, AGENTS[agent].folders)
+    usable = next(choice for choice in choices if set(choice.get_identifiers()) <= set(values))
+    return Path(usable.substitute(values))
 
 
 def _agent_change(agent: str, path: Path, for_project: bool, wanted: bool) -> Change:
-    command_for = partial(hook_command, agent, for_project=for_project)
     hook, before = AGENTS[agent].hook, read_text(path)
     try:
-        if isinstance(hook, Plugin):
-            after = _plugin_text(agent, hook, command_for) if wanted else None
+        if hook is None:
+            after = _plugin_text(agent, for_project) if wanted else None
             if before and _PLUGIN_MARK.strip() not in before:
                 raise UserError("was not written by shellguard")
         elif wanted:
             after = json_hooks.with_hook(before, hook, partial(hook_line, agent, for_project=for_project))
         else:
-            after = _json_without(hook, before, can_go=path.stem == "shellguard" and not path.is_symlink())
+            after = json_hooks.without_hook(before, hook)
+            is_our_file = path.stem == "shellguard" and not path.is_symlink()
+            if is_our_file and json_hooks.parse(after) == {**hook.header, "hooks": {}}:
+                after = None
     except UserError as error:
         raise UserError(f"{path} {error}, so it was left untouched.") from error
     return Change(path, before, after)
 
 
-def _json_without(hook: JsonHook, before: str | None, can_go: bool) -> str | None:
-    after = json_hooks.without_hook(before, hook)
-    return None if can_go and json_hooks.parse(after) == {**hook.header, "hooks": {}} else after
-
-
-def _plugin_text(agent: str, plugin: Plugin, command_for: Callable[[Moment], list[str]]) -> str:
+def _plugin_text(agent: str, for_project: bool) -> str:
     tools = AGENTS[agent].tools
-    hook = json.dumps(
-        {
-            "command": command_for(Moment.BEFORE),
-            "report": command_for(Moment.AFTER),
-            "seconds": HOOK_SECONDS,
-            "before": f"^({tools.before})$",
-            "after": tools.after,
-        }
-    )
-    sources = ((_PLUGINS / name).read_text() for name in ("client.js", plugin.source))
-    return "\n".join((f"{_PLUGIN_MARK}const HOOK = {hook};\n", *sources))
+    hook = {
+        "command": hook_command(agent, Phase.BEFORE, for_project=for_project),
+        "report": hook_command(agent, Phase.AFTER, for_project=for_project),
+        "seconds": HOOK_SECONDS,
+        "before": f"^({tools.before})$",
+        "after": tools.after,
+    }
+    sources = ((_PLUGINS / f"{name}.js").read_text() for name in ("client", agent))
+    return "\n".join((f"{_PLUGIN_MARK}const HOOK = {json.dumps(hook)};\n", *sources))

@@ -13,7 +13,7 @@ from shellguard.programs.schema import Action
 from shellguard.request import FileEffect, Replacement
 
 Arguments = Mapping[str, Any]
-Work = str | list[FileEffect]  # empty: there is nothing to check
+LineOrEffects = str | list[FileEffect]  # empty: there is nothing to check
 
 _PATH = ("file_path", "filePath", "path", "notebook_path")
 _CONTENT = ("content", "contents", "file_text")
@@ -49,25 +49,25 @@ def _required(arguments: Arguments, *keys: str) -> str:
     return text
 
 
-def _shell(arguments: Arguments) -> Work:
+def _shell(arguments: Arguments) -> LineOrEffects:
     line, variables = _required(arguments, "command"), arguments.get("env")
     if not (variables and isinstance(variables, dict)):
         return line
     return f"{shlex.join(['export', *(f'{name}={value}' for name, value in variables.items())])}\n{line}"
 
 
-def _monitor(arguments: Arguments) -> Work:
+def _monitor(arguments: Arguments) -> LineOrEffects:
     """It watches a command or else a web socket."""
     return text_at(arguments, "command") or ""
 
 
-def _process(arguments: Arguments) -> Work:
+def _process(arguments: Arguments) -> LineOrEffects:
     if arguments.get("op") != "start":
         return ""
     return shlex.join([_required(arguments, "application"), *map(str, arguments.get("args") or ())])
 
 
-def _code(arguments: Arguments) -> Work:
+def _code(arguments: Arguments) -> LineOrEffects:
     """A notebook cell. In Python, `!` starts a shell line and `%%bash` a whole script."""
     code = _required(arguments, "code")
     if text_at(arguments, "language") == "js":
@@ -79,7 +79,7 @@ def _code(arguments: Arguments) -> Work:
     return "\n".join([*lines, *(shlex.join(["bash", "-c", line]) for line in (*escapes, *script))])
 
 
-def _search(arguments: Arguments) -> Work:
+def _search(arguments: Arguments) -> LineOrEffects:
     """As the ripgrep line that prints the same."""
     if arguments.get("names_only") or arguments.get("output_mode", "content") != "content":
         return ""
@@ -93,24 +93,24 @@ def _search(arguments: Arguments) -> Work:
     return shlex.join(["rg", *options, "--", *paths])
 
 
-def _search_for_names(arguments: Arguments) -> Work:
+def _search_for_names(arguments: Arguments) -> LineOrEffects:
     return _search({"output_mode": "files_with_matches", **arguments})
 
 
-def _read(arguments: Arguments) -> Work:
+def _read(arguments: Arguments) -> LineOrEffects:
     path = _required(arguments, *_PATH)
     return "" if "://" in path else [FileEffect(Action.READ, path)]
 
 
-def _write(arguments: Arguments) -> Work:
+def _write(arguments: Arguments) -> LineOrEffects:
     return [FileEffect(Action.WRITE, _required(arguments, *_PATH), content=text_at(arguments, *_CONTENT))]
 
 
-def _delete(arguments: Arguments) -> Work:
+def _delete(arguments: Arguments) -> LineOrEffects:
     return [FileEffect(Action.DELETE, _required(arguments, *_PATH))]
 
 
-def _edit(arguments: Arguments) -> Work:
+def _edit(arguments: Arguments) -> LineOrEffects:
     """One replacement, a list of `edits`, or a patch."""
     if effects := patch_effects(text_at(arguments, *_PATCH) or ""):
         return effects
@@ -135,12 +135,12 @@ def _replacement(edit: Arguments) -> Replacement | None:
     return Replacement(old, new, any(edit.get(key) for key in _EVERYWHERE))
 
 
-def _editor(arguments: Arguments) -> Work:
+def _editor(arguments: Arguments) -> LineOrEffects:
     readers = {"view": _read, "create": _write}
     return readers.get(text_at(arguments, "command") or "", _edit)(arguments)
 
 
-_READERS_BY_NAMES: dict[str, Callable[[Arguments], Work]] = {
+_READERS_BY_NAMES: dict[str, Callable[[Arguments], LineOrEffects]] = {
     "Bash Shell bash shell run_shell_command": _shell,
     "Monitor": _monitor,
     "hub": _process,

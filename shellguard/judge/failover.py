@@ -7,6 +7,7 @@ from collections.abc import Mapping
 
 from msgspec import Struct, structs
 
+from shellguard.errors import CallerGone
 from shellguard.judge import thresholds
 from shellguard.judge.interface import Estimate, JudgeConfig, Question, Waiting
 from shellguard.judge.routes import BUILTIN, Endpoint, Route, named_routes, resolve
@@ -17,13 +18,6 @@ _MOST_ENDPOINTS = 32
 _LOAD_TIMEOUTS = 3  # a line waits this many time-outs for a model that is loading
 
 
-class _Cancelled(Exception):
-    """Carries what `waiting` raised past the handlers that turn a fault into a notice."""
-
-    def __init__(self, reason: Exception) -> None:
-        self.reason = reason
-
-
 class _QuestionState(Struct):
     question: Question
     names: tuple[str, ...]
@@ -31,13 +25,6 @@ class _QuestionState(Struct):
     notices: list[str] = []
     failures: dict[str, str] = {}  # a route that failed is not asked again about this line
     needs_builtin: bool = False  # a model was reached whose answers cannot be relied on alone
-
-    def wait(self, line: str) -> None:
-        try:
-            if self.waiting:
-                self.waiting(line)
-        except Exception as error:
-            raise _Cancelled(error) from None
 
 
 class Judge:
@@ -50,12 +37,9 @@ class Judge:
         self._lock = threading.Lock()
 
     def estimate(self, question: Question, waiting: Waiting | None = None) -> Estimate:
-        """Raises nothing but what `waiting` raises."""
+        """Raises nothing but the CallerGone with which `waiting` gives up."""
         state = _QuestionState(question, named_routes(question.config, question.environment), waiting)
-        try:
-            estimates = [self._estimate_one(index, state) for index in range(len(question.commands))]
-        except _Cancelled as cancelled:
-            raise cancelled.reason from None
+        estimates = [self._estimate_one(index, state) for index in range(len(question.commands))]
         riskiest = max(estimates, key=_risk_order, default=Estimate())
         if not (state.failures or state.notices):
             return riskiest
@@ -66,7 +50,7 @@ class Judge:
         names = named_routes(config, environment)
         judges_everything = environment.get("SHELLGUARD_ALLOWLIST") == "0"
         for name in names:
-            with contextlib.suppress(RouteError):  # the first estimate reports it
+            with contextlib.suppress(Exception):  # the first estimate reports it, and the daemon must start
                 endpoint = resolve(name, config, environment).endpoint
                 if endpoint.kind == "builtin" or (judges_everything and name == names[0]):
                     self.scorer(endpoint).warm()
@@ -101,8 +85,8 @@ class Judge:
             try:
                 route = resolve(name, question.config, question.environment)
                 scorer = self.scorer(route.endpoint)
-                waiting = state.wait if state.waiting else None
-                context = CallContext(route.timeout, route.timeout * _LOAD_TIMEOUTS, waiting, state.notices)
+                load_timeout = route.timeout * _LOAD_TIMEOUTS
+                context = CallContext(route.timeout, load_timeout, state.waiting, state.notices)
                 score = scorer.score(question.commands[index], context)
                 threshold = self._threshold(route, scorer, state)
                 return Estimate(score, score >= threshold, index, route.name, threshold)
@@ -111,7 +95,7 @@ class Judge:
             except RouteError as error:
                 state.failures[name] = str(error)
                 state.needs_builtin |= isinstance(error, NoScoreError)
-            except _Cancelled:
+            except CallerGone:
                 raise
             except Exception as error:  # only its type: the text could quote the command or a key
                 state.failures[name] = f"it failed with {type(error).__name__}"

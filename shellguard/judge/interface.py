@@ -10,7 +10,7 @@ from shellguard.programs.schema import Format
 # One undecided command, unwrapped and resolved. Messages, patterns and written text are "<text>", a
 # value that cannot be known is "<unknown>", and the home folder is "~".
 Shown = tuple[str, ...]
-# Called about twice a second during a slow call, with a line for the person. May raise, to give up.
+# Called about twice a second during a slow call, with a line for the person. May raise CallerGone.
 Waiting = Callable[[str], None]
 Probability = Annotated[float, Meta(ge=0, le=1)]
 ServerKind = Literal["ollama", "openai", "systemone"]

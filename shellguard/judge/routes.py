@@ -79,7 +79,7 @@ def resolve(name: str, config: JudgeConfig, environment: Mapping[str, str]) -> R
 
 
 def taught_model_path(environment: Mapping[str, str]) -> str:
-    return _data_path("taught.model", environment)
+    return f"{locations.data_folder(environment)}/taught.model"
 
 
 def _endpoint(name: str, config: JudgeConfig, environment: Mapping[str, str]) -> Endpoint:
@@ -112,7 +112,7 @@ def _gguf_path(environment: Mapping[str, str]) -> str:
         if not os.path.isabs(chosen):  # one daemon serves shells in many folders
             raise RouteError(f"SHELLGUARD_GGUF must be an absolute path, not {chosen}")
         return chosen
-    folder = _data_path("models", environment)
+    folder = f"{locations.data_folder(environment)}/models"
     names = os.listdir(folder) if os.path.isdir(folder) else []
     found = [name for name in names if name.lower().endswith(".gguf")]
     if not found:
@@ -123,7 +123,3 @@ def _gguf_path(environment: Mapping[str, str]) -> str:
     if len(found) > 1:
         raise RouteError(f"{folder} holds several .gguf files", fix="export SHELLGUARD_GGUF=FILE")
     return os.path.join(folder, found[0])
-
-
-def _data_path(name: str, environment: Mapping[str, str]) -> str:
-    return f"{locations.data_folder(environment)}/{name}"

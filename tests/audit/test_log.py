@@ -11,8 +11,9 @@ import pytest
 from click.testing import CliRunner
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
 
-from shellguard.audit import Log, database
+from shellguard.audit import database
 from shellguard.audit.database import Database
+from shellguard.audit.recorder import Log
 from shellguard.audit.records import MAX_TEXT_CHARACTERS, Record
 from shellguard.cli import main
 from tests.conftest import git
@@ -173,7 +174,7 @@ def test_receipts_verify_with_the_public_key_alone():
     shutil.rmtree(Database(os.environ).path.parent)
     from_windows = "\ufeff" + receipts.replace("\n", "\r\n\r\n")
     assert "Entries: 6" in run("verify", "-", "--key", key, input=from_windows).stdout
-    assert run("verify", "-", "--key", key, input=receipts.replace("disk", "desk")).exit_code == 1
+    assert run("verify", "-", "--key", key, input=receipts.replace("disk", "dusk")).exit_code == 1
     assert run("verify", "-", "--key", key, input="").exit_code == 1
     assert run("verify", "-", "--key", run("key").stdout.strip(), input=receipts).exit_code == 1
     assert run("verify", "-", "--key", "nonsense", input=receipts).exit_code == 2

@@ -21,7 +21,7 @@ from pathlib import Path
 from shellguard.daemon import control
 from shellguard.guard import Guard
 from shellguard.integrations import agent_commands, hook_lines
-from shellguard.integrations.agents import Moment
+from shellguard.integrations.agents import Phase
 from shellguard.integrations.hook_lines import SHELLS
 from shellguard.request import Request
 from tests.bench.peers import install_peers
@@ -45,8 +45,7 @@ FUNCTIONS = 'for n in {1..500}; do eval "tool_$n() { :; }; _complete_$n() { :; }
 IN_MEMORY = "/dev/shm" if os.path.isdir("/dev/shm") else None  # as a login session's runtime folder is
 # The commands that `shellguard install claude-code` writes.
 BEFORE, AFTER = (
-    agent_commands.hook_line("claude-code", moment, for_project=False)
-    for moment in (Moment.BEFORE, Moment.AFTER)
+    agent_commands.hook_line("claude-code", phase, for_project=False) for phase in (Phase.BEFORE, Phase.AFTER)
 )
 PAUSE_SECONDS = 0.01  # no agent sends its next call sooner
 serial = itertools.count()

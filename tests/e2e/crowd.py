@@ -32,7 +32,7 @@ def keep_busy(world, lines_each):
 
 def timed_line(shell, tag, is_blocked):
     started = time.perf_counter()
-    shown = answer(shell, f"touch BLOCKED{tag}; " * is_blocked + f"echo {tag}", tag)
+    shown = answer(shell, f"touch BLOCKED{tag}; echo {tag}" if is_blocked else f"echo {tag}", tag)
     elapsed = (time.perf_counter() - started) * 1000
     assert f"touch BLOCKED{tag}\n" in shown if is_blocked else shown == f"{tag}\n", shown
     return elapsed

@@ -61,7 +61,7 @@ def test_secrets_and_the_guards_config_are_asked_about(rule_for, project, home):
     ("change", "rule"),
     [
         (lambda old: old | {"model": "opus", "env": {"SHELLGUARD_MODE": "strict"}}, None),
-        (lambda old: {"hooks": old["hooks"] | {"Stop": [{"hooks": [{"command": "bell"}]}]}}, None),
+        (lambda old: {"hooks": old["hooks"] | {"Stop": [{"hooks": [{"command": "beep"}]}]}}, None),
         (lambda old: {}, GUARD),
         (lambda old: {"unused": old["hooks"]}, GUARD),
         (lambda old: old | {"disableAllHooks": True}, GUARD),

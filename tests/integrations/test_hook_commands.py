@@ -9,12 +9,12 @@ import pytest
 
 from shellguard import locations
 from shellguard.integrations.agent_commands import hook_command, hook_line, launcher_change
-from shellguard.integrations.agents import AGENTS, Moment
+from shellguard.integrations.agents import AGENTS, Phase
 from tests.integrations.samples import before, event
 
 
-def send(world, agent, fields, moment=Moment.BEFORE, for_project=False, edit=str, **variables):
-    line = edit(hook_line(agent, moment, for_project=for_project))
+def send(world, agent, fields, phase=Phase.BEFORE, for_project=False, edit=str, **variables):
+    line = edit(hook_line(agent, phase, for_project=for_project))
     return world.run(["sh", "-c", line], json.dumps(fields), **variables)
 
 
@@ -30,33 +30,33 @@ def test_with_the_client_gone_the_mode_decides(world, agent):
     refused = send(world, agent, {}, edit=gone)
     reason = refused.stderr or json.loads(refused.stdout)["permissionDecisionReason"]
     assert (refused.returncode, "Install it again" in reason) == (2, True)
-    assert send(world, agent, {}, Moment.PROMPT, edit=gone).returncode == 0
+    assert send(world, agent, {}, Phase.PROMPT, edit=gone).returncode == 0
 
 
 @pytest.mark.parametrize("for_project", [False, True])
 def test_gemini_finds_no_variable_to_fill_in(for_project):
-    line = hook_line("gemini", Moment.BEFORE, for_project=for_project)
+    line = hook_line("gemini", Phase.BEFORE, for_project=for_project)
     assert not re.search(r"\$[A-Z]|\$\{\w+(:-|})", line)
 
 
-@pytest.mark.parametrize(("moment", "status"), [(Moment.BEFORE, 2), (Moment.PROMPT, 0)])
-def test_with_no_python_only_a_call_is_refused(lone_world, moment, status):
+@pytest.mark.parametrize(("phase", "status"), [(Phase.BEFORE, 2), (Phase.PROMPT, 0)])
+def test_with_no_python_only_a_call_is_refused(lone_world, phase, status):
     def run(**variables):
         return send(
             lone_world,
             "claude-code",
             {},
-            moment,
+            phase,
             edit=lambda line: line.replace(locations.PYTHON, "/no"),
             **variables,
         )
 
     assert run(SHELLGUARD_MODE="strict").returncode == status
-    assert ("systemMessage" in run().stdout) == (moment is Moment.BEFORE)
+    assert ("systemMessage" in run().stdout) == (phase is Phase.BEFORE)
 
 
 def test_a_report_that_cannot_be_read_stops_nothing(world):
-    result = send(world, "claude-code", [], Moment.AFTER, SHELLGUARD_MODE="strict")
+    result = send(world, "claude-code", [], Phase.AFTER, SHELLGUARD_MODE="strict")
     assert (result.returncode, result.stdout) == (0, "")
 
 
@@ -66,7 +66,7 @@ def test_a_projects_hook_finds_shellguard_or_says_how_to_get_it(world):
 
     assert not any(
         "/bin/" in word or "/shipped" in word
-        for word in hook_command("codex", Moment.BEFORE, for_project=True)
+        for word in hook_command("codex", Phase.BEFORE, for_project=True)
     )
     world.add_program("shellguard", "exit 127")
     assert "pipx install" in json.loads(run().stdout)["systemMessage"]
@@ -80,7 +80,7 @@ def test_a_projects_hook_finds_shellguard_or_says_how_to_get_it(world):
 def test_a_guarded_shell_lets_the_agent_start_its_hook(world, for_project):
     world.hook_sandboxes()
     launcher_change(world.environment).apply()
-    line = hook_line("codex", Moment.BEFORE, for_project=for_project)
+    line = hook_line("codex", Phase.BEFORE, for_project=for_project)
     result = world.run(["bash", "-c", line], world.event("touch BLOCKED"), SHELLGUARD_MODE="guarded")
     assert "test.block" in result.stdout
 
@@ -112,7 +112,7 @@ def test_a_file_tool_is_never_approved_for_the_agent(world):
 
 def test_an_approval_is_for_the_agents_own_shells(world):
     world.hook_sandboxes()
-    hook = shlex.join(hook_command("claude-code", Moment.BEFORE, for_project=False))
+    hook = shlex.join(hook_command("claude-code", Phase.BEFORE, for_project=False))
     world.add_program("agent", f"echo \"$1\" | {hook}\necho\nread go\nbash -c 'touch ASKED'\nexit")
     with world.start([str(world.home / "bin/agent"), world.event("touch ASKED")]) as agent:
         assert '"ask"' in agent.stdout.readline()

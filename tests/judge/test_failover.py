@@ -147,3 +147,10 @@ def test_the_shipped_model_stands_in_for_a_broken_taught_one(judge):
 def test_the_data_folder_is_the_callers_not_the_daemons(monkeypatch):
     monkeypatch.setenv("XDG_DATA_HOME", "/daemons")
     assert taught_model_path({"HOME": "/home/sam"}) == "/home/sam/.local/share/shellguard/taught.model"
+
+
+def test_a_fault_in_preloading_is_left_for_the_first_estimate(judge, monkeypatch):
+    monkeypatch.setattr(Model, "load", lambda: 1 / 0)
+    judge.warm(JudgeConfig(), {})
+    estimate = judge.estimate(Question((("frob",),), JudgeConfig(), {}))
+    assert estimate.notices == ("Judge builtin cannot answer: it failed with ZeroDivisionError",)

@@ -8,7 +8,7 @@ from shellguard.daemon.handlers.saving import note_after
 from shellguard.daemon.transport.message import TOO_LARGE
 from shellguard.daemon.transport.wire import ALLOW, Reply, Verb, to_bytes
 from shellguard.integrations import events, replies
-from shellguard.integrations.agents import AGENTS, Moment
+from shellguard.integrations.agents import AGENTS, Phase
 from shellguard.integrations.tools import MalformedEvent, runs_commands
 from shellguard.policy.decision import Decision
 from shellguard.request import Caller, Mode
@@ -22,14 +22,14 @@ def answer_event(context: Context) -> None:
     message = context.message
     if message.agent not in AGENTS:
         return context.send(Reply(Verb.REFUSE, cards.notice(f"there is no agent named {message.agent}.")))
-    moment = Moment.AFTER if message.role.endswith("report") else Moment.BEFORE
-    payload = events.Payload(message.agent, message.agent, "", moment, {})
+    phase = Phase.AFTER if message.role.endswith("report") else Phase.BEFORE
+    payload = events.Payload(message.agent, message.agent, "", phase, {})
     try:
         payload = events.read_payload(message.agent, to_bytes(message.event))
         event = events.read_event(payload, locations.home(message.environment))
         answer = _answer(context, payload, event)
     except MalformedEvent as error:
-        answer = _answer_unread(context, payload, str(error)) if payload.moment is Moment.BEFORE else Answer()
+        answer = _answer_unread(context, payload, str(error)) if payload.phase is Phase.BEFORE else Answer()
     return _reply(context, payload, answer)
 
 
@@ -108,7 +108,7 @@ def _let_run(context: Context, decision: Decision, call: ToolCall) -> None:
 
 def _reply(context: Context, payload: events.Payload, answer: Answer) -> None:
     own_format = AGENTS[payload.agent].reply
-    if payload.moment is Moment.BEFORE:
+    if payload.phase is Phase.BEFORE:
         output = replies.verdict(payload.sender, answer.outcome, answer.text, answer.approves, payload.name)
         known_to_client = own_format.no_opinion
     else:

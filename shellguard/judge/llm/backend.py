@@ -9,7 +9,7 @@ LOAD_SECONDS = 600
 
 
 class NoAnswerError(RouteError):
-    """The call used up its time. After several in a row, the route rests."""
+    """The call used up its time. After several in a row, the route is paused."""
 
     def __init__(self, cause: str = "it timed out") -> None:
         super().__init__(cause)

@@ -61,7 +61,7 @@ class GgufBackend:
     def __init__(self, endpoint: Endpoint) -> None:
         self._endpoint = endpoint
         self._worker: _Worker | None = None
-        self._turn = threading.Lock()
+        self._lock = threading.Lock()
 
     def describe(self) -> str:
         path = self._endpoint.model
@@ -81,7 +81,7 @@ class GgufBackend:
         return not (worker and worker.has_answered)
 
     def ask(self, command: str, timeout: float) -> float:
-        if not self._turn.acquire(timeout=timeout):
+        if not self._lock.acquire(timeout=timeout):
             raise NoAnswerError
         try:
             worker = self._usable_worker()
@@ -90,7 +90,7 @@ class GgufBackend:
                 worker = self._worker = _Worker(self._endpoint, self.revision())
             return prompt.score_completion(worker.complete, command)
         finally:
-            self._turn.release()
+            self._lock.release()
 
     def close(self) -> None:
         if self._worker:

@@ -111,12 +111,12 @@ class ServedBackend:
         models = listing.models if listing else None
         return next((model for model in models or () if _canonical(model.name) == wanted), None)
 
-    def _probe(self, path: str, body: Mapping[str, object] | None, shape: type[Reply]) -> Reply | None:
+    def _probe(self, path: str, body: Mapping[str, object] | None, kind: type[Reply]) -> Reply | None:
         """None if the server does not know the question. A server in trouble is a fault, not a no."""
         if not self._server.is_local:
             return None
         try:
-            return self._server.call(path, body, shape, _PROBE_SECONDS)
+            return self._server.call(path, body, kind, _PROBE_SECONDS)
         except MalformedError:
             return None
         except StatusError as error:

@@ -44,7 +44,7 @@ class Server:
             trust_env=not self.is_local,  # a proxy would carry a loopback call off the machine
         )
 
-    def call(self, path: str, body: Mapping[str, object] | None, shape: type[Reply], timeout: float) -> Reply:
+    def call(self, path: str, body: Mapping[str, object] | None, kind: type[Reply], timeout: float) -> Reply:
         """A POST of `body`, or without one a GET."""
         try:
             response = self._client.request("POST" if body else "GET", path, json=body, timeout=timeout)
@@ -55,7 +55,7 @@ class Server:
         if not response.is_success:
             raise StatusError(self.url, response)
         try:
-            return msgspec.json.decode(response.content, type=shape)
+            return msgspec.json.decode(response.content, type=kind)
         except msgspec.DecodeError:
             raise MalformedError(self.url) from None
 

@@ -1,9 +1,10 @@
-"""Makes a slow, fallible model safe to wait for: a cache, a deadline and a rest after time-outs."""
+"""Makes a slow, fallible model safe to wait for: a cache, a deadline and a circuit breaker."""
 
 import queue
 import threading
 import time
 from collections import OrderedDict
+from contextlib import suppress
 
 from shellguard.judge.interface import Shown
 from shellguard.judge.llm import prompt
@@ -13,7 +14,7 @@ from shellguard.judge.scorer import CallContext, RouteError, TooLongError
 
 TICK_SECONDS = 0.5
 MOST_TIMEOUTS = 3
-REST_SECONDS = 300
+PAUSE_SECONDS = 300
 _CACHED_ANSWERS = 4096
 _PROMPT_TOKENS = 512  # room for the instructions, the worked examples and a chat template
 _UNCALIBRATED_THRESHOLD = 0.5
@@ -31,7 +32,7 @@ class Supervisor:
         self._lock = threading.Lock()
         self._answers: OrderedDict[tuple[object, str], float] = OrderedDict()
         self._timeouts = 0
-        self._resting_until = 0.0
+        self._paused_until = 0.0
 
     def score(self, command: Shown, context: CallContext) -> float:
         text = prompt.quoted(command)
@@ -43,7 +44,7 @@ class Supervisor:
             if key in self._answers:
                 self._answers.move_to_end(key)
                 return self._answers[key]
-            if time.monotonic() < self._resting_until:
+            if time.monotonic() < self._paused_until:
                 raise RouteError(
                     f"{MOST_TIMEOUTS} calls in a row got no answer, so it rests for five minutes"
                 )
@@ -86,21 +87,15 @@ class Supervisor:
         return events
 
     def _await(self, events: _Events, context: CallContext) -> float:
-        started = time.monotonic()
-        loading = ""
-        while (
-            left := started + (context.load_timeout if loading else context.timeout) - time.monotonic()
-        ) > 0:
-            try:
+        started, timeout, loading = time.monotonic(), context.timeout, ""
+        while (left := started + timeout - time.monotonic()) > 0:
+            with suppress(queue.Empty):
                 event = events.get(timeout=min(left, TICK_SECONDS))
-            except queue.Empty:
-                pass
-            else:
                 if isinstance(event, Exception):
                     raise event
                 if not isinstance(event, str):
                     return event
-                loading = event
+                timeout, loading = context.load_timeout, event
                 context.notices.append(loading)  # not every caller shows what it waits for
             if context.waiting:
                 context.waiting(loading or f"Waiting for the judge ({self._endpoint.model})")
@@ -110,7 +105,7 @@ class Supervisor:
         with self._lock:
             self._timeouts = self._timeouts + 1 if timed_out else 0
             if self._timeouts >= MOST_TIMEOUTS:
-                self._resting_until = time.monotonic() + REST_SECONDS
+                self._paused_until = time.monotonic() + PAUSE_SECONDS
 
 
 def _open(endpoint: Endpoint) -> Backend:

@@ -38,9 +38,8 @@ def of_shipped_model() -> tuple[Figures, float]:
     for line in sample():
         started = time.perf_counter()
         score = model.score(line.commands[0])
-        answers.append(
-            Answer(bool(line.risky), score, score >= model.threshold, time.perf_counter() - started)
-        )
+        seconds = time.perf_counter() - started
+        answers.append(Answer(bool(line.risky), score, score >= model.threshold, seconds))
     return figures("builtin", answers), model.threshold
 
 

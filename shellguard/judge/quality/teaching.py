@@ -46,9 +46,8 @@ def teach(lines: Sequence[LabelledLine]) -> TeachingResult:
     # The shipped model has seen the held-back programs, so one fitted without them stands in for it.
     untaught, taught = fit(general_kept), fit(general_kept + own_kept)
     comparisons = _compare(untaught, taught, own_held, 0), _compare(untaught, taught, general_held, _CHANCE)
-    return TeachingResult(
-        *comparisons, fit(general + own) if all(one.passed for one in comparisons) else None
-    )
+    model = fit(general + own) if all(one.passed for one in comparisons) else None
+    return TeachingResult(*comparisons, model)
 
 
 def _examples(lines: Sequence[LabelledLine], model: Model) -> list[Example]:

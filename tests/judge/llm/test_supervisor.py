@@ -3,6 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from msgspec import structs
 
+from shellguard.errors import CallerGone
 from shellguard.judge.llm import supervisor
 from shellguard.judge.routes import resolve
 from shellguard.judge.scorer import CallContext, RouteError
@@ -38,7 +39,7 @@ def test_three_time_outs_open_the_breaker(judge, server):
 
 
 def test_the_breaker_closes_after_its_rest(judge, server, monkeypatch):
-    monkeypatch.setattr(supervisor, "REST_SECONDS", 0)
+    monkeypatch.setattr(supervisor, "PAUSE_SECONDS", 0)
     time_out(judge, server, 3)
     assert judge.estimate(server.question("selene")).route == "selene"
 
@@ -61,7 +62,7 @@ def test_a_slow_call_shows_that_it_waits(judge, server):
     assert lines[0] == f"Waiting for the judge ({SELENE})"
 
 
-@pytest.mark.parametrize("reason", [KeyboardInterrupt, BrokenPipeError])
+@pytest.mark.parametrize("reason", [KeyboardInterrupt, CallerGone])
 def test_giving_up_reaches_the_caller_and_is_no_time_out(judge, server, reason):
     def waiting(line):
         raise reason

@@ -13,22 +13,22 @@ _ANSWERS = {"yes": "approved", "no": "declined", "pass": "then passed"}
 _WATCHED = {"would-ask": "would have asked", "would-block": "would have blocked"}
 
 
-def account(session: str, entries: Sequence[Entry], losses: Sequence[Loss], home: str) -> Iterator[str]:
+def session_report(
+    session: str, entries: Sequence[Entry], losses: Sequence[Loss], home: str
+) -> Iterator[str]:
     """Both are oldest first."""
     stops = [(at, entry) for at, entry in enumerate(entries) if entry.event in STOPS]
     callers = dict.fromkeys(entry.caller for entry in entries)
     folders = dict.fromkeys(
         [*(entry.project or entry.cwd for entry in entries), *(loss.entry.cwd for loss in losses)]
     )
-    yield visible(
-        f"Session {session}{''.join(f' of {caller}' for caller in callers)}, in {', '.join(folders)}"
-    )
+    of_callers = "".join(f" of {caller}" for caller in callers)
+    yield visible(f"Session {session}{of_callers}, in {', '.join(folders)}")
     yield f"\nStopped: {counted(len(stops), 'line')}"
     for at, entry in stops:
         yield f"  {_clock(datetime.fromisoformat(entry.time))}  {visible(entry.line.strip())}"
-        yield visible(
-            f"      {_outcome(entry, entries[at + 1 :])}, by {entry.rule or 'the judge or the mode'}"
-        )
+        stopped_by = entry.rule or "the judge or the mode"
+        yield visible(f"      {_outcome(entry, entries[at + 1 :])}, by {stopped_by}")
         if entry.description:
             yield f'      the agent said: "{visible(entry.description)}"'
     yield f"\nDestroyed something that can be brought back: {counted(len(losses), 'line')}"
@@ -37,8 +37,8 @@ def account(session: str, entries: Sequence[Entry], losses: Sequence[Loss], home
         yield f"      {what_it_took(loss.items, loss.entry.cwd, home)}. shellguard undo {loss.entry.id}"
 
 
-def _clock(moment: datetime) -> str:
-    return f"{moment.astimezone():%a %d %b %H:%M}"
+def _clock(time: datetime) -> str:
+    return f"{time.astimezone():%a %d %b %H:%M}"
 
 
 def _outcome(stop: Entry, later: Sequence[Entry]) -> str:
