@@ -64,7 +64,8 @@ class Version(NamedTuple):
 
 
 _Index = dict[str, list[Change]]  # each list is in the order of the line
-_time = attrgetter("time")
+_time, _value = attrgetter("time"), attrgetter("value")
+_WRITES = (Kind.TEXT, Kind.ADDITION)
 _BEFORE_THE_LINE = Cause()
 
 
@@ -75,10 +76,13 @@ class Overlay:
         self.disk = disk
         self.time = 0
         self.removals: _Index = defaultdict(list)
-        self.writes: _Index = defaultdict(list)
+        self.texts: _Index = defaultdict(list)
+        self.additions: _Index = defaultdict(list)
+        self.inexact_writes: _Index = defaultdict(list)  # texts and additions that may not happen just once
         self.entries: _Index = defaultdict(list)  # folders, links and arrivals
-        self.below: _Index = defaultdict(list)  # writes and entries, under each folder above them
+        self.below: _Index = defaultdict(list)  # texts, additions and entries, under each folder above them
         self.copies: _Index = defaultdict(list)  # arrivals, by their origin
+        self._listed_files: set[str] = set()  # with a write in `below` that no removal has followed
         self.has_links = False
         self.has_trees = False  # something has arrived that is no plain file, and so may hold or be a link
 
@@ -89,8 +93,17 @@ class Overlay:
         self.time += 1
         if kind is Kind.REMOVAL:
             self.removals[path].append(change)
+            self._listed_files.clear()
             return
-        (self.writes if kind in (Kind.TEXT, Kind.ADDITION) else self.entries)[path].append(change)
+        if kind in _WRITES:
+            (self.texts if kind is Kind.TEXT else self.additions)[path].append(change)
+            if not (cause.always_runs and cause.is_exact):
+                self.inexact_writes[path].append(change)
+            if path in self._listed_files and not marks.has_mark(value):
+                return  # it tells the folders above nothing new, and each read of one would go through it
+            self._listed_files.add(path)
+        else:
+            self.entries[path].append(change)
         for folder in paths.lineage(path)[1:]:
             self.below[folder].append(change)
         if kind is Kind.ARRIVAL:
@@ -188,7 +201,7 @@ class View:
 
     def was_touched(self, path: str) -> bool:
         """Whether the line has written to the file, if only to make it."""
-        return any(self._since(self._overlay.writes.get(path, ()), self._removed_at(path)))
+        return any(self._writes(path))
 
     def is_changed(self, path: str) -> bool:
         return self.was_touched(path) or any(
@@ -196,24 +209,34 @@ class View:
         )
 
     def has_new_text(self, path: str) -> bool:
-        writes = self._since(self._overlay.writes.get(path, ()), self._removed_at(path))
+        writes = self._writes(path)
         return marks.FRESH in path or any(write.value.strip() and write.cause.call >= 0 for write in writes)
+
+    def _writes(self, path: str) -> Iterator[Change]:
+        since = self._removed_at(path)
+        yield from self._since(self._overlay.texts.get(path, ()), since)
+        yield from self._since(self._overlay.additions.get(path, ()), since)
 
     def versions(self, path: str) -> list[Version]:
         """What the file may hold, the latest first. Where nothing is known, that is the file on the disk."""
-        since, added, is_exact, found = self._removed_at(path), "", True, []
-        for write in self._since(self._overlay.writes.get(path, ()), since):
-            is_exact = is_exact and write.cause.always_runs and write.cause.is_exact
-            if write.kind is Kind.ADDITION:
-                added = write.value + added
-                continue
+        since, found = self._removed_at(path), []
+        for write in self._since(self._overlay.texts.get(path, ()), since):
+            added, is_exact = self._appended(path, write.time)
             found.append(Version(None, write.value + added, is_exact))
             if self._is_certain(write.cause):
                 since = write.time
                 break
+        added, is_exact = self._appended(path, since)
         arrivals = (entry for entry in self._entries(path) if entry.kind is Kind.ARRIVAL)
         later = [Version(entry.value, added, is_exact) for entry in arrivals if entry.time >= since]
         return list(dict.fromkeys(found + later)) or [Version(path, added, is_exact)]
+
+    def _appended(self, path: str, since: int) -> tuple[str, bool]:
+        """What has been appended to the file since then, and whether every write since then was exact."""
+        additions = self._overlay.additions.get(path, [])
+        start, end = bisect_left(additions, since, key=_time), bisect_left(additions, self._time, key=_time)
+        is_exact = not any(self._since(self._overlay.inexact_writes.get(path, ()), since))
+        return "".join(map(_value, additions[start:end])), is_exact
 
     def contents(self, path: str) -> Iterator[tuple[str, str]]:
         """Each piece of the disk that may lie at or below the path: where it lies, and where it is now."""
@@ -234,7 +257,7 @@ class View:
         entries = {
             (change.kind, change.path, change.value): change
             for change in reversed(changes)
-            if change.kind not in (Kind.TEXT, Kind.ADDITION)
+            if change.kind not in _WRITES
         }
         for entry in entries.values():
             yield replace(entry, cause=Cause(is_exact=entry.time == _NEVER or self._is_certain(entry.cause)))

@@ -1,5 +1,9 @@
 """What a line would pass to a program, as the shell would work it out."""
 
+import os
+import subprocess
+import sys
+
 import pytest
 
 import shellguard
@@ -52,6 +56,10 @@ STATE = {
     "x=a; case $(other) in 1) x=b;; esac; probe $x": ["a", "b"],
     "for x in a b; do probe $x; done": ["a", "b"],
     "x=a; while other; do probe $x; x=$x/..; done": ["<unknown>", "a"],
+    "echo a >f; while other; do probe $(cat f); other && rm f; done": ["a"],
+    "echo a >f; while other; do probe $(cat f); other && cp README.md f; done": ["<unknown>", "a"],
+    "echo a >f; echo b >>f; echo c >f; echo d >>f; echo e >>f; probe $(cat f)": ["c|d|e"],
+    "echo a >f; other && echo b >>f; echo c >>f; probe $(cat f)": ["<unknown>"],
     "for f in src/*.py; do probe ${f%.py}; done": ["src/*"],
     "find src -name '*.py' | while read -r f; do probe \"$f\"; done": ["src/**/*.py"],
     "printf 'a:b\\nc:d\\n' | while IFS=: read -r k v; do probe $v; done": ["b", "d"],
@@ -158,6 +166,21 @@ def test_data_is_not_a_command(probed, line):
 def test_a_subscript_is_read_once(project, line):
     programs = [finding.call.invocation.program for finding in shellguard.explain(line, project).findings]
     assert programs.count("probe") == 1
+
+
+def test_a_plan_does_not_depend_on_the_hash_seed(project):
+    line = "a='v[$(one)]' b='v[$(two)]' c='v[$(three)]'; : $((a + b + c)); x=1 y=2 z=3 probe"
+    code = (
+        "import shellguard, sys\n"
+        "for found in shellguard.explain(sys.argv[1]).findings:\n"
+        "    print(found.call.invocation.argv, found.call.assignments)"
+    )
+
+    def plan(seed):
+        environment = os.environ | {"PYTHONHASHSEED": seed}
+        return subprocess.check_output([sys.executable, "-c", code, line], cwd=project, env=environment)
+
+    assert plan("1") == plan("2") == plan("3")
 
 
 ABSENT = {

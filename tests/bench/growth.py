@@ -41,6 +41,7 @@ SHAPES = {
     "redirects": (200, lambda n: "echo a " + repeated(">out#", n, " ")),
     "written-files": (200, lambda n: repeated("echo a >out#; cat in#", n)),
     "appended-file": (200, lambda n: repeated("echo # >>out; cat out", n)),
+    "appended-folder": (200, lambda n: repeated("echo # >>src/out; grep -r a src", n)),
     "shared-input": (200, lambda n: "{ " + repeated("ls #", n) + "; } <<E\n" + "text\n" * 20 * n + "E"),
     "cd": (200, lambda n: repeated("cd part#; cd ..", n)),
     "rm": (200, lambda n: repeated("rm src/file#", n)),

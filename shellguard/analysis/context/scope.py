@@ -244,7 +244,7 @@ class Scope(Struct):
         if self.stdin is not None:
             call.stdin = self.stdin.text
             self.stdin.readers += 1
-        for name in () if invocation.program in _ONLY_ASSIGNING else (*state.exported, "PATH"):
+        for name in () if invocation.program in _ONLY_ASSIGNING else sorted({*state.exported, "PATH"}):
             if name in state.variables:
                 value = state.variables[name]
                 call.assignments[name] = value if isinstance(value, str) else marks.UNKNOWN if value else ""

@@ -57,7 +57,7 @@ class FileTracker:
         self._transfers: dict[tuple[int, Effect, Target], list[Transfer]] = {}
         self._failing: set[int] = set()  # copies and moves that the files give a reason to fail
         self._relied_on: set[tuple[Host, str]] = set()  # their exact content has been given out
-        self._retractions = 0
+        self._invalidated: list[tuple[Host, str]] = []
         self._fresh_names: dict[str, bool] = {}
         self._pipes = 0
         self._scanned: dict[str, list[int] | None] = {}
@@ -178,16 +178,15 @@ class FileTracker:
                 change_by_transfers(overlay, view, call, effect, transfers, cause)
             if (key := (effect.host, target.path)) in self._relied_on and not always_runs:
                 self._relied_on.remove(key)
-                self._retractions += 1
+                self._invalidated.append(key)
 
     # The rest is what analysis asks about the latest call.
 
-    @property
-    def retractions(self) -> int:
-        """How often a file whose exact content was given out has since been written in a loop or a branch."""
+    def invalidated(self) -> Sequence[tuple[Host, str]]:
+        """In order, the files that a loop or a branch has changed after their exact content was given out."""
         if self._relied_on:
             self._catch_up()
-        return self._retractions
+        return self._invalidated
 
     def _now(self, host: Host, is_certain: Callable[[Cause], bool] | None = None) -> View | None:
         """None while the line has changed nothing there."""

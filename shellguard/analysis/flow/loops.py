@@ -6,6 +6,7 @@ from itertools import chain
 from msgspec.structs import replace
 
 from shellguard import marks
+from shellguard.analysis.calls import Host
 from shellguard.analysis.context.processes import run_branch
 from shellguard.analysis.context.scope import Loop, Scope
 from shellguard.analysis.context.state import (
@@ -118,16 +119,20 @@ def _repeat(node: tree.Node, turn: _Turn, state: State, scope: Scope) -> Result:
 def _settled(turn: _Turn, entry: State, scope: Scope) -> tuple[State, State]:
     """Takes turns until another would show nothing new. Gives the states that the last may leave."""
     trace = scope.trace
+    first_file, stale_files = len(trace.files.invalidated()), set[tuple[Host, str]]()
     with trace.noting_reads() as reads:
         while True:
-            first_read, retractions = len(reads), trace.files.retractions
+            first_read = len(reads)
             end = merge_all((turn(entry, scope), *scope.loops[-1].continues)) or entry
             either = merge(entry, end) or entry
             widened = _widened(entry, end, reads[first_read:])
             following = replace(either, variables=entry.variables).assign(widened)
             is_the_same = not differing(entry, following) and agree_but_for_variables(entry, following)
+            # Each file counts once, or a loop that may remove a file that it reads would never settle.
+            newly_stale = set(trace.files.invalidated()[first_file:]) - stale_files
+            stale_files |= newly_stale
             # In a script on disk, another turn with unknown values could find nothing definite.
-            if scope.on_disk or (is_the_same and retractions == trace.files.retractions):
+            if scope.on_disk or (is_the_same and not newly_stale):
                 return either, following
             entry = following
 

@@ -38,6 +38,6 @@ def run_subscripts(texts: Iterable[str], state: State, scope: Scope) -> None:
             inner = replace(scope.inside("[ ]").doubtful(), source_is_fixed=True)
             in_process(partial(run_text, f': "{subscript[1]}"'), state, inner, Process())
             continue
-        for name in set(_NAME.findall(text)) - seen:
+        for name in sorted(set(_NAME.findall(text)) - seen):
             seen.add(name)
             pending += [value for value in alternatives(state.stored(name)) if isinstance(value, str)]
