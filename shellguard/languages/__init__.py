@@ -33,8 +33,8 @@ def read_code(
         case "python":
             from shellguard.languages.python.reader import read_python
 
-            return read_python(text, Recorder(language, home, file), arguments)
+            return read_python(text, Recorder(language, home, file, arguments))
         case _:
             from shellguard.languages.scripting.reader import read_script
 
-            return read_script(text, Recorder(language, home, file), arguments)
+            return read_script(text, Recorder(language, home, file, arguments))

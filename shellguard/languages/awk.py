@@ -12,8 +12,8 @@ _PATTERN = re.compile(r"/(?:[^/\\\n\[]|\\.|\[\^?\]?(?:\[:\w+:\]|[^\]\\\n]|\\.)*+
 _ESCAPE = re.compile(r"\\(.)")
 _KEYWORDS_BEFORE_VALUE = {"print", "printf", "return", "else", "do", "case", "exit", "in"}
 _STANDARD_STREAMS = {'"/dev/stdout"', '"/dev/stderr"', '"/dev/null"'}
-_TELLING = {"|", "@", "(", ")", "print", "printf", ";", "}", "\n", ">", ">>"}
-_A_PATTERN = "0"
+_SIGNIFICANT = {"|", "@", "(", ")", "print", "printf", ";", "}", "\n", ">", ">>"}
+_PATTERN_TOKEN = "0"  # stands for a regular expression, which is a value
 _END_OF_CONDITION = "if ()"
 
 
@@ -33,8 +33,8 @@ def _ends_value(token: str) -> bool:
     return token[-1].isalnum() or token[-1] in '_")].' or token in ("++", "--")
 
 
-def _ends_statement(token_before_line_break: str) -> bool:
-    return token_before_line_break == "print" or _ends_value(token_before_line_break)
+def _may_end_statement(token: str) -> bool:
+    return token == "print" or _ends_value(token)
 
 
 def _tokenize(text: str) -> Iterator[str]:
@@ -46,7 +46,7 @@ def _tokenize(text: str) -> Iterator[str]:
         if token[0] in "#\\":
             continue
         if token == "/" and not _ends_value(previous) and (pattern := _PATTERN.match(text, match.start())):
-            token, position = _A_PATTERN, pattern.end()
+            token, position = _PATTERN_TOKEN, pattern.end()
         yield token
         if token == "(":
             before_parentheses.append(previous)
@@ -59,14 +59,14 @@ def _acts(tokens: list[str]) -> bool:
     """`>` redirects only in a print statement, outside its parentheses."""
     depth, print_depth = 0, None
     for index, token in enumerate(tokens):
-        if token not in _TELLING and not token.endswith("system"):
+        if token not in _SIGNIFICANT and not token.endswith("system"):
             continue
         if token in ("|", "@") or token.lstrip("0123456789") == "system":
             return True
         depth += (token == "(") - (token == ")")
         if token in ("print", "printf"):
             print_depth = depth
-        elif token in (";", "}") or (token == "\n" and _ends_statement(tokens[index - 1])):
+        elif token in (";", "}") or (token == "\n" and _may_end_statement(tokens[index - 1])):
             print_depth = None
         elif token in (">", ">>") and depth == print_depth and not _is_standard_stream(tokens, index + 1):
             return True

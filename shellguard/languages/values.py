@@ -21,8 +21,8 @@ TEMPORARY = f"/tmp/tmp{marks.FRESH}"
 CONTENTS = (STDIN, ENVIRONMENT, marks.DOWNLOADED, marks.SECRET)
 
 _MAX_LENGTH = 16_384
-_VARIABLE_EDGE = "\0"
-_OUTSIDE_MARKS = str.maketrans({STDIN: marks.UNKNOWN, ENVIRONMENT: marks.DERIVED})
+_DELIMITER = "\0"  # on each side of a variable
+_PUBLIC_MARKS = str.maketrans({STDIN: marks.UNKNOWN, ENVIRONMENT: marks.DERIVED})
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _is_plain_default = re.compile(r"[\w./@:+-]*").fullmatch
 
@@ -43,18 +43,18 @@ def without_raw_bytes(text: str) -> str:
 
 
 def literal(text: str) -> str:
-    return text.replace(_VARIABLE_EDGE, marks.UNKNOWN)
+    return text.replace(_DELIMITER, marks.UNKNOWN)
 
 
 def variable(name: str, default: str) -> str:
     if not (name.isascii() and name.isidentifier()):
         return marks.UNKNOWN
     if_unset = f":-{default}" if _is_plain_default(default) else ":?"
-    return f"{_VARIABLE_EDGE}{name}{if_unset}{_VARIABLE_EDGE}"
+    return f"{_DELIMITER}{name}{if_unset}{_DELIMITER}"
 
 
 def has_variable(text: str) -> bool:
-    return _VARIABLE_EDGE in text
+    return _DELIMITER in text
 
 
 def is_spelled_out(text: str) -> bool:
@@ -70,13 +70,12 @@ def parent_of(path: str) -> str:
     return posixpath.normpath(posixpath.join(path, "..")) if is_spelled_out(path) else marks.UNKNOWN
 
 
-def exported(text: str) -> str:
-    """With only the marks that the rest of analysis knows."""
-    return text.translate(_OUTSIDE_MARKS)
+def with_public_marks(text: str) -> str:
+    return text.translate(_PUBLIC_MARKS)
 
 
 def for_shell(text: str, *, quoted: bool) -> str:
-    pieces = exported(text).split(_VARIABLE_EDGE)
+    pieces = with_public_marks(text).split(_DELIMITER)
     pieces[1::2] = [f'"${{{name}}}"' if quoted else f"${{{name}}}" for name in pieces[1::2]]
     if quoted:
         pieces[::2] = [piece and shlex.quote(piece) for piece in pieces[::2]]

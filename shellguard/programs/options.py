@@ -1,7 +1,6 @@
 """The one option parser, driven by a program's description."""
 
 import re
-from collections.abc import Iterator
 from typing import NamedTuple
 
 from shellguard.programs.schema import Description
@@ -35,11 +34,12 @@ class OptionReader:
 
     def read(self, word: str, table: dict[str, Option], description: Description | None) -> None:
         """Record the option or cluster in `word`, which has just been taken, with its values."""
-        name = word.partition("=")[0]
+        name, equals, value = word.partition("=")
         is_listed = word in table or (len(name) > 2 and name in table)
         has_whole_names = description is not None and description.style == "words"
         if is_listed or has_whole_names or word.startswith("--") or word[1:].isdigit():
-            self._read_whole(word, table, description)
+            option = table.get(name) or self._find_long(name, table, description)
+            self._record(option, value if equals else None)
         else:
             self._read_cluster(word, table, description)
             if description is None:  # with no description, `-force` may as well be one option
@@ -50,20 +50,15 @@ class OptionReader:
         for letter in letters:
             self._record(table.get(f"-{letter}") or Option((f"-{letter}",)), None)
 
-    def _read_whole(self, word: str, table: dict[str, Option], description: Description | None) -> None:
-        name, equals, value = word.partition("=")
-        option = table.get(name) or next(self._meanings(name, table, description))
-        self._record(option, value if equals else None)
-
-    def _meanings(self, name: str, table: dict[str, Option], style: Description | None) -> Iterator[Option]:
-        """What an unlisted name may stand for, best first."""
+    def _find_long(self, name: str, table: dict[str, Option], description: Description | None) -> Option:
+        """What a name that is not in the table stands for."""
         spellings: tuple[str, ...] = (name,)
-        if style and style.style == "words":  # Go's flags take one dash or two
+        if description and description.style == "words":  # Go's flags take one dash or two
             spellings = ("-" + name.lstrip("-"), "--" + name.lstrip("-"))
-            yield from (table[spelling] for spelling in spellings if spelling in table)
-        if style and style.abbreviations and len(name) > 2:
-            yield from (table[full] for full in sorted(table, key=len) if full.startswith(name))
-        yield Option(spellings, self._unlisted_takes(style))
+        known = [spelling for spelling in spellings if spelling in table]
+        if description and description.abbreviations and len(name) > 2:
+            known += sorted((full for full in table if full.startswith(name)), key=len)
+        return table[known[0]] if known else Option(spellings, self._unlisted_takes(description))
 
     def _unlisted_takes(self, description: Description | None) -> str:
         following = self.words[self.position : self.position + 1]
@@ -71,9 +66,9 @@ class OptionReader:
         return "=" if takes and not following[0].startswith("-") else ""
 
     def _read_cluster(self, word: str, table: dict[str, Option], description: Description | None) -> None:
+        unlisted_takes = self._unlisted_takes(description) if len(word) == 2 else ""
         for after, letter in enumerate(word[1:], 2):
-            name = f"-{letter}"
-            option = table.get(name) or Option((name,), self._unlisted_takes(description) * (len(word) == 2))
+            option = table.get(f"-{letter}") or Option((f"-{letter}",), unlisted_takes)
             if option.takes:
                 self._record(option, word[after:] or None)
                 return

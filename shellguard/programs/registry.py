@@ -33,17 +33,17 @@ class Programs:
     def __init__(self, descriptions: Mapping[str, Description], named: Collection[str] = ()) -> None:
         """`named`: the programs that a rule names, with or without a description."""
         self._descriptions = {tuple(name.split()): value for name, value in descriptions.items()}
-        self._main_names = {
+        self._canonical = {
             tuple(name.split()): path for path, value in self._descriptions.items() for name in value.also
         } | {path: path for path in self._descriptions}
-        self._stems = {path[:end] for path in self._main_names for end in range(1, len(path) + 1)}
-        self._parents = {path[:-1] for path in self._stems}
-        self._known = {*named, *(path[0] for path in self._stems)}
+        self._prefixes = {path[:end] for path in self._canonical for end in range(1, len(path) + 1)}
+        self._parents = {path[:-1] for path in self._prefixes}
+        self._known = {*named, *(path[0] for path in self._prefixes)}
         self._grammar = cache(self._compile)
         self._program = lru_cache(maxsize=256)(self._find_program)
 
     def describes(self, word: str) -> bool:
-        return (self._program_name(word),) in self._stems
+        return (self._program_name(word),) in self._prefixes
 
     def knows(self, word: str) -> bool:
         return word in self._known or ("/bin/" in word and word.rpartition("/")[2] in self._known)
@@ -71,8 +71,8 @@ class Programs:
                     break
             elif description and description.style == "tar" and reader.position == 2:
                 reader.read_bundle(word, table)
-            elif may_be_subcommand and (spelled := (*path, *operands, word)) in self._main_names:
-                path, operands = self._main_names[spelled], []
+            elif may_be_subcommand and (spelled := (*path, *operands, word)) in self._canonical:
+                path, operands = self._canonical[spelled], []
                 grammar = self._grammar(path)
                 table = grammar.leading_options
             else:
@@ -87,16 +87,16 @@ class Programs:
 
     def _find_program(self, word: str) -> tuple[Path, _Grammar]:
         path: Path = (self._program_name(word),)
-        path = self._main_names.get(path, path)
-        return path, self._grammar(path) if path in self._stems else _UNDESCRIBED
+        path = self._canonical.get(path, path)
+        return path, self._grammar(path) if path in self._prefixes else _UNDESCRIBED
 
     def _program_name(self, word: str) -> str:
         name = word.rpartition("/")[2].removeprefix("=") or word  # zsh's =rm is rm
-        if (name,) in self._stems:
+        if (name,) in self._prefixes:
             return name
         plain = _VERSION_SUFFIX.sub("", name.lower())  # macOS finds `rm` under the name `RM`
         plain = _TARGET_PREFIX.sub("", plain)
-        return plain if (plain,) in self._stems else name.partition("@")[0] or name
+        return plain if (plain,) in self._prefixes else name.partition("@")[0] or name
 
     def _compile(self, path: Path) -> _Grammar:
         parent = self._grammar(path[:-1]) if len(path) > 1 else _UNDESCRIBED

@@ -7,8 +7,6 @@ from functools import cache
 from shellguard.errors import UserError
 from shellguard.programs.invocation import Invocation
 
-STDIN = "stdin"
-
 _Picker = Callable[[Invocation], Sequence[str]]
 _OPERANDS = re.compile(r"operands(?:\[(-?\d+)?(:)?(-?\d+)?\])?")
 
@@ -25,7 +23,7 @@ def _picker(term: str) -> _Picker:
         return lambda command: command.operands[chosen]
     if term == "after--":
         return lambda command: () if command.dashes_at is None else command.operands[command.dashes_at :]
-    if term == STDIN:
+    if term == "stdin":
         return lambda command: ()  # not among the words: see `takes_stdin`
     if term.startswith("'"):
         return lambda command: (term[1:],)
@@ -46,4 +44,4 @@ def select(invocation: Invocation, selector: str) -> list[str]:
 
 
 def takes_stdin(selector: str) -> bool:
-    return STDIN in selector.split()
+    return "stdin" in selector.split()

@@ -1,25 +1,11 @@
-"""Puts parts and nodes together."""
-
-from __future__ import annotations
+"""Helpers that build and inspect the words and lists of the tree."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from itertools import groupby
 
-from shellguard.syntax.tree import (
-    AndOr,
-    Background,
-    Literal,
-    Node,
-    Parameter,
-    Part,
-    Pipeline,
-    Sequence,
-    Simple,
-    Substitution,
-    Tilde,
-    Word,
-)
+from shellguard.syntax import tree
+from shellguard.syntax.tree import Literal, Node, Parameter, Part, Word
 
 _TILDE = re.compile(r"~([\w.+-]*)(?=[/:]|\Z)")
 _TILDE_IN_LIST = re.compile(r"(?<=:)" + _TILDE.pattern)
@@ -65,7 +51,7 @@ def with_tildes(word: Word, start: int = 0, after_colons: bool = False) -> Word:
         for tilde in tildes:
             # Something quoted or expanded in the user's name makes the tilde plain text.
             if tilde and (tilde.end() < len(part.text) or index == len(word.parts) - 1):
-                parts += [Literal(part.text[position : tilde.start()]), Tilde(tilde[1])]
+                parts += [Literal(part.text[position : tilde.start()]), tree.Tilde(tilde[1])]
                 position = tilde.end()
         parts.append(Literal(part.text[position:]))
     return Word(tuple(part for part in parts if part != Literal("")))
@@ -77,41 +63,21 @@ def unmodelled(*operands: Word, name: str = "", quoted: bool = False) -> Paramet
 
 def evaluated(code: Word, source: str, line: int) -> Word:
     """Text that zsh runs as code in the middle of an expansion."""
-    return Word((Substitution(Simple((), (plain("eval"), code), (), source, line)),))
+    return Word((tree.Substitution(tree.Simple((), (plain("eval"), code), (), source, line)),))
 
 
 def sequence(items: list[Node]) -> Node:
-    return items[0] if len(items) == 1 else Sequence(tuple(items))
+    return items[0] if len(items) == 1 else tree.Sequence(tuple(items))
 
 
 def members(node: Node) -> Iterator[Node]:
     """The commands of a list, in order, through its groups and its `&&` and `||` chains."""
-    if type(node) is Sequence:
+    if type(node) is tree.Sequence:
         for item in node.items:
             yield from members(item)
-    elif type(node) is AndOr:
+    elif type(node) is tree.AndOr:
         yield from members(node.first)
         for _, item in node.rest:
             yield from members(item)
     else:
         yield node
-
-
-def listed(tokens: Iterable[Node | str]) -> Node:
-    """Groups commands by the operators between them. An operator that follows no command is dropped."""
-    items: list[Node] = []
-    chain: list[tuple[str, Node]] = []
-    pipeline: list[Node] = []
-    joiner = ""
-    for token in (*tokens, ";"):
-        if not isinstance(token, str):
-            pipeline.append(token)
-        elif token != "|":
-            if pipeline:
-                chain.append((joiner, pipeline[0] if len(pipeline) == 1 else Pipeline(tuple(pipeline))))
-                pipeline, joiner = [], token
-            if chain and token not in ("&&", "||"):
-                item = chain[0][1] if len(chain) == 1 else AndOr(chain[0][1], tuple(chain[1:]))
-                items.append(Background(item) if token == "&" else item)
-                chain = []
-    return sequence(items)

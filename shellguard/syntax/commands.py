@@ -1,16 +1,13 @@
 """Runs of words: simple commands, assignments, `[[ ]]`, and the word lists of `for` and `case`."""
 
-from __future__ import annotations
-
 import re
 
 from shellguard.syntax import contexts
 from shellguard.syntax.build import joined, plain, plain_text, unmodelled, with_tildes
-from shellguard.syntax.parameters import NAME, read_subscript
 from shellguard.syntax.redirects import read_redirect, skip_lines
 from shellguard.syntax.source import Source
 from shellguard.syntax.tree import Assignment, Literal, Part, Redirect, Simple, Test, Word
-from shellguard.syntax.words import read_in, read_value, read_word
+from shellguard.syntax.words import NAME, read_in, read_subscript, read_value, read_word
 
 DECLARATIONS = frozenset({"export", "declare", "typeset", "local", "readonly"})
 
@@ -30,7 +27,7 @@ def read_simple(source: Source, start: int) -> tuple[Simple, int]:
     redirects: list[Redirect] = []
     declares = False
     position = end = start
-    while (character := text[position : position + 1]) not in "\n;|)#" and not source.notes.exhausted():
+    while (character := text[position : position + 1]) not in "\n;|)#" and not source.state.exhausted():
         if character in _REDIRECT_STARTS and (redirect := read_redirect(source, position)):
             redirects.append(redirect[0])
             end = redirect[1]
@@ -59,7 +56,7 @@ def read_assignment(source: Source, start: int, is_argument: bool) -> tuple[Assi
     if text[position] == "[":
         if (is_argument or source.zsh) and _SPLIT_SUBSCRIPT.match(text, position):
             return None
-        index, position = read_subscript(source, position, read_in)
+        index, position = read_subscript(source, position)
     append = text.startswith("+=", position)
     if not (append or text.startswith("=", position)):
         if index is not None and not (is_argument or source.zsh):
@@ -86,7 +83,7 @@ def read_words(source: Source, position: int, across_lines: bool = False) -> tup
     words: list[Word] = []
     while True:
         position = skip_lines(source, position) if across_lines else source.skip_blanks(position)
-        if source.text.startswith("#", position) or source.notes.exhausted():
+        if source.text.startswith("#", position) or source.state.exhausted():
             return tuple(words), position
         word, end = read_word(source, position)
         if end == position:
@@ -111,7 +108,7 @@ def read_patterns(source: Source, start: int) -> tuple[tuple[Word, ...], int]:
         pattern, end = read_word(source, source.skip_blanks(position))
         patterns.append(pattern)
         position = source.skip_blanks(end)
-        if not text.startswith("|", position) or source.notes.exhausted():
+        if not text.startswith("|", position) or source.state.exhausted():
             return tuple(patterns), source.close(position, ")", start)
         position += 1
 
@@ -120,7 +117,7 @@ def read_test(source: Source, start: int) -> tuple[Test, int]:
     """Reads what follows `[[`."""
     words: list[Word] = []
     position = skip_lines(source, start)
-    while not _TEST_END.match(source.text, position) and not source.notes.exhausted():
+    while not _TEST_END.match(source.text, position) and not source.state.exhausted():
         previous = plain_text(words[-1]) if words else None
         if previous == "=~":
             word, end = _read_regular_expression(source, position)
@@ -140,7 +137,7 @@ def _read_regular_expression(source: Source, position: int) -> tuple[Word, int]:
     while True:
         piece, position = read_in(source, position, contexts.REGULAR_EXPRESSION)
         parts += piece.parts
-        if not source.text.startswith("(", position) or source.notes.exhausted():
+        if not source.text.startswith("(", position) or source.state.exhausted():
             return joined(parts), position
         group, end = read_in(source, position + 1, contexts.PATTERN_GROUP)
         parts += [Literal("("), *group.parts, Literal(")")]

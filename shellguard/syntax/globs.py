@@ -4,8 +4,6 @@ The tree has only `*`, `?` and `[…]`, so a group is text that is not modelled,
 Qualifiers that only choose among the matches are dropped, which leaves a pattern that matches no less.
 """
 
-from __future__ import annotations
-
 import re
 
 from shellguard.marks import UNKNOWN
@@ -64,7 +62,7 @@ def _qualifiers(text: str, source: Source) -> list[re.Match[str]] | None:
     position = 0
     while position < len(text):
         found = _QUALIFIER.match(text, position)
-        if not found or source.notes.exhausted():
+        if not found or source.state.exhausted():
             return None
         qualifiers.append(found)
         position = found.end()

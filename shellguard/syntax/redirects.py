@@ -1,7 +1,5 @@
 """Redirects, and the here-documents that follow them on later lines."""
 
-from __future__ import annotations
-
 import re
 
 from msgspec.structs import force_setattr
@@ -46,7 +44,7 @@ def read_redirect(source: Source, start: int) -> tuple[Redirect, int] | None:
     target, end = read_word(source, position)
     if end == position or source.text[position] == "#":
         source.fail(f"`{found['operator']}` has no target", start)
-    source.notes.looks_like_zsh |= source.text.startswith("!", found.end())
+    source.state.looks_like_zsh |= source.text.startswith("!", found.end())
     redirect = Redirect(operator, _NO_DOCUMENT if operator == "<<" else target, descriptor)
     if operator == "<<":
         typed = source.text[position:end]
@@ -72,7 +70,7 @@ def skip_lines(source: Source, position: int) -> int:
         position = source.skip_blanks(position)
         if source.text.startswith("#", position):
             position = source.skip_comment(position)
-        if not source.text.startswith("\n", position) or source.notes.exhausted():
+        if not source.text.startswith("\n", position) or source.state.exhausted():
             return position
         position = skip_newline(source, position)
 
@@ -86,8 +84,8 @@ def _unquoted(quoting: re.Match[str]) -> str:
 
 def _read_document(source: Source, start: int, document: PendingDocument) -> int:
     if len(document.delimiter) > limits.MAX_DELIMITER:
-        source.notes.limit = limits.DELIMITER_TOO_LONG
-    if source.notes.exhausted():
+        source.state.limit = limits.DELIMITER_TOO_LONG
+    if source.state.exhausted():
         return len(source.text)
     end, resume = _find_delimiter(source, start, document)
     text = source.text[start:end]

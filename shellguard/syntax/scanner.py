@@ -4,32 +4,17 @@ It checks no grammar. It only pairs openers with closers, since that tells which
 `case` expects a pattern, and which newline ends a statement.
 """
 
-from __future__ import annotations
-
 import re
 from functools import partial
 from typing import Any, NamedTuple
 
-from shellguard.syntax import limits
+from shellguard.syntax import limits, tree
 from shellguard.syntax.build import plain_text, sequence
 from shellguard.syntax.commands import read_patterns, read_simple, read_test, read_words
 from shellguard.syntax.outline import Outline
 from shellguard.syntax.redirects import read_redirect, skip_lines, skip_newline
 from shellguard.syntax.source import CONTINUATIONS, WORD_END, Source
-from shellguard.syntax.tree import (
-    Arm,
-    Background,
-    Case,
-    For,
-    Function,
-    Node,
-    Not,
-    Sequence,
-    Subshell,
-    Test,
-    While,
-    Word,
-)
+from shellguard.syntax.tree import Node, Sequence, Test, Word
 from shellguard.syntax.words import read_arithmetic, read_word
 
 
@@ -85,7 +70,7 @@ class Scanner:
     def scan(self, closer: str) -> Node:
         """Goes up to the closer, or to the end of the text, and leaves the closer unread."""
         source, text = self.source, self.source.text
-        while not source.notes.exhausted():
+        while not source.state.exhausted():
             start = self.token_start = self.position = source.skip_blanks(self.position)
             character = text[start : start + 1]
             if character == "#":
@@ -95,8 +80,8 @@ class Scanner:
                 self.end_statement()
                 if not self.blocks and self.last in _LINE_ENDS:  # like bash, parse a line once it is complete
                     self._parse_outline()
-                    if source.notes.depth == 1 and not source.notes.fault:
-                        source.notes.runs_up_to = self.position
+                    if source.state.depth == 1 and not source.state.error:
+                        source.state.runs_up_to = self.position
             elif not character or (character == closer and not any(block.closer for block in self.blocks)):
                 break
             elif found := self.token.match(text, start):
@@ -113,13 +98,13 @@ class Scanner:
         outline, self.outline, self.last = self.outline, Outline(), ""
         tokens = tuple(outline.tokens)
         if tokens in ((), ("c", ";")):  # with no structure to find, a cold start need not import bashlex
-            self.statements += outline.meanings[:1]
+            self.statements += outline.values[:1]
             return
         from shellguard.syntax.grammar import parse_outline
 
-        parsed = parse_outline(tokens, self.source.notes.exhausted)
+        parsed = parse_outline(tokens, self.source.state.exhausted)
         if type(parsed) is not int:
-            node = outline.lowered(parsed)
+            node = outline.to_tree(parsed)
         else:
             if parsed < len(tokens):
                 self.source.unexpected(outline.positions[parsed])
@@ -144,7 +129,7 @@ class Scanner:
                 self.end_body()
                 self.add(token)
                 if token == "elif":  # which is one more `if` inside the last
-                    self.source.notes.depth += 1
+                    self.source.state.depth += 1
             case "fi" | "done" | "}" | ")":
                 self.close(token)
             case "esac":
@@ -163,7 +148,7 @@ class Scanner:
                 self._test(Test((arithmetic[0],), arithmetic=True), arithmetic[1])
             case "(" | "((":
                 self.position = self.token_start + 1
-                self.open("(", ")", Subshell)
+                self.open("(", ")", tree.Subshell)
             case "[[":
                 self._test(*read_test(self.source, self.position))
             case "!" | "coproc":
@@ -181,17 +166,17 @@ class Scanner:
 
     # Writing the outline
 
-    def add(self, token: str, meaning: object = None) -> None:
+    def add(self, token: str, value: object = None) -> None:
         if self.last == "c" and token in ("c", "("):  # bashlex would take the `c` for a word or a name
             self.outline.add("stray", None, self.token_start)
-        self.outline.add(token, meaning, self.token_start)
+        self.outline.add(token, value, self.token_start)
         self.last, self.after_command = token, token == "c"
 
-    def open(self, opener: str, closer: str, meaning: object = None, token: str = "") -> None:
+    def open(self, opener: str, closer: str, value: object = None, token: str = "") -> None:
         """`token` closes it in the outline, if that is not the closer itself."""
-        self.blocks.append(Block(closer, token or closer, len(self.outline.tokens), self.source.notes.depth))
-        self.source.notes.depth += 1
-        self.add(opener, meaning)
+        self.blocks.append(Block(closer, token or closer, len(self.outline.tokens), self.source.state.depth))
+        self.source.state.depth += 1
+        self.add(opener, value)
 
     def close(self, closer: str) -> None:
         self.end_body()
@@ -206,13 +191,13 @@ class Scanner:
 
     def _close_innermost(self) -> None:
         block = self.blocks.pop()
-        self.source.notes.depth = block.depth
+        self.source.state.depth = block.depth
         self.add(block.token)
 
     def end_compound(self) -> None:
         """Reads the redirects that follow it."""
         source = self.source
-        while not source.notes.exhausted() and (
+        while not source.state.exhausted() and (
             found := read_redirect(source, source.skip_blanks(self.position))
         ):
             redirect, self.position = found
@@ -241,7 +226,7 @@ class Scanner:
 
     def simple_command(self) -> None:
         source, start = self.source, self.position
-        source.notes.looks_like_zsh |= bool(_ZSH_COMMAND.match(source.text, start))
+        source.state.looks_like_zsh |= bool(_ZSH_COMMAND.match(source.text, start))
         command, self.position = read_simple(source, start)
         is_one_word = len(command.words) == 1 and not (command.assignments or command.redirects)
         if self.position == start:
@@ -263,13 +248,13 @@ class Scanner:
 
     def _prefix(self, token: str) -> None:
         if self.outline.tokens[-limits.MAX_NESTING :].count("!") == limits.MAX_NESTING:
-            self.source.notes.limit = limits.TOO_DEEP
+            self.source.state.limit = limits.TOO_DEEP
         if token == "!":
-            self.add("!", Not)
+            self.add("!", tree.Not)
             return
         self.accept(_COPROCESS_NAME)
         if self.last != "|":  # where it is a process of its own already
-            self.add("!", Background)
+            self.add("!", tree.Background)
 
     def _time(self) -> None:
         """`time X` is X. After a pipe, or with other options, it is the program of that name."""
@@ -281,7 +266,7 @@ class Scanner:
         name = plain_text(word)
         if name is None and self.source.zsh:  # zsh would expand it
             self.source.fail("A function's name is not plain text", self.token_start)
-        self.add("x", partial(Function, name or ""))
+        self.add("x", partial(tree.Function, name or ""))
         self.add("(")
         self.add(")")
         self.position = skip_lines(self.source, self.position)
@@ -292,15 +277,15 @@ class Scanner:
         start = source.skip_blanks(self.position)
         if source.text.startswith("((", start) and (arithmetic := read_arithmetic(source, start + 2)):
             self.position = arithmetic[1]
-            return partial(While, Test((arithmetic[0],), arithmetic=True))
+            return partial(tree.While, Test((arithmetic[0],), arithmetic=True))
         name, words = plain_text(self.word()) or "", None
         self.position = skip_lines(source, self.position)
         if self.accept(IN):
             words, self.position = read_words(source, self.position)
-        return partial(For, name, words)
+        return partial(tree.For, name, words)
 
-    def loop(self, meaning: object) -> None:
-        self.add("for", meaning)
+    def loop(self, value: object) -> None:
+        self.add("for", value)
         self.add("x")
         self.accept(_SEMICOLON)
         self.position = skip_lines(self.source, self.position)
@@ -320,7 +305,7 @@ class Scanner:
         if not _ESAC.match(self.source.text, self.position):
             patterns, self.position = read_patterns(self.source, self.position)
             self.end_statement()
-            self.open("{", ";;", partial(Arm, patterns), token="}")
+            self.open("{", ";;", partial(tree.Arm, patterns), token="}")
 
     def _end_arm(self, falls_through: bool) -> None:
         if self._close_arm(falls_through):
@@ -333,8 +318,8 @@ class Scanner:
         self.end_statement()
         if not self.is_in(";;"):
             return False
-        index, meanings = self.blocks[-1].start, self.outline.meanings
-        meanings[index] = partial(meanings[index], falls_through=falls_through)
+        index, values = self.blocks[-1].start, self.outline.values
+        values[index] = partial(values[index], falls_through=falls_through)
         if self.last == "{":
             self.add("c", NOTHING)
             self.add(";")
@@ -362,5 +347,5 @@ class Scanner:
         return word
 
 
-def _case_of(subject: Word, arms: Any) -> Case:
-    return Case(subject, arms.items[1:])
+def _case_of(subject: Word, arms: Any) -> tree.Case:
+    return tree.Case(subject, arms.items[1:])

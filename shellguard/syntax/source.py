@@ -1,6 +1,6 @@
-"""A text that is being read, and what has been noted about it so far.
+"""A text that is being parsed, and the state of that parse.
 
-Reading does not stop at a fault. It notes the first one and goes on, so that what was read is kept.
+Parsing does not stop at a syntax error. It records the first one and goes on, so that what was read is kept.
 """
 
 from __future__ import annotations
@@ -21,17 +21,17 @@ _BLANKS = re.compile(r"(?:[ \t]++|\\\n)++")
 _TOKEN = re.compile(r"[;&|()<>]{1,2}|[^\s;&|()<>]{1,20}")
 
 
-class Notes:
+class ParseState:
     """What one attempt at a text shares with the backticks and here-documents in it."""
 
     def __init__(self, deadline: float) -> None:
         self.deadline = deadline
         self.depth = 0
         self.comments: list[str] = []
-        self.fault: str | None = None
+        self.error: str | None = None
         self.limit: str | None = None
         self.looks_like_zsh = False
-        self.runs_up_to = 0  # bash runs the whole lines before a fault, and this is where they end
+        self.runs_up_to = 0  # bash runs the whole lines before an error, and this is where they end
         self._steps = 0
 
     def exhausted(self) -> bool:
@@ -59,11 +59,11 @@ CommandReader = Callable[["Source", int, str], tuple[Node, int]]
 
 class Source:
     def __init__(
-        self, text: str, zsh: bool, notes: Notes, read_commands: CommandReader, line: int = 1
+        self, text: str, zsh: bool, state: ParseState, read_commands: CommandReader, line: int = 1
     ) -> None:
         self.text = text
         self.zsh = zsh
-        self.notes = notes
+        self.state = state
         self.read_commands = read_commands
         self.pending: list[PendingDocument] = []
         self.words: dict[int, tuple[Word, int]] = {}  # by start, so that none is decoded twice
@@ -73,7 +73,7 @@ class Source:
 
     def inner(self, text: str, position: int) -> Source:
         """Text from `position` that the shell unescapes or cuts out before it reads it."""
-        return Source(text, self.zsh, self.notes, self.read_commands, self.line_at(position))
+        return Source(text, self.zsh, self.state, self.read_commands, self.line_at(position))
 
     def line_at(self, position: int) -> int:
         """Counts from the position last asked for, which is always near."""
@@ -91,7 +91,7 @@ class Source:
     def skip_comment(self, position: int) -> int:
         end = self.text.find("\n", position)
         end = len(self.text) if end < 0 else end
-        self.notes.comments.append(self.text[position:end])
+        self.state.comments.append(self.text[position:end])
         return end
 
     def close(self, position: int, closer: str, opened_at: int) -> int:
@@ -105,6 +105,6 @@ class Source:
         token = _TOKEN.match(self.text, position)
         self.fail(f"`{token[0]}` is out of place" if token else "A command is cut short", position)
 
-    def fail(self, fault: str, position: int) -> None:
-        if self.notes.fault is None:
-            self.notes.fault = f"{fault} (line {self.line_at(position)})."
+    def fail(self, error: str, position: int) -> None:
+        if self.state.error is None:
+            self.state.error = f"{error} (line {self.line_at(position)})."

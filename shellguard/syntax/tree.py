@@ -93,7 +93,7 @@ class AndOr(Struct, frozen=True):
 
 
 class Sequence(Struct, frozen=True):
-    """A list or a `{ }` group. One of a single item is lowered to that item; `time X` is X."""
+    """A list or a `{ }` group. One of a single item becomes that item; `time X` is X."""
 
     items: tuple[Node, ...]
 

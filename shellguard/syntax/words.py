@@ -1,16 +1,21 @@
 """Decodes a word from its source text. Each reader returns what it read and the position after it."""
 
-from __future__ import annotations
-
 import re
 
 from shellguard.syntax import contexts, globs, limits
-from shellguard.syntax.build import joined, with_tildes
+from shellguard.syntax.build import evaluated, joined, unmodelled, with_tildes
 from shellguard.syntax.contexts import Context
 from shellguard.syntax.escapes import decode_escapes
-from shellguard.syntax.parameters import read_bare_parameter, read_braced_parameter
 from shellguard.syntax.source import CONTINUATIONS, Source
-from shellguard.syntax.tree import Arithmetic, Literal, Part, ProcessSubstitution, Substitution, Word
+from shellguard.syntax.tree import (
+    Arithmetic,
+    Literal,
+    Parameter,
+    Part,
+    ProcessSubstitution,
+    Substitution,
+    Word,
+)
 
 # Most words are one literal: bare, in single quotes or in double quotes.
 _LITERAL_WORD = re.compile(r"""(?:([^ \t\n;&|()<>'"\\$`~}]++)|'([^']*+)'|"([^"\\$`]*+)")(?=[ \t\n;&|)]|\Z)""")
@@ -20,6 +25,22 @@ _ESCAPED_UP_TO = {quote: re.compile(rf"[^\\{quote}]*(?:\\.[^\\{quote}]*)*", re.D
 _BACKTICK_ESCAPE = re.compile(r"\\(?:([$`\\])|\n)")
 _QUOTED_BACKTICK_ESCAPE = re.compile(r'\\(?:([$`\\"])|\n)')
 _EMPTY_PARENTHESES = re.compile(r"\([ \t]*\)")
+
+# Parameters
+NAME = r"[A-Za-z_][A-Za-z0-9_]*+(?:\\\n[A-Za-z0-9_]*+)*"
+_BARE = re.compile(rf"(?P<prefix>)(?P<name>{NAME}|[0-9@*#?$!-])")
+_ZSH_BARE = re.compile(rf"(?P<prefix>[#+=~^]+(?=[A-Za-z_])|)(?P<name>{NAME}|[0-9]+|[@*#?$!-])")
+_ZSH_SUBSCRIPT = re.compile(r"""\[[^\]\s"';]{1,200}\]""")
+_ZSH_MODIFIERS = re.compile(r"(?::[htreaAlquPQ])+")
+_HEAD = re.compile(
+    r"(?P<flags>\([^()$`}]*\))?(?P<prefix>[#!](?=\w|[@*#?$!-]\})|[+=~^]*)"
+    rf"""(?P<name>{NAME}|[0-9]+|[@*#?!-]|\$(?![({{\['"\w])|)"""
+)
+_OPERATOR = re.compile(r":?[-=?+]|##?|%%?|/[/#%]?|\^\^?|,,?|:|")
+_ZSH_OPERATOR = re.compile(r":[htrea](?=\})|(?=:[A-Za-z#|*^/:&])|" + _OPERATOR.pattern)
+_FLAG_ARGUMENT = re.compile(r"([^\w@#%~(])[^)]*?\1")
+_PREFIX_OPERATORS = {"#": "length", "!": "indirect"}
+_MODELLED_MODIFIERS = {":h", ":t", ":r", ":e", ":a"}
 
 
 def read_word(source: Source, start: int) -> tuple[Word, int]:
@@ -73,12 +94,12 @@ def read_in(source: Source, start: int, context: Context) -> tuple[Word, int]:
 
 def read_arithmetic(source: Source, start: int) -> tuple[Word, int] | None:
     """Reads what follows `((`, unless those turn out to be two separate parentheses."""
-    fault, comments, pending = source.notes.fault, len(source.notes.comments), source.pending[:]
+    error, comments, pending = source.state.error, len(source.state.comments), source.pending[:]
     expression, end = read_in(source, start, contexts.ARITHMETIC)
     if source.text.startswith("))", end):
         return expression, end + 2
-    source.notes.fault, source.pending = fault, pending
-    del source.notes.comments[comments:]
+    source.state.error, source.pending = error, pending
+    del source.state.comments[comments:]
     return None
 
 
@@ -103,7 +124,7 @@ def _read_into(parts: list[Part], source: Source, position: int, context: Contex
         substitutes_process = not quoted and character in "<>" and text.startswith("(", position + 1)
         if not character or (character in context.stops and not open_brackets and not substitutes_process):
             return position
-        if source.notes.exhausted():
+        if source.state.exhausted():
             return len(text)
         if substitutes_process:
             body, position = source.read_commands(source, position + 2, ")")
@@ -113,7 +134,7 @@ def _read_into(parts: list[Part], source: Source, position: int, context: Contex
         else:
             open_brackets += (character == context.opener) - (character in context.stops)
             if open_brackets > limits.MAX_NESTING:
-                source.notes.limit = limits.TOO_DEEP
+                source.state.limit = limits.TOO_DEEP
             parts.append(Literal(character, quoted))
             position += 1
 
@@ -169,7 +190,7 @@ def _dollar(parts: list[Part], source: Source, position: int, context: Context) 
     if opener.startswith(("(", "{", "[")):
         part, end = _bracketed(source, start, opener, context.quoted)
     else:
-        part, end = read_bare_parameter(source, start, context.quoted, read_in)
+        part, end = _bare_parameter(source, start, context.quoted)
     parts.append(part)
     return end
 
@@ -186,22 +207,93 @@ def _escaped_string(parts: list[Part], source: Source, position: int, context: C
 
 def _bracketed(source: Source, start: int, opener: str, quoted: bool) -> tuple[Part, int]:
     part: Part
-    depth = source.notes.depth
-    source.notes.depth += 1
+    depth = source.state.depth
+    source.state.depth += 1
     if opener == "{":
-        part, end = read_braced_parameter(source, start + 1, quoted, read_in)
+        part, end = _braced_parameter(source, start + 1, quoted)
     elif opener == "[":
         expression, end = read_in(source, start + 1, contexts.SUBSCRIPT)
         part, end = Arithmetic(expression), source.close(end, "]", start)
     elif opener.endswith("(", 1) and (arithmetic := read_arithmetic(source, start + len(opener))):
         part, end = Arithmetic(arithmetic[0]), arithmetic[1]
     else:
-        source.notes.depth = depth  # a list of commands counts its own level
+        source.state.depth = depth  # a list of commands counts its own level
         inside, closer = (start + 1, ")") if opener[0] == "(" else (start + 2, "}")  # bash 5.3's `${ list; }`
         body, end = source.read_commands(source, inside, closer)
         part = Substitution(body, quoted)
-    source.notes.depth = depth
+    source.state.depth = depth
     return part, end
+
+
+def _bare_parameter(source: Source, start: int, quoted: bool) -> tuple[Part, int]:
+    """Reads what follows a `$` with no bracket."""
+    head = (_ZSH_BARE if source.zsh else _BARE).match(source.text, start)
+    if not head:
+        return Literal("$", quoted), start
+    name, end = head["name"].replace("\\\n", ""), head.end()
+    if not source.zsh:
+        return Parameter(name, quoted), end
+    index = None
+    operator = _PREFIX_OPERATORS.get(head["prefix"], "other") if head["prefix"] else ""
+    if _ZSH_SUBSCRIPT.match(source.text, end):
+        index, end = read_subscript(source, end)
+    if modifiers := _ZSH_MODIFIERS.match(source.text, end):
+        operator = modifiers[0] if modifiers[0] in _MODELLED_MODIFIERS and not operator else "other"
+        end = modifiers.end()
+    return Parameter(name, quoted, operator, (), index), end
+
+
+def _braced_parameter(source: Source, start: int, quoted: bool) -> tuple[Part, int]:
+    """Reads what follows `${`."""
+    head = _HEAD.match(source.text, start)
+    assert head
+    name, prefix, position = head["name"].replace("\\\n", ""), head["prefix"], head.end()
+    index = None
+    if source.text.startswith("[", position):
+        index, position = read_subscript(source, position)
+    found = (_ZSH_OPERATOR if source.zsh else _OPERATOR).match(source.text, position)
+    assert found
+    operator = found[0]
+    operands, position = _read_operands(source, found.end(), operator, quoted)
+    end = source.close(position, "}", start)
+
+    if "e" in _FLAG_ARGUMENT.sub("", head["flags"] or ""):  # zsh expands the value once more
+        value = Word((Literal(": ", quoted=True), Parameter(name, True, operator, operands, index)))
+        code = evaluated(value, source.text[start - 2 : end], source.line_at(start))
+        return unmodelled(code, name=name, quoted=quoted), end
+    if head["flags"] or not name or (operands and not operator):
+        operator = "other"
+    elif prefix:
+        lists_keys = prefix == "!" and index is not None
+        operator = "other" if operator or lists_keys else _PREFIX_OPERATORS.get(prefix, "other")
+    return Parameter(name, quoted, operator, operands, index), end
+
+
+def read_subscript(source: Source, start: int) -> tuple[Word, int]:
+    source.state.depth += 1
+    index, end = read_in(source, start + 1, contexts.SUBSCRIPT)
+    source.state.depth -= 1
+    return index, source.close(end, "]", start)
+
+
+def _read_operands(source: Source, start: int, operator: str, quoted: bool) -> tuple[tuple[Word, ...], int]:
+    if operator in _MODELLED_MODIFIERS or (not operator and source.text.startswith("}", start)):
+        return (), start
+    unquoted = contexts.ZSH_OPERAND if source.zsh and not quoted else contexts.OPERAND
+    if operator == ":":
+        first, second = contexts.OFFSET, contexts.QUOTED_OPERAND
+    elif operator.startswith("/"):
+        first = contexts.SEARCH_PATTERN
+        second = contexts.QUOTED_OPERAND if source.zsh and quoted else unquoted
+    else:
+        # A pattern keeps its wildcards and its own quoting inside double quotes.
+        is_pattern = operator.startswith(("#", "%", "^", ","))
+        first = second = contexts.QUOTED_OPERAND if quoted and not is_pattern else unquoted
+    operand, end = read_in(source, start, first)
+    if not source.text.startswith(("/", ":"), end):
+        return (with_tildes(operand),), end
+    other, end = read_in(source, end + 1, second)
+    return (with_tildes(operand), with_tildes(other)), end
 
 
 def _escaped_up_to(quote: str, source: Source, start: int) -> str:

@@ -3,8 +3,6 @@
 A function whose body is a simple command, as in `f() echo`, is left out, so a line with one is an ask.
 """
 
-from __future__ import annotations
-
 import re
 from functools import partial
 
@@ -75,7 +73,7 @@ class ZshScanner(Scanner):
         elif block.token == "fi" and self.accept(_ELSE):
             self.add("else")
         elif not self.accept(_ALWAYS):  # whose commands simply follow the group's own
-            if self.outline.meanings[block.start] is _ANONYMOUS:
+            if self.outline.values[block.start] is _ANONYMOUS:
                 self._call_at_once(block.start)
             super().close(closer)
 
@@ -84,7 +82,7 @@ class ZshScanner(Scanner):
         line = self.source.line_at(self.position)
         arguments, self.position = read_words(self.source, self.position)
         call = Simple((), (plain(_ANONYMOUS), *arguments), (), _ANONYMOUS, line)
-        self.outline.meanings[index] = lambda body: Sequence((Function(_ANONYMOUS, body), call))
+        self.outline.values[index] = lambda body: Sequence((Function(_ANONYMOUS, body), call))
 
     def loop_header(self) -> object:
         """`for x (a b)`, and `for key value in …`, which is read as if the first name took every word."""
@@ -97,7 +95,7 @@ class ZshScanner(Scanner):
             return super().loop_header()
         return partial(For, names[1], words)
 
-    def loop(self, meaning: object) -> None:
-        super().loop(meaning)
+    def loop(self, value: object) -> None:
+        super().loop(value)
         if self.last != "do" and not self.source.text.startswith("{", self.position):
             self.open("do", "", token="done")

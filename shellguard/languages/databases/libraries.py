@@ -1,28 +1,20 @@
 """The calls through which a program empties a database, whatever its language."""
 
 from shellguard.languages.databases.sql import read_quoted_sql
-from shellguard.languages.hints import any_of
 from shellguard.languages.steps import Statement
+from shellguard.languages.tables import any_of, by_name
 
-# Methods of database libraries, with the statement that each sends.
-_WIPING_METHODS = {
-    "drop_all": "sql:drop table",
-    **dict.fromkeys(("drop_database", "dropDatabase"), "mongo:dropdatabase"),
-    **dict.fromkeys(("flushall", "flushAll"), "redis:flushall"),
-    **dict.fromkeys(("flushdb", "flushDb"), "redis:flushdb"),
-}
-# These take every row only where they are given no filter.
-_FILTERED_METHODS = dict.fromkeys(("deleteMany", "delete_many"), "sql:delete all")
-QUERY_METHODS = (
-    "execute",
-    "executemany",
-    "executescript",
-    "exec_driver_sql",
-    "query",
-    "raw",
-    "$executeRawUnsafe",
+# Methods of database libraries, under the statement that each sends.
+METHODS = by_name(
+    {
+        "sql:drop table": "drop_all",
+        "mongo:dropdatabase": "drop_database dropDatabase",
+        "redis:flushall": "flushall flushAll",
+        "redis:flushdb": "flushdb flushDb",
+        "sql:delete all": "deleteMany delete_many",  # unless it is given a filter
+        "query": "execute executemany executescript exec_driver_sql query raw $executeRawUnsafe",
+    }
 )
-METHODS = frozenset({*_WIPING_METHODS, *_FILTERED_METHODS, *QUERY_METHODS})
 
 may_wipe = any_of(
     r"drop(?:_all|_database|Database)",
@@ -38,7 +30,7 @@ LOSING_ROWS = {"sql:drop table", "sql:truncate", "sql:delete all"}
 
 def read_method(method: str, query: str, line: int, *, has_filter: bool) -> list[Statement]:
     """`query` is the text of its first argument."""
-    if method in QUERY_METHODS:
+    kind = METHODS[method]
+    if kind == "query":
         return read_quoted_sql(query, line)
-    kind = _WIPING_METHODS.get(method) or (None if has_filter else _FILTERED_METHODS.get(method))
-    return [Statement(kind, line)] if kind else []
+    return [] if kind == "sql:delete all" and has_filter else [Statement(kind, line)]

@@ -31,7 +31,7 @@ _is_reading_pragma = re.compile(
     r"[a-z_]+_(?:x?info|list|check|count)(?:\(.*\))?|[a-z_]*version|journal_mode"
 ).fullmatch
 
-_LEAVING_ALONE = {"sql:read", "sql:include", "sql:shell"}
+_NOT_CHANGING = {"sql:read", "sql:include", "sql:shell"}
 
 _BLOCK = re.compile(r"\$\w*\$([^$]*)\$\w*\$")
 _SHELL_COMMANDS = {"\\!", ".shell", ".system", "system"}
@@ -53,7 +53,7 @@ def read_sql(text: str) -> list[Step]:
             steps += _client_steps(words.name, words.rest, line)
         elif words[:1] == ["do"] and (block := _BLOCK.fullmatch(words[-1])):
             steps += read_quoted_sql(block[1], line)
-        elif not _is_scratch_work(words, made_here):
+        elif not _empties_own_table(words, made_here):
             steps += [Statement(f"sql:{kind}", line) for kind in _kinds(words)]
     if marks.has_opaque(text):
         steps.append(Statement("sql:unread"))
@@ -61,7 +61,7 @@ def read_sql(text: str) -> list[Step]:
 
 
 def changes_database(kinds: Iterable[str]) -> bool:
-    return not _LEAVING_ALONE.issuperset(kinds)
+    return not _NOT_CHANGING.issuperset(kinds)
 
 
 def in_memory(kinds: list[str]) -> list[str]:
@@ -93,7 +93,7 @@ def _client_steps(name: str, rest: str, line: int) -> list[Step]:
     return [Statement("sql:read" if reads else "sql:client command", line)]
 
 
-def _is_scratch_work(words: list[str], made_here: set[str]) -> bool:
+def _empties_own_table(words: list[str], made_here: set[str]) -> bool:
     """Whether it drops or empties a table that the same text has made, which it notes in `made_here`."""
     match words:
         case ["create", "table", name, *_] | ["create", "temp" | "temporary", "table", name, *_]:

@@ -5,7 +5,7 @@ import warnings
 from collections import deque
 
 from shellguard.languages.databases.libraries import may_wipe
-from shellguard.languages.python.calls import FUNCTIONS, Calls, may_make_such_calls
+from shellguard.languages.python.calls import FUNCTIONS, Calls, may_call
 from shellguard.languages.python.values import Values
 from shellguard.languages.recorder import Recorder
 from shellguard.languages.steps import TOO_INTRICATE, Statement, Step, TooIntricate
@@ -29,12 +29,12 @@ _SOURCE_NAME = "<checked code>"
 warnings.filterwarnings("ignore", module=_SOURCE_NAME)  # its bad escapes are not ours to report
 
 
-def read_python(text: str, recorder: Recorder, arguments: tuple[str, ...]) -> list[Step]:
-    if not (may_make_such_calls(text) or may_wipe(text)):
+def read_python(text: str, recorder: Recorder) -> list[Step]:
+    if not (may_call(text) or may_wipe(text)):
         return []
     if len(text) > _LONGEST_CODE:
         return [TOO_INTRICATE]
-    _Reader(recorder, arguments, text).read(text)
+    _Reader(recorder, text).read(text)
     return recorder.steps
 
 
@@ -56,20 +56,20 @@ def _parse(text: str) -> tuple[ast.Module, bool]:
     raise TooIntricate
 
 
-def _is_narrowed(nodes: list[ast.AST]) -> bool:
+def _has_condition(nodes: list[ast.AST]) -> bool:
     return any(isinstance(node, ast.If | ast.Compare) for node in nodes)
 
 
 class _Reader(ast.NodeVisitor):
     """Follows assignments in the order written. A function is read once, if anything names it."""
 
-    def __init__(self, recorder: Recorder, arguments: tuple[str, ...], text: str) -> None:
+    def __init__(self, recorder: Recorder, text: str) -> None:
         self._recorder = recorder
-        self._values = Values(recorder, arguments)
+        self._values = Values(recorder)
         self._calls = Calls(recorder, self._values, text)
         self._functions: deque[_Function] = deque()
         self._seen_functions: set[_Function] = set()
-        self._unnamed_functions: dict[str, list[_Function]] = {}
+        self._unused_functions: dict[str, list[_Function]] = {}
         self._names_used: set[str] = set()
         self._repeats_left = _MAX_REPEATED_NODES
         self._nested_code_left = _MAX_NESTED_CODE
@@ -103,11 +103,11 @@ class _Reader(ast.NodeVisitor):
         ):
             self._functions.append(node)
         else:
-            self._unnamed_functions.setdefault(node.name, []).append(node)
+            self._unused_functions.setdefault(node.name, []).append(node)
 
     def _use(self, name: str) -> None:
         self._names_used.add(name)
-        self._functions += self._unnamed_functions.pop(name, [])
+        self._functions += self._unused_functions.pop(name, [])
 
     visit_FunctionDef = visit_AsyncFunctionDef = visit_Lambda = _defer
 
@@ -133,7 +133,7 @@ class _Reader(ast.NodeVisitor):
     def visit_If(self, node: ast.If) -> None:
         self.visit(node.test)
         holds = self._values.truth_of(node.test)
-        for statement in [*node.body, *node.orelse] if holds is None else node.body if holds else node.orelse:
+        for statement in {True: node.body, False: node.orelse, None: node.body + node.orelse}[holds]:
             self.visit(statement)
 
     def visit_Import(self, node: ast.Import) -> None:
@@ -150,21 +150,21 @@ class _Reader(ast.NodeVisitor):
     def visit_Assign(self, node: ast.Assign) -> None:
         self._assign(node.targets, node.value)
 
-    def visit_AnnAssign(self, node: ast.AnnAssign) -> None:
+    def visit_AnnAssign(self, node: ast.AnnAssign | ast.NamedExpr) -> None:
         if node.value:
             self._assign([node.target], node.value)
 
+    visit_NamedExpr = visit_AnnAssign
+
     def visit_AugAssign(self, node: ast.AugAssign) -> None:
-        self._assign([node.target], ast.BinOp(node.target, node.op, node.value), effects=node.value)
+        self.visit(node.value)
+        self._bind(node.target, self._values.of(ast.BinOp(node.target, node.op, node.value)))
 
     def visit_withitem(self, node: ast.withitem) -> None:
         self._assign([node.optional_vars] if node.optional_vars else [], node.context_expr)
 
-    def visit_NamedExpr(self, node: ast.NamedExpr) -> None:
-        self._assign([node.target], node.value)
-
-    def _assign(self, targets: list[ast.expr], source: ast.expr, effects: ast.expr | None = None) -> None:
-        self.visit(effects or source)
+    def _assign(self, targets: list[ast.expr], source: ast.expr) -> None:
+        self.visit(source)
         value = self._values.of(source)
         for target in targets:
             self._bind(target, value)
@@ -196,19 +196,19 @@ class _Reader(ast.NodeVisitor):
         items = self._values.of(source)
         if items == DOWNLOADED and self._deletes_over_http(body):  # every record that a server has listed
             self._recorder.steps.append(Statement("sql:delete all", source.lineno))
-        for item in self._turns(items, body):
+        for item in self._loop_values(items, body):
             self._bind(target, item)
             for part in body:
                 self.visit(part)
 
     def _deletes_over_http(self, body: list[ast.AST]) -> bool:
         nodes = [node for part in body for node in ast.walk(part)]
-        return not _is_narrowed(nodes) and any(name in _HTTP_DELETES for name in self._called(nodes))
+        return not _has_condition(nodes) and any(name in _HTTP_DELETES for name in self._called(nodes))
 
     def _called(self, nodes: list[ast.AST]) -> list[str]:
         return [self._values.name_of(node.func) for node in nodes if isinstance(node, ast.Call)]
 
-    def _turns(self, source: Value, body: list[ast.AST]) -> list[str]:
+    def _loop_values(self, source: Value, body: list[ast.AST]) -> list[str]:
         """The values with which a loop's body is read."""
         if source in (SECRET, STDIN):
             return [str(source)]  # its lines
@@ -220,8 +220,8 @@ class _Reader(ast.NodeVisitor):
             if any(name in FUNCTIONS and name != "print" for name in self._called(nodes)):
                 self._recorder.steps.append(TOO_INTRICATE)
             return [UNKNOWN]
-        is_narrowed = _is_narrowed(nodes)
-        return [UNKNOWN if is_narrowed and not is_spelled_out(item) else item for item in source]
+        has_condition = _has_condition(nodes)
+        return [UNKNOWN if has_condition and not is_spelled_out(item) else item for item in source]
 
     def visit_Call(self, node: ast.Call) -> None:
         self.generic_visit(node)
@@ -230,12 +230,12 @@ class _Reader(ast.NodeVisitor):
             self._evaluate(self._values.text(node.args[0]), node.lineno)
         else:
             self._calls.record(name, node)
-            self._follow_function_given(name.rpartition(".")[2], node)
+            self._follow_callback(name.rpartition(".")[2], node)
 
-    def _follow_function_given(self, caller: str, call: ast.Call) -> None:
+    def _follow_callback(self, caller: str, call: ast.Call) -> None:
         match call.args:
             case [function, items] if caller in _MAPPERS:
-                for item in self._turns(self._values.of(items), [function]):
+                for item in self._loop_values(self._values.of(items), [function]):
                     self._values.variables[_ITEM] = item
                     self._apply(function, [ast.Name(_ITEM)], [])
             case [function, *arguments] if arguments and caller in _FORWARDERS:
@@ -243,10 +243,9 @@ class _Reader(ast.NodeVisitor):
 
     def _apply(self, function: ast.expr, arguments: list[ast.expr], keywords: list[ast.keyword]) -> None:
         if isinstance(function, ast.Lambda):
-            outer, names = self._values.variables, (parameter.arg for parameter in function.args.args)
-            self._values.variables = outer.new_child(
-                dict(zip(names, map(self._values.of, arguments), strict=False))
-            )
+            pairs = zip(function.args.args, arguments, strict=False)
+            outer = self._values.variables
+            self._values.variables = outer.new_child({name.arg: self._values.of(arg) for name, arg in pairs})
             self.visit(function.body)
             self._values.variables = outer
         else:
@@ -254,7 +253,8 @@ class _Reader(ast.NodeVisitor):
             self._calls.record(self._values.name_of(function), call)
 
     def _evaluate(self, code: str, line: int) -> None:
-        self._recorder.evaluate(code, line)
+        self._recorder.line = line
+        self._recorder.evaluate(code)
         if is_spelled_out(code):
             if not self._nested_code_left:
                 raise TooIntricate

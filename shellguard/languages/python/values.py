@@ -9,6 +9,7 @@ from collections.abc import Callable
 
 from shellguard import marks
 from shellguard.languages.recorder import Recorder
+from shellguard.languages.tables import by_name
 from shellguard.languages.values import (
     CONTENTS,
     ENVIRONMENT,
@@ -29,33 +30,27 @@ OPENERS = ("open", "io.open", "codecs.open")
 _MAX_ITEMS = 1_000
 _PLACEHOLDER = re.compile(r"%[sd]|\{\}")
 
-_CONSTANTS = {
-    **dict.fromkeys(("os.getcwd", "os.curdir", "pathlib.Path.cwd"), "."),
-    **dict.fromkeys(("tempfile.mkdtemp", "tempfile.TemporaryDirectory"), TEMPORARY),
-    **dict.fromkeys(("sys.stdin", "input", "fileinput.input"), STDIN),
-    **dict.fromkeys(("urllib.request.urlopen", "urllib2.urlopen", "urllib.urlopen"), DOWNLOADED),
-    **dict.fromkeys(("requests.get", "requests.post", "httpx.get", "httpx.post"), DOWNLOADED),
-    **dict.fromkeys(("os.environ", "os.environ.copy"), ENVIRONMENT),
-    "os.pardir": "..",
-    "os.sep": "/",
-    "os.path.sep": "/",
-    "sys.executable": "python",
-    "tempfile.gettempdir": "/tmp",
-}
+# Names and calls that always stand for the same text.
+_CONSTANTS = by_name(
+    {
+        ".": "os.getcwd os.curdir pathlib.Path.cwd",
+        "..": "os.pardir",
+        "/": "os.sep os.path.sep",
+        "/tmp": "tempfile.gettempdir",
+        "python": "sys.executable",
+        TEMPORARY: "tempfile.mkdtemp tempfile.TemporaryDirectory",
+        STDIN: "sys.stdin input fileinput.input",
+        ENVIRONMENT: "os.environ os.environ.copy",
+        DOWNLOADED: "urllib.request.urlopen urllib2.urlopen urllib.urlopen "
+        "requests.get requests.post httpx.get httpx.post",
+    }
+)
 _PATH_BUILDERS = {"os.path.join", "pathlib.Path", "pathlib.PosixPath", "pathlib.PurePath"}
 _UNCHANGED_BY_FUNCTION = {"str", "compile", "os.fspath", "os.path.abspath", "os.path.normpath"}
 _UNCHANGED_BY_FUNCTION |= {"os.path.realpath", "shlex.quote", "textwrap.dedent", "sqlalchemy.text"}
 _UNCHANGED_BY_MEMBER = {"resolve", "absolute", "as_posix", "strip", "rstrip", "encode", "decode"}
 _READING_MEMBERS = {"read", "readline", "readlines", "splitlines", "buffer", "text", "content", "json"}
-_READING_FUNCTIONS = {
-    "json.load",
-    "json.loads",
-    "json.dumps",
-    "yaml.safe_load",
-    "tomllib.load",
-    "dict",
-    "repr",
-}
+_CONVERTERS = {"json.load", "json.loads", "json.dumps", "yaml.safe_load", "tomllib.load", "dict", "repr"}
 _SHELL_VARIABLE = re.compile(r"\$(\w+)|\$\{(\w+)\}")
 
 
@@ -88,11 +83,11 @@ def _fill(template: str, values: Value) -> str:
 
 
 class Values:
-    def __init__(self, recorder: Recorder, arguments: tuple[str, ...]) -> None:
+    def __init__(self, recorder: Recorder) -> None:
         self.variables: ChainMap[str, Value] = ChainMap({"__file__": recorder.file})
         self.imported: dict[str, str] = {}
         self._recorder = recorder
-        self._argv = [UNKNOWN, *arguments]
+        self._argv = [UNKNOWN, *recorder.arguments]
         self._of_first_argument: dict[str, Callable[[str], Value]] = {
             "os.path.expanduser": recorder.expand_user,
             "os.path.expandvars": self._expand_variables,
@@ -103,7 +98,7 @@ class Values:
             "os.walk": lambda folder: [join_paths([folder, marks.DESCEND])],
             "shlex.split": _split,
             "base64.b64decode": _decode,
-            **dict.fromkeys(_READING_FUNCTIONS, lambda text: text if text in CONTENTS else UNKNOWN),
+            **dict.fromkeys(_CONVERTERS, lambda text: text if text in CONTENTS else UNKNOWN),
         }
 
     def name_of(self, node: ast.expr) -> str:
@@ -137,9 +132,8 @@ class Values:
             case ast.List(elts=items) | ast.Tuple(elts=items):
                 return as_words(*map(self._spread, items[:_MAX_ITEMS]))[:_MAX_ITEMS]
             case ast.Dict(values=items):
-                return next(
-                    (text for text in map(self.text, items[:_MAX_ITEMS]) if text in CONTENTS), UNKNOWN
-                )
+                texts = map(self.text, items[:_MAX_ITEMS])
+                return next((text for text in texts if text in CONTENTS), UNKNOWN)
             case ast.BinOp(left=left, op=operator, right=right):
                 return self._combine(self.of(left), operator, self.of(right))
             case ast.Subscript(value=owner, slice=index):
@@ -191,11 +185,10 @@ class Values:
     def _item(self, owner: ast.expr, index: ast.expr) -> Value:
         if self.name_of(owner) == "os.environ":
             return self._recorder.environment(self.text(index))
+        match owner, index:
+            case ast.Attribute(value=path, attr="parents"), ast.Constant(value=int(level)):
+                return parent_of(join_paths([self.of(path), *[".."] * min(level, _MAX_ITEMS)]))
         match self.of(owner), index:
-            case _, ast.Constant(value=int(level)) if (
-                isinstance(owner, ast.Attribute) and owner.attr == "parents"
-            ):
-                return parent_of(join_paths([self.of(owner.value), *[".."] * min(level, _MAX_ITEMS)]))
             case marks.DOWNLOADED, ast.Constant(value=str()):  # a field of a JSON reply
                 return DOWNLOADED
             case marks.SECRET, _:

@@ -9,6 +9,7 @@ from shellguard import marks
 from shellguard.languages.recorder import Recorder
 from shellguard.languages.scripting.tokens import Source, Tokens, expression, is_name, split
 from shellguard.languages.steps import TooIntricate
+from shellguard.languages.tables import by_name
 from shellguard.languages.values import (
     CONTENTS,
     ENVIRONMENT,
@@ -25,8 +26,8 @@ from shellguard.marks import DOWNLOADED, UNKNOWN
 MEMBER_SIGNS = {"javascript": (".",), "ruby": (".", "::"), "perl": ("::", "->"), "php": ("::", "->")}
 # After a name, `=` gives it a value and the others leave its value unknown.
 CHANGING_SIGNS = {"=", "+=", ".=", "=>", "=~", "of", "in"}
-READERS = {"readFileSync", "readFile", "readTextFileSync", "readTextFile", "read_file", "file_get_contents"}
-READERS |= {"File.read", "IO.read", "File.readlines"}
+READERS = "readFileSync readFile readTextFileSync readTextFile read_file file_get_contents"
+READERS += " File.read IO.read File.readlines"
 
 _MAX_WORK = 100_000  # tokens evaluated, besides twice those of the source
 _MAX_CHAIN = 32  # variables, each made from the next
@@ -40,26 +41,37 @@ _INTERPOLATION = {
 _ESCAPES = {"n": "\n", "t": "\t"}
 _RAW_ESCAPE = re.compile(r"\\(['\"\\])")
 
-# Matched against the end of a dotted name.
-_HOME = ("homedir", "Dir.home")
-_CONSTANTS = {
-    **dict.fromkeys(("cwd", "getcwd", "Dir.pwd"), "."),
-    **dict.fromkeys(("tmpdir", "sys_get_temp_dir"), "/tmp"),
-    **dict.fromkeys(("mkdtempSync", "mktmpdir", "tempdir"), TEMPORARY),
-    **dict.fromkeys(("STDIN", "$stdin", "ARGF"), STDIN),
-    **dict.fromkeys(("fetch", "HTTP.get", "URI.open"), DOWNLOADED),
-    **dict.fromkeys(("process.env", "$_ENV", "ENV.to_h"), ENVIRONMENT),
-}
-_ENVIRONMENTS = ("env", "ENV", "$ENV", "$_ENV", "$_SERVER", "getenv", "ENV.fetch", "env.get")
+# These two tables are matched against the end of a dotted name.
+_CONSTANTS = by_name(
+    {
+        ".": "cwd getcwd Dir.pwd",
+        "~": "homedir Dir.home",
+        "/tmp": "tmpdir sys_get_temp_dir",
+        TEMPORARY: "mkdtempSync mktmpdir tempdir",
+        STDIN: "STDIN $stdin ARGF",
+        DOWNLOADED: "fetch HTTP.get URI.open",
+        ENVIRONMENT: "process.env $_ENV ENV.to_h",
+    }
+)
+_FUNCTIONS = by_name(
+    {
+        "environment": "env ENV $ENV $_ENV $_SERVER getenv ENV.fetch env.get",
+        "join": "path.join File.join catdir catfile",
+        "resolve": "path.resolve",
+        "expand": "expand_path",
+        "glob": "glob",
+        "dirname": "dirname",
+        "read": f"{READERS} stream_get_contents open get",
+        "convert": "JSON.parse JSON.stringify json_decode json_encode",
+    }
+)
 _UNCHANGED = ("text", "read", "toString", "trim", "to_s", "chomp", "realpath", "String", "escapeshellarg")
-_FETCHERS = (*READERS, "stream_get_contents", "open", "get")
-_CONVERTERS = ("JSON.parse", "JSON.stringify", "json_decode", "json_encode")
 _STDIN_NAMES = (STDIN, "0", "/dev/stdin", "php://stdin")
 _PLACES_BEFORE_ARGUMENTS = {"process.argv": 2, "$argv": 1, "ARGV": 0, "$ARGV": 0, "@ARGV": 0}
 
 
 class Values:
-    def __init__(self, recorder: Recorder, source: Source, arguments: tuple[str, ...]) -> None:
+    def __init__(self, recorder: Recorder, source: Source) -> None:
         self.position = 0  # the index of the token at which the expressions stand
         self._source = source
         self._assigned: dict[int, Value] = {}
@@ -70,7 +82,6 @@ class Values:
         }
         self._recorder = recorder
         self._language = recorder.language
-        self._arguments = arguments
         self._work_left = _MAX_WORK + 2 * len(source.tokens)
         self._template_part = re.compile(rf"\\(.)|{_INTERPOLATION[self._language]}", re.DOTALL)
         # Perl, Ruby and PHP put an unset variable into a string as nothing; JavaScript writes "undefined".
@@ -166,21 +177,19 @@ class Values:
 
     def _named(self, name: str) -> Value:
         if name == "process.argv" and self._recorder.file == UNKNOWN:  # there is no script to name
-            return [UNKNOWN, *self._arguments]
+            return [UNKNOWN, *self._recorder.arguments]
         if name in _PLACES_BEFORE_ARGUMENTS:
-            return [UNKNOWN] * _PLACES_BEFORE_ARGUMENTS[name] + list(self._arguments)
-        if _ends_in(name, _HOME):
-            return self._recorder.home
-        return _CONSTANTS.get(name.rpartition(".")[2]) or _CONSTANTS.get(_last_two(name), UNKNOWN)
+            return [UNKNOWN] * _PLACES_BEFORE_ARGUMENTS[name] + list(self._recorder.arguments)
+        return self._recorder.expand_user(_look_up(_CONSTANTS, name) or UNKNOWN)
 
     def _member(self, owner: str, value: Value, member: str) -> tuple[str, Value]:
         name = f"{owner}.{member}"
-        if _ends_in(owner, _ENVIRONMENTS) and not _ends_in(name, _ENVIRONMENTS):
+        if _is_environment(owner) and not _is_environment(name):
             return "", self._recorder.environment(member, self._unset)
         return name, value if member in _UNCHANGED else self._named(name)
 
     def _bracket(self, name: str, value: Value, bracket: str, inside: Tokens) -> Value:
-        if _ends_in(name, _ENVIRONMENTS) and inside:
+        if _is_environment(name) and inside:
             _, key = self._source.string(inside[0])
             return self._recorder.environment(key, self._unset if len(inside) == 1 else UNKNOWN)
         arguments = [as_text(item) for item in self._listed(inside)]
@@ -193,22 +202,25 @@ class Values:
         first = arguments[0]
         if name == "require":
             return first.removeprefix("node:")
-        if name == "join" and self._language != "javascript":
-            return first.join(arguments[1:]) or UNKNOWN
-        if _ends_in(name, ("path.join", "File.join", "catdir", "catfile")) or name == "join":
-            return "/".join(arguments)
-        if _ends_in(name, ("path.resolve",)):
-            return join_paths(arguments)
-        if _ends_in(name, ("expand_path", "glob")) and len(arguments) == 1:
-            path = self._recorder.expand_user(first)
-            return marks.from_pattern(path) if name.endswith("glob") else path
-        if _ends_in(name, ("dirname",)):
-            return parent_of(first)
-        if _ends_in(name, _FETCHERS):
-            return self._content_of(first)
-        if _ends_in(name, _CONVERTERS):
-            return first if first in CONTENTS else UNKNOWN
-        return first if _ends_in(name, _UNCHANGED) and "." not in name else UNKNOWN
+        if name == "join":  # JavaScript's is that of `path`
+            is_path = self._language == "javascript"
+            return "/".join(arguments) if is_path else first.join(arguments[1:]) or UNKNOWN
+        match _look_up(_FUNCTIONS, name), arguments:
+            case "join", _:
+                return "/".join(arguments)
+            case "resolve", _:
+                return join_paths(arguments)
+            case "expand", [path]:
+                return self._recorder.expand_user(path)
+            case "glob", [pattern]:
+                return marks.from_pattern(self._recorder.expand_user(pattern))
+            case "dirname", _:
+                return parent_of(first)
+            case "read", _:
+                return self._content_of(first)
+            case "convert", _ if first in CONTENTS:
+                return first
+        return first if name in _UNCHANGED else UNKNOWN
 
     def _content_of(self, source: str) -> str:
         if source in _STDIN_NAMES:
@@ -216,9 +228,10 @@ class Values:
         return DOWNLOADED if source.startswith(("http://", "https://")) else self._recorder.content_of(source)
 
 
-def _last_two(name: str) -> str:
-    return ".".join(name.split(".")[-2:])
+def _look_up(table: dict[str, str], name: str) -> str | None:
+    parts = name.split(".")
+    return table.get(".".join(parts[-2:])) or table.get(parts[-1])
 
 
-def _ends_in(name: str, endings: tuple[str, ...]) -> bool:
-    return name.rpartition(".")[2] in endings or _last_two(name) in endings
+def _is_environment(name: str) -> bool:
+    return _look_up(_FUNCTIONS, name) == "environment"

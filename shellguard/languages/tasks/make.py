@@ -52,11 +52,11 @@ def find(invocation: Invocation, surroundings: Surroundings) -> list[ShellText]:
     # A `$(shell ...)` is met again at each use of its variable.
     steps = list({(step.text, step.line): step for step in makefile.steps}.values())
     if len(steps) > _MANY_STEPS:
-        return list({_shape(step.text): step for step in steps}.values())
+        return list({_without_compiled_file(step.text): step for step in steps}.values())
     return steps
 
 
-def _shape(command: str) -> str:
+def _without_compiled_file(command: str) -> str:
     return _COMPILED_FILE.sub("", command) if _compiles(command) else command
 
 

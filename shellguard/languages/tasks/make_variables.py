@@ -99,35 +99,30 @@ class Variables:
         self.shell_commands: list[str] = []  # met in `$(shell ...)`
         self._surroundings = surroundings
         self._expanding: set[str] = set()
-        self._consulted: set[str] = set()  # by the expansion under way
+        self._used: set[str] = set()  # by the expansion under way
         # Many rules name the same long list of headers, and many recipes the same flags.
-        self._remembered: dict[tuple[str, bool], _Expansion] = {}
+        self._cache: dict[tuple[str, bool], _Expansion] = {}
+
+    def define(self, name: str, text: str, expanded: bool = True) -> None:
+        self.defined[name] = Variable(text, expanded)
+        self._cache.clear()
 
     def assign(self, name: str, operator: str, text: str) -> None:
-        if name not in self.fixed:
-            self._assign(name, operator, text)
-            self._remembered.clear()
-
-    def note_makefiles(self, files: list[str]) -> None:
-        self.defined["MAKEFILE_LIST"] = Variable(" ".join(files), True)
-        self._remembered.clear()
-
-    def _assign(self, name: str, operator: str, text: str) -> None:
-        if operator == "?=" and (name in self.defined or not marks.has_opaque(self._inherited(name))):
+        if name in self.fixed:
             return
         if operator == "+=":
-            old = self.defined.get(name, Variable(""))
-            added = self.expand(text) if old.expanded else text
-            self._surroundings.spend(len(old.text) // 1000)
-            self.defined[name] = old._replace(text=f"{old.text} {added}".lstrip())
+            old, expanded = self.defined.get(name, Variable(""))
+            self._surroundings.spend(len(old) // 1000)
+            self.define(name, f"{old} {self.expand(text) if expanded else text}".lstrip(), expanded)
         elif operator == "!=":
-            self.defined[name] = Variable(self._shell(self.expand(text)), True)
-        else:
-            simple = operator.startswith(":")
-            self.defined[name] = Variable(self.expand(text) if simple else text, simple)
+            self.define(name, self._shell(self.expand(text)))
+        elif operator.startswith(":"):
+            self.define(name, self.expand(text))
+        elif operator == "=" or (name not in self.defined and marks.has_opaque(self._inherited(name))):
+            self.define(name, text, expanded=False)
 
     def value(self, name: str) -> str:
-        self._consulted.add(name)
+        self._used.add(name)
         if name in self._expanding or marks.has_mark(name):
             return UNKNOWN
         if name not in self.defined:
@@ -136,22 +131,22 @@ class Variables:
         if expanded:
             return text
         key = name, self.complete
-        expansion = self._remembered.get(key)
+        expansion = self._cache.get(key)
         if expansion is None or self._is_local(expansion):
             expansion = self._expand_variable(name, text)
             if not self._is_local(expansion):
-                self._remembered[key] = expansion
-        self._consulted |= expansion.names
+                self._cache[key] = expansion
+        self._used |= expansion.names
         return expansion.text
 
     def _expand_variable(self, name: str, text: str) -> _Expansion:
-        outer, self._consulted = self._consulted, {name}
+        outer, self._used = self._used, {name}
         self._expanding.add(name)
         try:
-            return _Expansion(self.expand(text), self._consulted)
+            return _Expansion(self.expand(text), self._used)
         finally:
             self._expanding.remove(name)
-            self._consulted = outer
+            self._used = outer
 
     def _is_local(self, expansion: _Expansion) -> bool:
         """Whether it rests on a variable that one target, call or loop has set."""
@@ -215,11 +210,8 @@ class Variables:
                 return self._shell(self.expand(",".join(arguments)))
             case "if", [condition, then, *otherwise]:
                 holds = plain(self.expand(condition))
-                return (
-                    UNKNOWN
-                    if marks.has_opaque(holds)
-                    else self.expand(then if holds else ",".join(otherwise))
-                )
+                chosen = then if holds else ",".join(otherwise)
+                return UNKNOWN if marks.has_opaque(holds) else self.expand(chosen)
             case "or", _:
                 return next(filter(plain, map(self.expand, arguments)), "")
             case "call", [name, *values]:

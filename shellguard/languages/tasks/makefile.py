@@ -37,12 +37,17 @@ class Rule:
     replaces: bool = True  # a single-colon rule's recipe takes the place of an earlier one
 
 
-@dataclass
-class _Branch:
+class _Branch(NamedTuple):
     """None stands for a condition that cannot be decided."""
 
     taken: bool | None
-    any_taken: bool | None
+    else_is_reached: bool | None
+
+
+def _all_hold(*conditions: bool | None) -> bool | None:
+    if False in conditions:
+        return False
+    return None if None in conditions else True
 
 
 def _logical_lines(text: str) -> Iterator[tuple[int, str]]:
@@ -68,7 +73,7 @@ class Makefile:
 
     def read(self, path: str, text: str) -> None:
         self._files.append(path)
-        self.variables.note_makefiles(self._files)
+        self.variables.define("MAKEFILE_LIST", " ".join(self._files))
         lines = _logical_lines(text)
         for number, source in lines:
             self._surroundings.spend(1 + len(self._branches) // 10)
@@ -93,13 +98,16 @@ class Makefile:
 
     @property
     def _active(self) -> bool | None:
-        states = {branch.taken for branch in self._branches}
-        return False if False in states else None if None in states else True
+        return _all_hold(*(branch.taken for branch in self._branches))
 
     def _read_line(self, line: RecipeLine, following: Iterator[tuple[int, str]]) -> None:
         directive, rest = _split_directive(line.text)
-        if directive in (*_CONDITIONALS, "else", "endif"):
-            self._branch(directive, rest)
+        if directive in _CONDITIONALS:
+            self._enter_branch(line.text, is_reached=True)
+        elif directive == "else" and self._branches:
+            self._enter_branch(rest, self._branches.pop().else_is_reached)
+        elif directive == "endif" and self._branches:
+            self._branches.pop()
         elif define := _DEFINE.match(line.text):
             body = "\n".join(_until_endef(following))
             if self._active is not False:
@@ -131,19 +139,12 @@ class Makefile:
         self.variables.complete &= not marks.has_opaque(plain(name))
         self.variables.assign(name, operator, text if self._active else marks.UNKNOWN)
 
-    def _branch(self, directive: str, rest: str) -> None:
-        if directive in _CONDITIONALS:
-            holds = self._active is not False and self._holds(directive, rest)
-            self._branches.append(_Branch(holds, holds))
-        elif self._branches and directive == "endif":
-            self._branches.pop()
-        elif self._branches:
-            earlier = self._branches.pop().any_taken
-            skipped = earlier or self._active is False
-            holds = not skipped and (self._holds(*_split_directive(rest)) if rest else True)
-            taken = None if holds and earlier is None else holds
-            any_taken = earlier or holds or (None if None in (earlier, holds) else False)
-            self._branches.append(_Branch(taken, any_taken))
+    def _enter_branch(self, condition: str, is_reached: bool | None) -> None:
+        """The condition of a plain `else` is empty."""
+        is_skipped = _all_hold(self._active, is_reached) is False
+        holds = not is_skipped and (not condition or self._holds(*_split_directive(condition)))
+        fails = None if holds is None else not holds
+        self._branches.append(_Branch(_all_hold(is_reached, holds), _all_hold(is_reached, fails)))
 
     def _holds(self, directive: str, text: str) -> bool | None:
         if directive.endswith("def"):

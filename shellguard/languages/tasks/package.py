@@ -48,7 +48,7 @@ class _Scripts(NamedTuple):
 
 def find(invocation: Invocation, surroundings: Surroundings) -> list[ShellText]:
     if invocation.program in ("concurrently", "npm-run-all"):
-        return _several(invocation, surroundings)
+        return _by_pattern(invocation, surroundings)
     subcommand = invocation.path[1] if len(invocation.path) > 1 else "run"
     words = invocation.operands if subcommand == "run" else (subcommand, *invocation.operands)
     if subcommand in ("install", "ci") or (not words and invocation.path == ("yarn",)):
@@ -76,13 +76,15 @@ def _script(
     scripts = _read_scripts(invocation, surroundings)
     if name not in scripts.by_name:
         raise Unreadable
-    scripts.by_name[name] = " ".join([scripts.by_name[name], *_passed_on(invocation, arguments)])
+    if invocation.program != "npm" and arguments[:1] == ("--",):
+        arguments = arguments[1:]
+    scripts.by_name[name] = " ".join([scripts.by_name[name], *map(shlex.quote, arguments)])
     if "--ignore-scripts" in invocation.options:
         return scripts.steps(name)
     return scripts.steps(f"pre{name}", name, f"post{name}")
 
 
-def _several(invocation: Invocation, surroundings: Surroundings) -> list[ShellText]:
+def _by_pattern(invocation: Invocation, surroundings: Surroundings) -> list[ShellText]:
     """Each operand is a pattern of script names; to `concurrently`, only if it starts with `npm:`."""
     steps = []
     for operand in invocation.operands:
@@ -99,12 +101,6 @@ def _is_not_a_script(invocation: Invocation, word: str) -> bool:
     if invocation.program == "bun" and word.endswith(("-", ".js", ".ts", ".jsx", ".tsx", ".mjs", ".cjs")):
         return True
     return len(invocation.path) == 1 and word in _OWN_COMMANDS.get(invocation.program, "").split()
-
-
-def _passed_on(invocation: Invocation, arguments: tuple[str, ...]) -> list[str]:
-    if invocation.program != "npm" and arguments[:1] == ("--",):
-        arguments = arguments[1:]
-    return [shlex.quote(argument) for argument in arguments]
 
 
 def main_file(text: str) -> str | None:

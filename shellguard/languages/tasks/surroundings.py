@@ -57,9 +57,9 @@ class Surroundings:
             folder = posixpath.dirname(folder)
 
 
-def line_of(text: str, *landmarks: str) -> int:
-    """The line of the last landmark, each being looked for after the one before it."""
+def line_of(text: str, *sought: str) -> int:
+    """The line of the last text, each being looked for after the one before it."""
     position = 0
-    for landmark in landmarks:
-        position = max(text.find(landmark, position), position)
+    for each in sought:
+        position = max(text.find(each, position), position)
     return text.count("\n", 0, position) + 1
