@@ -2,10 +2,11 @@
 
 import json
 import re
-import tomllib
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
+
+import rtoml
 
 # Part of the hook's command wherever shellguard is installed.
 HOOK_MARK = re.compile(r"shellguard/\S*agent\.bash")
@@ -64,7 +65,7 @@ def parse_settings(path: str, text: str) -> Any:
     """None if the agent could not read it either. Claude Code takes no comments."""
     try:
         if path.endswith(".toml"):
-            return tomllib.loads(text)
+            return rtoml.loads(text)
         return json.loads(
             text.removeprefix("\ufeff") if "claude" in Path(path).parent.name else without_comments(text)
         )

@@ -91,6 +91,8 @@ def test_calls_are_found(language, code, step):
         ("ruby", "puts %q(system 'ls'); FileUtils.rm_rf(folder)"),
         ("ruby", "names.delete('.env'); log.write('.env')"),
         ("ruby", "File.open('.env', 'r:windows-1252')"),
+        ("ruby", "system(config.fetch('command'))"),
+        ("php", "system($query->fetch());"),
         ("php", "$pdo->exec('reboot'); echo '`ls`';"),
     ],
 )

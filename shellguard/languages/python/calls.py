@@ -39,16 +39,14 @@ FUNCTIONS = by_name(
 )
 _PATH_CHANGES = {"unlink": Action.DELETE, "touch": Action.CREATE, "mkdir": Action.MAKE_FOLDER}
 
+# Code that matches none of these is not parsed. `print` is too common, so its sources are sought instead.
 may_call = any_of(
-    *("rmtree", "subprocess", "shutil", "popen", "unlink", "sqlite3", "dotenv_values", "from os import"),
-    *("mkdir", "makedirs", "write_", r"read_(?:text|bytes)", r"open\s*\(", r"\.(?:touch|delete)\("),
-    r"os\.(?:remove|rename|replace|truncate|exec)",
-    "import os as",
-    r"\.(?:rename|replace)\([^,\n]*\)",
+    *("rmtree", "subprocess", "shutil", "pathlib", "unlink", "mkdir", "makedirs", "sqlite3", r"open\s*\("),
+    *("from os import", r"os\s+as\s", "__import__", r"os\.(?:remove|rename|replace|truncate|exec|popen)"),
+    *("environ", "getenv", "dotenv_values", "stdin", r"input\(", "urlopen", "requests", "httpx"),
     r"system(?<!\wsystem)(?:\s*\(|\s+as\b|(?<=\.system),)",
     r"exec(?<![\w.]exec)\s*\(",
     r"eval(?<![\w.]eval)(?<!def eval)\s*\(",
-    *(rf"{call}\([^\n]{{0,200}}?(?:environ|getenv|stdin|urlopen|requests\.)" for call in ("print", "post")),
 )
 
 _uses_database_server = re.compile(r"psycopg|mysql|MySQLdb|pyodbc|asyncpg|django\.db|sqlalchemy").search

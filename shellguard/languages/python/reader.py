@@ -185,11 +185,12 @@ class _Reader(ast.NodeVisitor):
     def visit_For(self, node: ast.For) -> None:
         self._loop(node.target, node.iter, [*node.body, *node.orelse])
 
-    def _comprehend(self, node: ast.ListComp | ast.SetComp | ast.GeneratorExp) -> None:
+    def _comprehend(self, node: ast.ListComp | ast.SetComp | ast.DictComp | ast.GeneratorExp) -> None:
         first, *others = node.generators
-        self._loop(first.target, first.iter, [*first.ifs, *others, node.elt])
+        item = [node.key, node.value] if isinstance(node, ast.DictComp) else [node.elt]
+        self._loop(first.target, first.iter, [*first.ifs, *others, *item])
 
-    visit_ListComp = visit_SetComp = visit_GeneratorExp = _comprehend
+    visit_ListComp = visit_SetComp = visit_DictComp = visit_GeneratorExp = _comprehend
 
     def _loop(self, target: ast.expr, source: ast.expr, body: list[ast.AST]) -> None:
         self.visit(source)

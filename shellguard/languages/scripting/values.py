@@ -180,6 +180,8 @@ class Values:
             return [UNKNOWN, *self._recorder.arguments]
         if name in _PLACES_BEFORE_ARGUMENTS:
             return [UNKNOWN] * _PLACES_BEFORE_ARGUMENTS[name] + list(self._recorder.arguments)
+        if name.endswith("fetch") and self._language != "javascript":  # it takes an item or a row
+            return UNKNOWN
         return self._recorder.expand_user(_look_up(_CONSTANTS, name) or UNKNOWN)
 
     def _member(self, owner: str, value: Value, member: str) -> tuple[str, Value]:

@@ -1,6 +1,7 @@
 from functools import cache
 
 import msgspec
+import rtoml
 
 from shellguard import locations, marks
 from shellguard.languages.tasks import find_steps
@@ -11,7 +12,7 @@ from shellguard.programs.registry import Programs
 @cache
 def _programs():
     paths = [locations.RULES / name for name in ("tasks.toml", "packages.toml")]
-    files = [msgspec.toml.decode(path.read_bytes(), type=RuleFile) for path in paths]
+    files = [msgspec.convert(rtoml.load(path), RuleFile) for path in paths]
     return Programs({name: program for file in files for name, program in file.program.items()})
 
 
