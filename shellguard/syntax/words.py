@@ -2,20 +2,12 @@
 
 import re
 
-from shellguard.syntax import contexts, globs, limits
+from shellguard.syntax import contexts, globs, limits, tree
 from shellguard.syntax.build import evaluated, joined, unmodelled, with_tildes
 from shellguard.syntax.contexts import Context
 from shellguard.syntax.escapes import decode_escapes
 from shellguard.syntax.source import CONTINUATIONS, Source
-from shellguard.syntax.tree import (
-    Arithmetic,
-    Literal,
-    Parameter,
-    Part,
-    ProcessSubstitution,
-    Substitution,
-    Word,
-)
+from shellguard.syntax.tree import Literal, Parameter, Part, Word
 
 # Most words are one literal: bare, in single quotes or in double quotes.
 _LITERAL_WORD = re.compile(r"""(?:([^ \t\n;&|()<>'"\\$`~}]++)|'([^']*+)'|"([^"\\$`]*+)")(?=[ \t\n;&|)]|\Z)""")
@@ -65,7 +57,7 @@ def read_value(source: Source, start: int) -> tuple[Word, int]:
     position = start
     if source.zsh and text.startswith("=(", start):
         body, position = source.read_commands(source, start + 2, ")")
-        parts.append(ProcessSubstitution(body))
+        parts.append(tree.ProcessSubstitution(body))
     while True:
         position = _read_into(parts, source, position, contexts.WORD)
         if text.startswith("(", position) and not _EMPTY_PARENTHESES.match(text, position):
@@ -128,7 +120,7 @@ def _read_into(parts: list[Part], source: Source, position: int, context: Contex
             return len(text)
         if substitutes_process:
             body, position = source.read_commands(source, position + 2, ")")
-            parts.append(ProcessSubstitution(body, writable=character == ">"))
+            parts.append(tree.ProcessSubstitution(body, writable=character == ">"))
         elif reader := _READERS.get(character):
             position = reader(parts, source, position, context)
         else:
@@ -175,7 +167,7 @@ def _backticks(parts: list[Part], source: Source, position: int, context: Contex
     code = _escaped_up_to("`", source, position + 1)
     escape = _QUOTED_BACKTICK_ESCAPE if context is contexts.DOUBLE_QUOTES else _BACKTICK_ESCAPE
     body, _ = source.read_commands(source.inner(escape.sub(r"\1", code), position), 0, "")
-    parts.append(Substitution(body, context.quoted))
+    parts.append(tree.Substitution(body, context.quoted))
     return source.close(position + 1 + len(code), "`", position)
 
 
@@ -213,14 +205,14 @@ def _bracketed(source: Source, start: int, opener: str, quoted: bool) -> tuple[P
         part, end = _braced_parameter(source, start + 1, quoted)
     elif opener == "[":
         expression, end = read_in(source, start + 1, contexts.SUBSCRIPT)
-        part, end = Arithmetic(expression), source.close(end, "]", start)
+        part, end = tree.Arithmetic(expression), source.close(end, "]", start)
     elif opener.endswith("(", 1) and (arithmetic := read_arithmetic(source, start + len(opener))):
-        part, end = Arithmetic(arithmetic[0]), arithmetic[1]
+        part, end = tree.Arithmetic(arithmetic[0]), arithmetic[1]
     else:
         source.state.depth = depth  # a list of commands counts its own level
         inside, closer = (start + 1, ")") if opener[0] == "(" else (start + 2, "}")  # bash 5.3's `${ list; }`
         body, end = source.read_commands(source, inside, closer)
-        part = Substitution(body, quoted)
+        part = tree.Substitution(body, quoted)
     source.state.depth = depth
     return part, end
 

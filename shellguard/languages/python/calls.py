@@ -43,7 +43,8 @@ _PATH_CHANGES = {"unlink": Action.DELETE, "touch": Action.CREATE, "mkdir": Actio
 may_call = any_of(
     *("rmtree", "subprocess", "shutil", "pathlib", "unlink", "mkdir", "makedirs", "sqlite3", r"open\s*\("),
     *("from os import", r"os\s+as\s", "__import__", r"os\.(?:remove|rename|replace|truncate|exec|popen)"),
-    *("environ", "getenv", "dotenv_values", "stdin", r"input\(", "urlopen", "requests", "httpx"),
+    *(r"environ\b", "getenv", "dotenv_values", "stdin", r"input(?<!\winput)\(", "urlopen", "httpx"),
+    r"requests(?:\.\w| import | as )",
     r"system(?<!\wsystem)(?:\s*\(|\s+as\b|(?<=\.system),)",
     r"exec(?<![\w.]exec)\s*\(",
     r"eval(?<![\w.]eval)(?<!def eval)\s*\(",
