@@ -6,12 +6,14 @@ from typing import Literal
 from msgspec import Struct
 
 from shellguard import marks
+from shellguard.analysis import limits
 from shellguard.programs.invocation import Invocation
 from shellguard.programs.schema import Action
 
 Host = Literal["here", "remote", "container"]
 
 REMOTE_HOME = f"/home/{marks.UNKNOWN}"
+REDIRECT = ">"  # the program of a call that stands for a redirect
 ASSIGNMENT = "="  # the program of a call that only sets variables
 UNSEEN_SETTING = "unseen-setting"  # a sign: the calling shell may have a variable that stands for an option
 
@@ -28,6 +30,10 @@ class Effect(Struct, frozen=True, gc=False, cache_hash=True):
     word: str  # the value that named it, for messages and safer commands
     source: str | None = None  # for a copy, move or mirror; one effect for each source
     host: Host = "here"
+
+    @property
+    def is_too_long(self) -> bool:
+        return limits.is_too_long(self.path) or limits.is_too_long(self.source or "")
 
 
 class Origin(Struct, frozen=True):

@@ -1,7 +1,7 @@
 """An agent's read, write, edit or patch tool, as a call that the rules can judge like a redirect."""
 
 from shellguard import marks
-from shellguard.analysis.calls import Call, Effect
+from shellguard.analysis.calls import REDIRECT, Call, Effect
 from shellguard.analysis.context.values import joined
 from shellguard.analysis.files.tracker import FileTracker
 from shellguard.languages import agent_settings
@@ -9,8 +9,6 @@ from shellguard.programs.registry import Programs
 from shellguard.programs.schema import Action
 from shellguard.request import FileEffect, Request
 from shellguard.workspace import Workspace
-
-_REDIRECT = ">"
 
 
 class SettingsChange(Effect, frozen=True):
@@ -20,14 +18,13 @@ class SettingsChange(Effect, frozen=True):
 
 
 def file_tool_call(request: Request, programs: Programs, workspace: Workspace, files: FileTracker) -> Call:
-    call = Call(programs.read((_REDIRECT,)), marks.scrub(request.cwd), request.line, transparent=True)
+    call = Call(programs.read((REDIRECT,)), marks.scrub(request.cwd), request.line, transparent=True)
     for given in request.effects:
         word, source = marks.scrub(given.path), given.source and joined(call.cwd, marks.scrub(given.source))
         path = joined(call.cwd, word)
         if given.action is not Action.READ:
-            call.effects.append(
-                with_settings_read(Effect(given.action, path, word, source), given, workspace)
-            )
+            effect = Effect(given.action, path, word, source)
+            call.effects.append(with_settings_read(effect, given, workspace))
         elif marks.SECRET in files.content("here", path):
             call.signs.add("prints-secret")
     return call

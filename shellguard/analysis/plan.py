@@ -3,19 +3,18 @@
 from msgspec import Struct
 
 from shellguard import marks
+from shellguard.analysis.agent_wrappers import excuse_bookkeeping, find_snapshot, is_wrapper
 from shellguard.analysis.calls import Call
 from shellguard.analysis.commands.launch import launch
 from shellguard.analysis.context.inherited import Inheritance
 from shellguard.analysis.context.processes import in_subshell, parse
-from shellguard.analysis.context.scope import Process, Scope, Trace
+from shellguard.analysis.context.scope import Process, Scope, Stream, Trace
 from shellguard.analysis.context.state import ARGUMENTS, CWD, State
-from shellguard.analysis.context.streams import Stream
 from shellguard.analysis.context.variables import Variables
 from shellguard.analysis.file_tools import file_tool_call
 from shellguard.analysis.files.tracker import FileTracker
 from shellguard.analysis.flow.control import run
-from shellguard.analysis.limits import PATH_TOO_LONG, BudgetSpent, is_too_long
-from shellguard.analysis.snapshots import excuse_bookkeeping, find_snapshot, is_wrapper
+from shellguard.analysis.limits import PATH_TOO_LONG, BudgetSpent
 from shellguard.programs.registry import Programs
 from shellguard.request import Request
 from shellguard.syntax.tree import Node
@@ -50,14 +49,8 @@ def analyse(
     trace = Trace(programs, workspace, inheritance, files, trusted_installers, run, launch, calls=calls)
     _evaluate(parsed.tree, request, trace)
     problem = request.problem or parsed.problem or trace.problem
-    return Plan(
-        trace.calls,
-        [*parsed.comments, *trace.comments],
-        problem,
-        inheritance,
-        files,
-        trace.has_background_job,
-    )
+    comments = [*parsed.comments, *trace.comments]
+    return Plan(calls, comments, problem, inheritance, files, trace.has_background_job)
 
 
 def _evaluate(tree: Node, request: Request, trace: Trace) -> None:
@@ -75,13 +68,8 @@ def _evaluate(tree: Node, request: Request, trace: Trace) -> None:
     except RecursionError:
         trace.problem = "It is nested too deeply to follow."
     for call in trace.calls:
-        if call.effects:
-            _drop_long_paths(call, trace)
+        if call.effects and any(effect.is_too_long for effect in call.effects):
+            call.effects = [effect for effect in call.effects if not effect.is_too_long]
+            trace.problem = PATH_TOO_LONG
     if is_wrapped:
         excuse_bookkeeping(trace.calls)
-
-
-def _drop_long_paths(call: Call, trace: Trace) -> None:
-    kept = [one for one in call.effects if not (is_too_long(one.path) or is_too_long(one.source or ""))]
-    if len(kept) < len(call.effects):
-        call.effects, trace.problem = kept, PATH_TOO_LONG

@@ -8,24 +8,15 @@ from shellguard.analysis.calls import Call
 from shellguard.analysis.commands.outputs import environment_dump
 from shellguard.analysis.context.processes import EXPORTED_FUNCTION, assigned, exporting
 from shellguard.analysis.context.scope import Scope
-from shellguard.analysis.context.state import ARGUMENTS, Result, State, Stored, items
+from shellguard.analysis.context.state import ARGUMENTS, Result, State
 from shellguard.analysis.context.values import made_from
+from shellguard.analysis.context.variables import Stored, items
 from shellguard.analysis.words.arithmetic import computed, run_subscripts, targets_in
 from shellguard.analysis.words.formats import formatted
 from shellguard.programs.selectors import select
 
 # With these a variable holds something other than the text that is assigned to it.
 _CHANGING_ATTRIBUTES = frozenset({"-n", "-i", "-l", "-u", "-A"})
-
-
-def _done(call: Call, state: State) -> Result:
-    call.transparent = True
-    return Result(state, None)
-
-
-def _may_fail(call: Call, done: State, untouched: State) -> Result:
-    call.transparent = True
-    return Result(done, untouched)
 
 
 def declare(call: Call, state: State, scope: Scope) -> Result:
@@ -36,18 +27,18 @@ def declare(call: Call, state: State, scope: Scope) -> Result:
     exports = (program == "export" and "-n" not in options) or "-x" in options
     if "-f" in options or "-F" in options:
         functions = [EXPORTED_FUNCTION + name for name in names if exports]
-        return _may_fail(call, exporting(state, functions), state)
+        return Result(exporting(state, functions), state)
     if "-p" in options or not operands:
         shown = "".join(" ".join(items(scope.variable(name, state))) for name in names)
         scope.write(made_from(shown) if names else environment_dump(call, scope), call)
-        return _done(call, state)
+        return Result(state, None)
     given = dict(operand.split("=", 1) for operand in operands if "=" in operand)
     call.assignments |= given
     is_global = "-g" in options or (exports and scope.dialect == "zsh" and program != "local")
     if scope.frames and program not in ("export", "readonly") and not is_global:
         state = made_local(names, state, scope)
     elif program == "local" and scope.dialect == "bash":
-        return _may_fail(call, state, state)
+        return Result(state, state)
     values: dict[str, Stored] = dict(given)
     if scope.dialect == "zsh":
         values |= _declared_bare([name for name in names if name not in given], call, state, scope)
@@ -62,7 +53,7 @@ def declare(call: Call, state: State, scope: Scope) -> Result:
     state = assigned(state, scope, values)
     state = exporting(state, names) if exports else state
     # It fails on a word that is no name, and still declares the others.
-    return _done(call, state) if all(map(str.isidentifier, names)) else _may_fail(call, state, state)
+    return Result(state, None) if all(map(str.isidentifier, names)) else Result(state, state)
 
 
 def _declared_bare(names: list[str], call: Call, state: State, scope: Scope) -> dict[str, Stored]:
@@ -76,9 +67,7 @@ def _declared_bare(names: list[str], call: Call, state: State, scope: Scope) -> 
 def unset(call: Call, state: State, scope: Scope) -> Result:
     names, options = call.invocation.operands, call.invocation.options
     if "-f" in options:
-        return _may_fail(
-            call, replace(state, functions=state.functions | dict.fromkeys(names, (None,))), state
-        )
+        return Result(replace(state, functions=state.functions | dict.fromkeys(names, (None,))), state)
     call.assignments |= dict.fromkeys(names, "")
     # With no variable of that name, bash removes the function.
     functions = {name: (*state.functions[name], None) for name in names if name in state.functions}
@@ -87,7 +76,7 @@ def unset(call: Call, state: State, scope: Scope) -> Result:
         name.partition("[")[0]: marks.UNKNOWN if "[" in name or scope.frames else None for name in names
     }
     doubted = state.doubted | state.exported.intersection(values)
-    return _done(call, replace(state.assign(values), functions=state.functions | functions, doubted=doubted))
+    return Result(replace(state.assign(values), functions=state.functions | functions, doubted=doubted), None)
 
 
 def shift(call: Call, state: State, scope: Scope) -> Result:
@@ -96,10 +85,10 @@ def shift(call: Call, state: State, scope: Scope) -> Result:
     count = int(word[:9]) if word.isdecimal() else None
     if count is None or any(map(marks.has_mark, arguments[:count])):  # which may stand for any number
         rest = arguments if arguments == (marks.UNSET,) else (made_from(*arguments),)
-        return _may_fail(call, state.assign({ARGUMENTS: rest}), state)
+        return Result(state.assign({ARGUMENTS: rest}), state)
     if count > len(arguments):
-        return _may_fail(call, state, state)
-    return _done(call, state.assign({ARGUMENTS: arguments[count:]}))
+        return Result(state, state)
+    return Result(state.assign({ARGUMENTS: arguments[count:]}), None)
 
 
 def printf_to_variable(call: Call, state: State, scope: Scope) -> Result | None:
@@ -107,12 +96,11 @@ def printf_to_variable(call: Call, state: State, scope: Scope) -> Result | None:
     if not names or not operands:
         return None
     call.assignments[names[-1]] = value = formatted(operands[0], operands[1:], scope.bound)
-    return _done(call, assigned(state, scope, {names[-1]: value}))
+    return Result(assigned(state, scope, {names[-1]: value}), None)
 
 
 def compute(call: Call, state: State, scope: Scope) -> Result:
     """`let` and `getopts` give values that are not worked out."""
-    call.transparent = True
     name, *words = call.invocation.argv
     run_subscripts(words, state, scope)
     state = computed(words[1:2] if name == "getopts" else targets_in(" ".join(words)), state, scope)
@@ -121,4 +109,4 @@ def compute(call: Call, state: State, scope: Scope) -> Result:
 
 def alias(call: Call, state: State, scope: Scope) -> Result:
     defined = dict(operand.split("=", 1) for operand in call.invocation.operands if "=" in operand)
-    return _done(call, replace(state, aliases=state.aliases | defined))
+    return Result(replace(state, aliases=state.aliases | defined), None)

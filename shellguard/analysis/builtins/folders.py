@@ -5,8 +5,9 @@ import posixpath
 from shellguard import marks
 from shellguard.analysis.calls import Call
 from shellguard.analysis.context.scope import Scope
-from shellguard.analysis.context.state import CWD, Inherited, Result, State, items
+from shellguard.analysis.context.state import CWD, Result, State
 from shellguard.analysis.context.values import joined
+from shellguard.analysis.context.variables import Inherited, items
 from shellguard.analysis.limits import PATH_TOO_LONG, is_too_long
 from shellguard.programs.schema import Action
 
@@ -16,18 +17,17 @@ _MAKING_NO_FOLDER = frozenset({"ls", "cat", "grep", "echo", "printf", "stat", "r
 
 
 def change_folder(call: Call, state: State, scope: Scope) -> Result:
-    call.transparent = True
-    operands = call.invocation.operands
+    program, operands = call.invocation.program, call.invocation.operands
     stack = state.stored(_STACK)
-    scope.trace.note_read(_STACK, stack)
+    scope.note_read(_STACK, stack)
     pushed = stack if isinstance(stack, tuple) else ()
-    if call.invocation.program in ("pushd", "popd") or operands == ("-",):
+    if program in ("pushd", "popd") or operands == ("-",):
         scope.write(marks.UNKNOWN, call)
-    if call.invocation.program == "popd":
+    if program == "popd":
         popped = _moved(state, pushed[0] if pushed else marks.UNKNOWN).assign({_STACK: pushed[1:]})
         return Result(popped, None if pushed else popped)
     unmoved = state
-    if call.invocation.program == "pushd":
+    if program == "pushd":
         state = state.assign({_STACK: (call.cwd, *pushed)})
         operands = operands or (marks.UNKNOWN,)
     if operands and operands[0] != "-":
@@ -64,14 +64,10 @@ def _is_expected(path: str, scope: Scope) -> bool:
         missing = parent
     name = posixpath.basename(missing)
     for call in reversed(scope.trace.calls[-_CALLS_SEARCHED:]):
-        if call.effects and _deletes(call, missing):
+        if any(one.action is Action.DELETE_TREE and one.path.rstrip("/") == missing for one in call.effects):
             return False
         if not call.transparent and call.invocation.program not in _MAKING_NO_FOLDER:
             names = (part for word in call.invocation.argv[1:] for part in word.split("/"))
             if any(part == name or part.startswith(name + ".") for part in names):
                 return True
     return False
-
-
-def _deletes(call: Call, folder: str) -> bool:
-    return any(one.action is Action.DELETE_TREE and one.path.rstrip("/") == folder for one in call.effects)

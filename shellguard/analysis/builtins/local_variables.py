@@ -8,7 +8,8 @@ from collections.abc import Iterable
 from msgspec.structs import replace
 
 from shellguard.analysis.context.scope import Scope
-from shellguard.analysis.context.state import Inherited, State, Stored, alternatives, one_of
+from shellguard.analysis.context.state import State
+from shellguard.analysis.context.variables import Inherited, Stored, alternatives, one_of
 
 
 def _hidden(name: str, scope: Scope) -> str:

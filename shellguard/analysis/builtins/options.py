@@ -33,7 +33,6 @@ def _switched(names: Iterable[str], is_on: bool, state: State) -> State:
 
 
 def set_options(call: Call, state: State, scope: Scope) -> Result:
-    call.transparent = True
     words = list(reversed(call.invocation.argv[1:]))
     if not words:
         scope.write(environment_dump(call, scope), call)
@@ -54,9 +53,8 @@ def switch(call: Call, state: State, scope: Scope) -> Result | None:
     name, options = call.invocation.argv[0], call.invocation.options
     if (name == "shopt") is not (scope.dialect == "bash"):
         return None
-    if name == "shopt" and not options.keys() & {"-s", "-u"}:
+    if name == "shopt" and options.keys().isdisjoint(("-s", "-u")):
         return None
-    call.transparent = True
     switched = _switched(call.invocation.operands, name == "setopt" or "-s" in options, state)
     return Result(switched, switched)
 
@@ -64,5 +62,4 @@ def switch(call: Call, state: State, scope: Scope) -> Result | None:
 def emulate(call: Call, state: State, scope: Scope) -> Result | None:
     if scope.dialect != "zsh" or "-c" in call.invocation.options or "zsh" in call.invocation.operands:
         return None
-    call.transparent = True
     return Result(_switched(_FOREIGN, True, state), None)

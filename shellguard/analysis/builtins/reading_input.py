@@ -3,14 +3,14 @@
 from shellguard import marks
 from shellguard.analysis.calls import Call
 from shellguard.analysis.context.scope import Scope
-from shellguard.analysis.context.state import Result, State, one_of
+from shellguard.analysis.context.state import Result, State
 from shellguard.analysis.context.values import made_from
+from shellguard.analysis.context.variables import one_of
 from shellguard.analysis.words.fields import separator_pattern, separators_in
 from shellguard.programs.selectors import select
 
 
 def read(call: Call, state: State, scope: Scope) -> Result:
-    call.transparent = True
     invocation, text = call.invocation, _input(call)
     arrays = select(invocation, "-a") or (invocation.operands if "-A" in invocation.options else ())
     if arrays:
@@ -28,13 +28,11 @@ def read(call: Call, state: State, scope: Scope) -> Result:
 
 
 def read_lines(call: Call, state: State, scope: Scope) -> Result:
-    call.transparent = True
     invocation, text = call.invocation, _input(call)
     is_whole = invocation.options.keys() <= {"-t", "-d"} and scope.is_first_reader()
     lines = _lines(call) if is_whole and "-t" in invocation.options else ()
-    return Result(
-        state.assign({(invocation.operands or ("MAPFILE",))[-1]: lines or (made_from(text),)}), None
-    )
+    name = invocation.operands[-1] if invocation.operands else "MAPFILE"
+    return Result(state.assign({name: lines or (made_from(text),)}), None)
 
 
 def _input(call: Call) -> str:

@@ -15,10 +15,10 @@ from shellguard.analysis.calls import Call
 from shellguard.analysis.commands.script_files import open_scripts
 from shellguard.analysis.commands.scripts import look_inside, reading
 from shellguard.analysis.context.processes import restored, run_text, until_return
-from shellguard.analysis.context.scope import Scope
-from shellguard.analysis.context.state import ARGUMENTS, ENDED, Result, State, Stored, merge_results
-from shellguard.analysis.context.streams import Stream
+from shellguard.analysis.context.scope import Scope, Stream
+from shellguard.analysis.context.state import ARGUMENTS, ENDED, Result, State, merge_results
 from shellguard.analysis.context.values import joined
+from shellguard.analysis.context.variables import Stored
 from shellguard.analysis.files.tracker import STDIN_FILES, Text
 from shellguard.analysis.flow.functions import call_function
 from shellguard.analysis.flow.truth import run_test
@@ -47,7 +47,6 @@ def _run_value(text: str, name: str, state: State, scope: Scope) -> Result:
 
 
 def _eval(call: Call, state: State, scope: Scope) -> Result:
-    call.transparent = True
     words = call.invocation.argv[1:]
     return _run_value(" ".join(words[1:] if words[:1] == ("--",) else words), "eval", state, scope)
 
@@ -55,15 +54,14 @@ def _eval(call: Call, state: State, scope: Scope) -> Result:
 def _source(call: Call, state: State, scope: Scope) -> Result:
     word = "".join(call.invocation.operands[:1])
     if word in _OWN_HOOKS:  # loading the guard is not held against a line
-        call.transparent = True
         return Result(state, state)
     piped = call.stdin if word in STDIN_FILES else None
     texts = open_scripts(word, call, scope) if word and piped is None else []
     if piped is not None or (texts and word.startswith("/dev/fd/")):
-        call.transparent = True
         return _run_value(texts[-1].content if texts else piped or "", "source", state, scope)
+    call.transparent = False
     if texts:
-        return merge_results([_source_text(text, call, state, scope) for text in texts])
+        return merge_results(_source_text(text, call, state, scope) for text in texts)
     is_secret = scope.trace.workspace.is_secret(joined(call.cwd, word))
     unread = replace(state, unread_setup=True, loaded_secrets=state.loaded_secrets or is_secret)
     return Result(unread, unread)
@@ -88,7 +86,6 @@ def _source_text(text: Text, call: Call, state: State, scope: Scope) -> Result:
 
 
 def _trap(call: Call, state: State, scope: Scope) -> Result:
-    call.transparent = True
     if not call.invocation.operands or _PRINTS_TRAPS(call.invocation.argv[1]):
         scope.write(marks.UNKNOWN, call)
         return Result(state, state)
@@ -113,9 +110,9 @@ def _precommand(call: Call, state: State, scope: Scope) -> Result | None:
     invocation = call.invocation
     name, words = invocation.argv[0], invocation.operands
     if name == "command" and invocation.options.keys() & {"-v", "-V"}:
+        call.transparent = False
         scope.write(f"{marks.UNKNOWN}/{''.join(words[:1])}\n", call)
         return Result(state, state)
-    call.transparent = True
     if not words:
         if name == "exec":  # its redirects stay, so what follows may go into them and not where it seems to
             for stream in scope.descriptors.values():
@@ -128,7 +125,6 @@ def _precommand(call: Call, state: State, scope: Scope) -> Result | None:
 
 
 def _leave(call: Call, state: State, scope: Scope) -> Result:
-    call.transparent = True
     name, count = call.invocation.argv[0], "".join(call.invocation.argv[1:2]) or "1"
     if name == "return" and scope.returns is not None:
         scope.returns.append(state)
@@ -145,14 +141,8 @@ def _leave(call: Call, state: State, scope: Scope) -> Result:
 
 
 def _test(call: Call, state: State, scope: Scope) -> Result:
-    call.transparent = True
     name, *words = call.invocation.argv
     return run_test(words[:-1] if name == "[" else words, state, scope)
-
-
-def _false(call: Call, state: State, scope: Scope) -> Result:
-    call.transparent = True
-    return Result(None, state)
 
 
 _NAMES: tuple[tuple[str, Builtin], ...] = (
@@ -174,7 +164,7 @@ _NAMES: tuple[tuple[str, Builtin], ...] = (
     ("command builtin exec noglob nocorrect", _precommand),
     ("exit logout return break continue", _leave),
     ("test [", _test),
-    ("false", _false),
+    ("false", lambda call, state, scope: Result(None, state)),
 )
 BUILTINS = {name: builtin for names, builtin in _NAMES for name in names.split()}
 
@@ -182,7 +172,10 @@ BUILTINS = {name: builtin for names, builtin in _NAMES for name in names.split()
 def run_builtin(call: Call, state: State, scope: Scope) -> Result | None:
     name, *words = call.invocation.argv
     if name in _TAKING_NAMES or "-v" in words:
-        run_subscripts(
-            [word[: word.rfind("]=") + 1] or word for word in words if _INDEXED(word)], state, scope
-        )
-    return BUILTINS[name](call, state, scope)
+        indexed = [word[: word.rfind("]=") + 1] or word for word in words if _INDEXED(word)]
+        run_subscripts(indexed, state, scope)
+    call.transparent = True  # unless the builtin says otherwise
+    result = BUILTINS[name](call, state, scope)
+    if result is None:
+        call.transparent = False
+    return result

@@ -24,8 +24,7 @@ def _located(word: str, call: Call, scope: Scope) -> tuple[str, Host]:
     path = joined(call.cwd, word)
     for inside, outside in scope.mounts:
         if path == inside or path.startswith(inside + "/"):
-            rest = path[len(inside) :]
-            return outside + rest, "here"
+            return outside + path.removeprefix(inside), "here"
     return path, call.host
 
 
@@ -69,8 +68,10 @@ def find_effects(description: Description, call: Call, scope: Scope) -> None:
     call.effects += _effects(description, call, scope)
     if description.sends:
         sent = [text for text in select(call.invocation, description.sends) if not _AUTH_HEADER.match(text)]
-        sent += [call.stdin or ""] * takes_stdin(description.sends)
-        call.signs.update(["sends-secret"] * any(map(is_sensitive, sent)))
-    if call.effects:
-        for action, sign in ((Action.SEND, "sends-secret"), (Action.COPY_OUT, "copies-secret")):
-            call.signs.update([sign] * any(map(is_sensitive, contents(call, action, scope))))
+        if takes_stdin(description.sends):
+            sent.append(call.stdin or "")
+        if any(map(is_sensitive, sent)):
+            call.signs.add("sends-secret")
+    for action, sign in ((Action.SEND, "sends-secret"), (Action.COPY_OUT, "copies-secret")):
+        if call.effects and any(map(is_sensitive, contents(call, action, scope))):
+            call.signs.add(sign)

@@ -5,15 +5,16 @@ import binascii
 import posixpath
 import re
 from collections.abc import Callable
-from itertools import dropwhile
+from itertools import dropwhile, takewhile
 
 from shellguard import marks
 from shellguard.analysis.calls import Call
 from shellguard.analysis.commands.effects import contents
 from shellguard.analysis.commands.outputs import environment_dump
 from shellguard.analysis.context.scope import Scope
-from shellguard.analysis.context.state import State, items
+from shellguard.analysis.context.state import State
 from shellguard.analysis.context.values import joined, made_from
+from shellguard.analysis.context.variables import items
 from shellguard.analysis.words.formats import echoed, formatted
 from shellguard.programs.schema import Action
 
@@ -29,16 +30,15 @@ def _echo(call: Call, state: State, scope: Scope) -> str:
     argv = call.invocation.argv
     if scope.out.is_screen:  # only the marks matter there
         return "".join(argv)
-    start = 1
-    while start < len(argv) and _ECHO_OPTIONS.fullmatch(argv[start]):
-        start += 1
-    letters = "".join(argv[1:start])
-    rest = list(dropwhile(lambda word: word and not word.strip(marks.OPAQUE), argv[start:]))
-    if 0 < len(rest) < len(argv) - start and rest[0].startswith("-"):  # an option, if nothing comes before it
+    options = list(takewhile(_ECHO_OPTIONS.fullmatch, argv[1:]))
+    letters, words = "".join(options), argv[1 + len(options) :]
+    rest = list(dropwhile(lambda word: word and not word.strip(marks.OPAQUE), words))
+    if 0 < len(rest) < len(words) and rest[0].startswith("-"):  # an option, if nothing comes before it
         return made_from(*argv)
-    text = " ".join(argv[start + (scope.dialect == "zsh" and argv[start:][:1] == ("-",)) :])
-    escapes = letters.rfind("e") > letters.rfind("E") or (scope.dialect == "zsh" and "E" not in letters)
-    return (echoed(text) if escapes else text) + "\n" * ("n" not in letters)
+    is_zsh = scope.dialect == "zsh"
+    text = " ".join(words[1:] if is_zsh and words[:1] == ("-",) else words)
+    escapes = letters.rfind("e") > letters.rfind("E") or (is_zsh and "E" not in letters)
+    return (echoed(text) if escapes else text) + ("" if "n" in letters else "\n")
 
 
 def _printf(call: Call, state: State, scope: Scope) -> str | None:

@@ -87,11 +87,12 @@ def _from_unknown_program(call: Call, scope: Scope) -> str:
         return marks.UNKNOWN
     given = [call.stdin or ""]
     if call.invocation.description is None:
-        given += [
-            scope.trace.files.content(call.host, joined(call.cwd, word)) for word in call.invocation.operands
-        ]
+        content = scope.trace.files.content
+        given += [content(call.host, joined(call.cwd, word)) for word in call.invocation.operands]
     tainted = taints(given)
-    passed_on = marks.DOWNLOADED * (marks.DOWNLOADED in tainted) + marks.DERIVED * is_sensitive(tainted)
+    passed_on = marks.DOWNLOADED if marks.DOWNLOADED in tainted else ""
+    if is_sensitive(tainted):
+        passed_on += marks.DERIVED
     return passed_on or (marks.GENERATED if call.stdin is None else marks.UNKNOWN)
 
 

@@ -3,20 +3,20 @@
 import posixpath
 import re
 from collections.abc import Iterator
+from itertools import takewhile
 
 from msgspec.structs import replace
 
 from shellguard import marks
 from shellguard.analysis.calls import Call, Host
 from shellguard.analysis.commands.effects import STDIN_NAMES, make_effect
-from shellguard.analysis.commands.script_files import in_full, open_scripts, open_sql, report_unread
+from shellguard.analysis.commands.script_files import in_full, open_scripts, open_sql
 from shellguard.analysis.commands.scripts import Script, dialect_of, run_shell, run_steps
 from shellguard.analysis.context.processes import child_state, with_environment
-from shellguard.analysis.context.scope import Scope
-from shellguard.analysis.context.state import ARGUMENTS, CWD, State, items
-from shellguard.analysis.context.streams import Stream
+from shellguard.analysis.context.scope import Scope, Stream
+from shellguard.analysis.context.state import ARGUMENTS, CWD, State
 from shellguard.analysis.context.values import is_installed_program, is_sensitive, joined
-from shellguard.analysis.context.variables import Variables
+from shellguard.analysis.context.variables import Variables, items
 from shellguard.analysis.files.tracker import Text
 from shellguard.analysis.limits import MOST_WORDS
 from shellguard.languages.tasks import find_steps
@@ -94,13 +94,11 @@ class _Run:
             call.signs.add("copies-secret")
 
     def _command(self, words: list[str]) -> None:
-        start = 0
-        while self._spec.assignments and start < len(words) and _ASSIGNMENT.match(words[start]):
-            start += 1
-        if start < len(words):
-            state = with_environment(self._state, dict(word.split("=", 1) for word in words[:start]))
-            self._call.wrapped = len(words) - start
-            self._scope.trace.launch(tuple(words[start:]), state, self._scope)
+        assignments = list(takewhile(_ASSIGNMENT.match, words)) if self._spec.assignments else []
+        if argv := tuple(words[len(assignments) :]):
+            state = with_environment(self._state, dict(word.split("=", 1) for word in assignments))
+            self._call.wrapped = len(argv)
+            self._scope.trace.launch(argv, state, self._scope)
             self._hand_over()
 
     def _script(self, name: str, text: Text) -> Script:
@@ -120,8 +118,8 @@ class _Run:
         stdin = self._scope.stdin
         if stdin is not None:
             self._scope = replace(self._scope, stdin=Stream([marks.UNKNOWN]))
-            is_one_file = stdin.file and not marks.has_wildcard(stdin.file)
-            if not (stdin.file and is_one_file and self._file(stdin.file, stdin.file_host)):
+            file = stdin.file
+            if not file or marks.has_wildcard(file) or not self._file(file, stdin.file_host):
                 self._text(stdin.text)
                 self._piped_dumps(stdin)
 
@@ -205,8 +203,8 @@ def _run_tasks(description: Description, call: Call, state: State, scope: Scope)
     try:
         steps = find_steps(description.tasks, call.invocation, call.cwd, read, variable)
     except PastLimit:
-        report_unread(
-            f"The task file of {call.invocation.program}", "It is too large or too intricate.", scope
+        scope.trace.report_unread(
+            f"The task file of {call.invocation.program}", "It is too large or too intricate."
         )
         return
     if steps:

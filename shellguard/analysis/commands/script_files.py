@@ -58,8 +58,8 @@ def in_full(text: Text, scope: Scope) -> Text | None:
             return None
         data, archive, _ = file.read(limits.LONGEST_SCRIPT + 1).partition(b"\0")
     if len(data) > limits.LONGEST_SCRIPT:
-        report_unread(
-            text.disk_path, f"It is larger than the limit of {limits.LONGEST_SCRIPT:,} bytes.", scope
+        scope.trace.report_unread(
+            text.disk_path, f"It is larger than the limit of {limits.LONGEST_SCRIPT:,} bytes."
         )
         return None
     code = data.rpartition(b"\n")[0] if archive else data
@@ -81,12 +81,10 @@ def _skimmed(text: Text, scope: Scope) -> Text:
                 found.append(statements)
                 size += len(statements)
                 if scope.trace.clock.has_taken(seconds) or size > limits.LONGEST_SCRIPT:
-                    report_unread(text.disk_path, f"It is too large to read in {seconds:g} seconds.", scope)
+                    scope.trace.report_unread(
+                        text.disk_path, f"It is too large to read in {seconds:g} seconds."
+                    )
                     break
     except UnreadableDump:
-        report_unread(text.disk_path, "It is damaged, or not compressed with gzip, bzip2 or xz.", scope)
+        scope.trace.report_unread(text.disk_path, "It is damaged, or not compressed with gzip, bzip2 or xz.")
     return text._replace(content=marks.scrub("".join(found)) + marks.UNKNOWN)
-
-
-def report_unread(name: str, cause: str, scope: Scope) -> None:
-    scope.trace.problem = scope.trace.problem or f"{marks.shown(name)} was not read to its end. {cause}"

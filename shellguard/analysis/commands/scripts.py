@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from shellguard import marks
 from shellguard.analysis.calls import Call
-from shellguard.analysis.commands.script_files import open_scripts, open_sql, report_unread
+from shellguard.analysis.commands.script_files import open_scripts, open_sql
 from shellguard.analysis.context.processes import child_state, in_process, run_text, with_environment
 from shellguard.analysis.context.scope import Process, Scope
 from shellguard.analysis.context.state import CWD, Result, State
@@ -83,7 +83,9 @@ class Script(Struct, frozen=True):
         steps = read_code(self.language, code, home, self.arguments, file)
         call.statements += [step.kind for step in steps if isinstance(step, Statement)]
         if TOO_INTRICATE in steps:
-            report_unread(self.name, f"It is past the limit of how intricate {self.language} may be.", scope)
+            scope.trace.report_unread(
+                self.name, f"It is past the limit of how intricate {self.language} may be."
+            )
         for path in dict.fromkeys(step.path for step in steps if isinstance(step, Include)):
             for text in open_sql(path, call, scope, call.host):
                 replace(self, name=path, text=text).run(call, state, scope.inside(marks.shown(path)))

@@ -2,7 +2,6 @@
 
 import posixpath
 import re
-from collections.abc import Iterator
 
 from msgspec.structs import replace
 
@@ -14,6 +13,7 @@ from shellguard.analysis.context.state import State
 from shellguard.analysis.context.values import joined
 from shellguard.programs.schema import Setting
 from shellguard.programs.selectors import select
+from shellguard.workspace import paths
 
 
 def add_settings(settings: tuple[Setting, ...], call: Call, state: State, scope: Scope) -> None:
@@ -46,7 +46,8 @@ def _from_files(setting: Setting, call: Call, scope: Scope) -> str | None:
     if not setting.files or call.host != "here" or marks.has_mark(call.cwd):
         return None
     named = select(call.invocation, setting.file_option)
-    for folder in _folders(call.cwd, setting.in_parents):
+    cwd = paths.normalise(call.cwd)
+    for folder in paths.lineage(cwd) if setting.in_parents else [cwd]:
         for name in named or setting.files.split():
             path = joined(folder, name)
             if marks.has_mark(path):
@@ -67,10 +68,3 @@ def _is_ignored(folder: str, scope: Scope) -> bool:
     folder = posixpath.normpath(folder)
     repository = scope.trace.workspace.repository(posixpath.dirname(folder))
     return repository is not None and repository.ignores(folder)
-
-
-def _folders(folder: str, with_parents: bool) -> Iterator[str]:
-    folder = posixpath.normpath(folder)
-    yield folder
-    while with_parents and folder != (folder := posixpath.dirname(folder)):
-        yield folder

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 
 from shellguard import marks
-from shellguard.analysis.context.state import Stored, Value
+from shellguard.analysis.context.variables import Stored, Value
 from shellguard.request import Caller, Request
 from shellguard.secrets.patterns import is_secret_name, looks_random
 

@@ -6,22 +6,9 @@ from functools import lru_cache, partial
 from msgspec.structs import replace
 
 from shellguard import syntax
-from shellguard.analysis.context.scope import Process, Scope
-from shellguard.analysis.context.state import (
-    ARGUMENTS,
-    CWD,
-    ENDED,
-    Inherited,
-    Result,
-    State,
-    Stored,
-    alternatives,
-    merge_all,
-    merge_results,
-    one_of,
-)
-from shellguard.analysis.context.streams import Stream
-from shellguard.analysis.context.variables import Variables
+from shellguard.analysis.context.scope import Process, Scope, Stream
+from shellguard.analysis.context.state import ARGUMENTS, CWD, ENDED, Result, State, merge_all, merge_results
+from shellguard.analysis.context.variables import Inherited, Stored, Variables, alternatives, one_of
 from shellguard.analysis.limits import ScriptUnread
 from shellguard.syntax.limits import DELIMITER_TOO_LONG, TOO_DEEP, TOO_LONG, TOO_SLOW
 from shellguard.syntax.tree import Node

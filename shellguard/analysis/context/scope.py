@@ -1,8 +1,7 @@
 """What surrounds a command as it is evaluated: its streams, how it was reached, and the line's record."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 
 from msgspec import Struct, field
 from msgspec.structs import replace
@@ -11,20 +10,9 @@ from shellguard import marks
 from shellguard.analysis import limits
 from shellguard.analysis.calls import REMOTE_HOME, Branch, Call, Effect, Host, Origin
 from shellguard.analysis.context.inherited import Inheritance, is_credential_name
-from shellguard.analysis.context.state import (
-    CWD,
-    Choice,
-    Inherited,
-    LeftOver,
-    Result,
-    State,
-    Stored,
-    Value,
-    blurred,
-    size_of,
-)
-from shellguard.analysis.context.streams import Stream
+from shellguard.analysis.context.state import CWD, Result, State
 from shellguard.analysis.context.values import made_from
+from shellguard.analysis.context.variables import Choice, Inherited, LeftOver, Stored, Value, blurred, size_of
 from shellguard.analysis.files.tracker import FileTracker
 from shellguard.programs.invocation import Invocation
 from shellguard.programs.registry import Programs
@@ -36,6 +24,31 @@ from shellguard.workspace import Workspace
 # The environment is nothing to these, and a copy of it for each would make a list of exports quadratic.
 _ONLY_ASSIGNING = frozenset({"=", "export", "declare", "typeset", "local", "readonly"})
 _QUICKLY_COPIED = 100  # characters
+
+
+class Stream(Struct):
+    """A pipe, a substitution, a redirected file or the screen."""
+
+    parts: list[str] = []
+    doubts: int = 0  # of the scope that opened it, with the jumps until then
+    is_screen: bool = False
+    is_pipe: bool = False
+    file: str | None = None  # set while it carries exactly this file
+    file_host: Host = "here"
+    sources: set[tuple[Host, str]] = set()  # the files that its text was made from, however changed
+    size: int = 0
+    readers: int = 0
+
+    @property
+    def text(self) -> str:
+        if len(self.parts) > 1:  # so that many readers share one copy
+            self.parts = ["".join(self.parts)]
+        return "".join(self.parts)
+
+    def add_unknown(self) -> None:
+        """Something that is not followed, such as an error message, may be written here."""
+        if not (self.is_screen or (self.parts and marks.has_opaque(self.parts[-1][-1:]))):
+            self.parts.append(marks.UNKNOWN)
 
 
 class Process(Struct):
@@ -79,7 +92,6 @@ class Trace(Struct):
     calls: list[Call] = []
     comments: list[str] = []
     problem: str | None = None
-    reads: list[tuple[str, Stored]] | None = None  # of variables, while a loop needs to know
     has_background_job: bool = False
     tested_paths: set[str] = set()
     jumps: int = 0  # commands so far that may have skipped the rest of their process, function or turn
@@ -89,18 +101,8 @@ class Trace(Struct):
     harmless_functions: set[tuple[str | None, str]] = set()  # by file and name: read, and changed no file
     clock: limits.Clock = field(default_factory=limits.Clock)
 
-    def note_read(self, name: str, stored: Stored) -> None:
-        if self.reads is not None:
-            self.reads.append((name, stored))
-
-    @contextmanager
-    def noting_reads(self) -> Iterator[list[tuple[str, Stored]]]:
-        outer = self.reads
-        self.reads = [] if outer is None else outer
-        try:
-            yield self.reads
-        finally:
-            self.reads = outer
+    def report_unread(self, name: str, cause: str) -> None:
+        self.problem = self.problem or f"{marks.shown(name)} was not read to its end. {cause}"
 
 
 class Scope(Struct):
@@ -125,6 +127,7 @@ class Scope(Struct):
     returns: list[State] | None = None  # where `return` leaves its state
     caught: list[State] | None = None  # where an error leaves its state, inside zsh's `eval` or `source`
     loops: tuple[Loop, ...] = ()  # outermost first
+    reads: list[tuple[str, Stored]] | None = None  # of variables, inside a loop that needs to know
     expanding: frozenset[str] = frozenset()  # aliases and scripts that are being read, against cycles
     branch: Branch | None = None
     doubts: int = 0  # conditions that must hold for the command to run
@@ -172,7 +175,7 @@ class Scope(Struct):
     def overrun(self, problem: str) -> Exception:
         if not self.on_disk:
             return limits.LimitReached(problem)
-        self.trace.problem = self.trace.problem or f"{self.file} was not read to its end. {problem}"
+        self.trace.report_unread(str(self.file), problem)
         return limits.ScriptUnread()
 
     def step(self) -> None:
@@ -205,10 +208,14 @@ class Scope(Struct):
             most = limits.LONGEST_VALUE
             raise self.overrun(f"A value in it expands past the limit of {most:,} characters.")
 
+    def note_read(self, name: str, stored: Stored) -> None:
+        if self.reads is not None:
+            self.reads.append((name, stored))
+
     def variable(self, name: str, state: State, is_bare: bool = True) -> Value:
         """`is_bare`: there is no default to fall back on, as `${x:-}` has."""
         stored = state.stored(name)
-        self.trace.note_read(name, stored)
+        self.note_read(name, stored)
         if isinstance(stored, Inherited):
             return self._inherited(name, state, is_bare)
         self.spend(size_of(stored))
@@ -236,9 +243,8 @@ class Scope(Struct):
     def record(self, invocation: Invocation, state: State) -> Call:
         origin = None
         if self.file is not None:
-            origin = Origin(
-                self.file, self.line, not self.expanding.isdisjoint(self.trace.files.run_downloads)
-            )
+            is_download = not self.expanding.isdisjoint(self.trace.files.run_downloads)
+            origin = Origin(self.file, self.line, is_download)
         call = Call(invocation, self.cwd(state), self.source, self.via, self.host, origin)
         call.branch, call.after, call.absent = self.branch, self.after, state.absent
         if self.stdin is not None:

@@ -1,48 +1,20 @@
 """A shell's state at one point of a line. It is never changed in place, so branches can share it."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from enum import Enum
 from operator import is_
 from typing import NamedTuple
 
 from msgspec import Struct
 from msgspec.structs import astuple, replace
 
-from shellguard.analysis.context.values import made_from
-from shellguard.analysis.context.variables import Variables
-from shellguard.analysis.limits import MOST_ALTERNATIVES
+from shellguard.analysis.context.variables import Inherited, Stored, Variables, blurred, one_of
 from shellguard.syntax.tree import Node
-
-Value = str | tuple[str, ...] | None  # a tuple is an array; None is unset
 
 # The working folder and the positional parameters are kept as variables, so that they can differ by branch.
 CWD = "."
 ARGUMENTS = "@"
 # Stands among the options for any of zsh's that make it expand variables as other shells do.
 FOREIGN_EXPANSION = "foreign expansion"
-
-
-class Inherited(Enum):
-    VALUE = 0  # the line has not touched the variable
-    HIDDEN = 1  # the same, behind a local variable
-
-
-class LeftOver(Struct, eq=False):
-    """Whatever an earlier turn of one loop has left in a variable. It reads as unknown."""
-
-    arrays: set[str]  # the variables that the loop may make arrays of
-
-
-Alternative = Value | Inherited | LeftOver
-
-
-class Choice(Struct, frozen=True):
-    """The values that a variable may have, by which way the line went."""
-
-    alternatives: tuple[Alternative, ...]
-
-
-Stored = Alternative | Choice
 
 
 class Defined(Struct, frozen=True):
@@ -56,7 +28,7 @@ Definitions = tuple[Defined | None, ...]  # None: on some way here, there is no 
 
 
 class State(Struct, frozen=True):
-    variables: Variables[Stored]
+    variables: Variables
     exported: frozenset[str] = frozenset()
     functions: dict[str, Definitions] = {}
     aliases: dict[str, str] = {}
@@ -103,61 +75,14 @@ class Result(NamedTuple):
 ENDED = Result(None, None)
 
 
-def items(value: Value) -> tuple[str, ...]:
-    return () if value is None else (value,) if isinstance(value, str) else value
-
-
-def alternatives(stored: Stored) -> tuple[Alternative, ...]:
-    return stored.alternatives if isinstance(stored, Choice) else (stored,)
-
-
-def _all_alternatives(values: Iterable[Stored]) -> list[Alternative]:
-    found: list[Alternative] = []
-    for stored in values:
-        found += stored.alternatives if isinstance(stored, Choice) else (stored,)
-    return found
-
-
-def size_of(stored: Stored) -> int:
-    """The characters of a text, or the items of an array."""
-    if isinstance(stored, Choice):
-        return sum(map(size_of, stored.alternatives))
-    return len(stored) if isinstance(stored, str | tuple) else 0
-
-
-def blurred(values: Iterable[Stored]) -> str:
-    """One unknown value that stands for all of these."""
-    texts: list[str] = []
-    for value in _all_alternatives(values):
-        if isinstance(value, str | tuple):
-            texts += items(value)
-    return made_from(*texts)
-
-
-def one_of(values: Iterable[Stored]) -> Stored:
-    distinct = tuple(dict.fromkeys(_all_alternatives(values)))
-    if len(distinct) == 1:
-        return distinct[0]
-    return Choice(distinct) if len(distinct) <= MOST_ALTERNATIVES else blurred(distinct)
-
-
-def differing(first: State, second: State) -> set[str]:
-    return first.variables.differing(second.variables)
-
-
-def agree_but_for_variables(first: State, second: State) -> bool:
-    return astuple(first)[1:] == astuple(second)[1:]
-
-
 def merge(first: State | None, second: State | None) -> State | None:
     if first is None or second is None or first is second:
         return first or second
     variables = first.variables
-    if names := differing(first, second):
-        variables = variables.updated(
-            {name: one_of((first.stored(name), second.stored(name))) for name in names}
-        )
-    if agree_but_for_variables(first, second):  # as they mostly do
+    if names := variables.differing(second.variables):
+        merged = {name: one_of((first.stored(name), second.stored(name))) for name in names}
+        variables = variables.updated(merged)
+    if astuple(first)[1:] == astuple(second)[1:]:  # mostly only the variables differ
         return replace(first, variables=variables) if names else first
     functions = first.functions
     if functions is not second.functions:

@@ -13,7 +13,7 @@ from shellguard.analysis.context.values import joined, made_from, taints
 from shellguard.analysis.files.changes import change_by_transfers, change_path
 from shellguard.analysis.files.targets import Target, far_path, locate, targets_of
 from shellguard.analysis.files.transfers import Transfer, plan_transfers
-from shellguard.analysis.limits import MOST_ALTERNATIVES, is_too_long
+from shellguard.analysis.limits import MOST_ALTERNATIVES
 from shellguard.programs.find_tests import FileTest
 from shellguard.programs.schema import Action
 from shellguard.workspace import Workspace, paths
@@ -39,6 +39,10 @@ class _Step(NamedTuple):
     effect: Effect
     product: str
     always_runs: bool
+
+
+def _versions(view: View, path: str) -> list[Version]:
+    return [one for target in locate(view, path) for one in view.versions(target.path)]
 
 
 class FileTracker:
@@ -80,11 +84,7 @@ class FileTracker:
 
     def note(self, call: Call, effect: Effect, product: str, always_runs: bool) -> None:
         """`product` is what the command writes."""
-        if (
-            effect.action in _CHANGING_NO_CONTENT
-            or is_too_long(effect.path)
-            or is_too_long(effect.source or "")
-        ):
+        if effect.action in _CHANGING_NO_CONTENT or effect.is_too_long:
             return
         index = len(self._calls) - 1
         while self._calls[index] is not call:
@@ -164,11 +164,10 @@ class FileTracker:
         targets = targets_of(view, call, effect)
         if marks.UNSET in effect.path and call.origin:  # the script may read it back by the same name
             targets += locate(view, effect.path)
+        asks_first = "--interactive" in call.invocation.options
         for target in targets:
             is_exact = len(targets) == 1 or marks.has_opaque(target.path)
-            cause = Cause(
-                index, always_runs, is_exact=is_exact and "--interactive" not in call.invocation.options
-            )
+            cause = Cause(index, always_runs, is_exact=is_exact and not asks_first)
             if effect.source is None:
                 change_path(overlay, view, effect.action, target.path, product, cause)
             else:
@@ -192,9 +191,9 @@ class FileTracker:
         """None while the line has changed nothing there."""
         self._catch_up()
         overlay = self._overlays.get(host)
-        return (
-            View(overlay, overlay.time, is_certain or self._is_settled) if overlay and overlay.time else None
-        )
+        if overlay is None or not overlay.time:
+            return None
+        return View(overlay, overlay.time, is_certain or self._is_settled)
 
     def _is_settled(self, cause: Cause) -> bool:
         is_sure = cause.always_runs and cause.is_exact and cause.can_work
@@ -255,21 +254,17 @@ class FileTracker:
     def secret_lines(self, path: str) -> list[int] | None:
         """The indexes of a file's lines that hold a secret now. None: some may, but not which."""
         if view := self._now("here"):
-            versions = [one for target in locate(view, path) for one in view.versions(target.path)]
             unchanged = ("", marks.SECRET if path in self.marked else "")
-            if any(
-                origin != view.disk.resolved(path) or text not in unchanged for origin, text, _ in versions
-            ):
+            resolved = view.disk.resolved(path)
+            if any(origin != resolved or text not in unchanged for origin, text, _ in _versions(view, path)):
                 return None
         return self._lines_on_disk(path)
 
     def _lines_on_disk(self, path: str) -> list[int] | None:
         if path not in self._scanned:
             workspace, is_marked = self._workspace, path in self.marked
-            is_passed_over = len(self._scanned) > self.MOST_SCANNED or is_fixture(
-                path, workspace.project or "/"
-            )
-            if is_passed_over and not (is_marked or workspace.is_secret(path)):
+            is_skipped = len(self._scanned) > self.MOST_SCANNED or is_fixture(path, workspace.project or "/")
+            if is_skipped and not (is_marked or workspace.is_secret(path)):
                 return []
             self._scanned[path] = lines_on_disk(workspace.disk, path, is_marked)
         return self._scanned[path]
@@ -293,7 +288,7 @@ class FileTracker:
     def _possible_texts(self, host: Host, path: str) -> list[Text]:
         if (view := self._now(host)) is None:
             return self._on_disk(host, path)
-        versions = [one for target in locate(view, path) for one in view.versions(target.path)]
+        versions = _versions(view, path)
         downloads = [one for one in versions[MOST_ALTERNATIVES:] if marks.DOWNLOADED in one.text]
         kept = versions[:MOST_ALTERNATIVES] + downloads[:1]
         return list(dict.fromkeys(text for one in reversed(kept) for text in self._texts(view, host, one)))

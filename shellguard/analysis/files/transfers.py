@@ -65,14 +65,14 @@ def _transfers(
     may_be_file = is_folder and not makes_folder and not all(map(view.disk.is_folder, view.files_at(path)))
     can_work = goes_inside or (view.is_folder(os.path.dirname(path)) and (takes_folder or not needs_folder))
     goes_inside |= ends_in_slash and not (takes_folder or is_folder)  # if it works after all
-    replaces = effect.action in TRANSFERS and not any(option in options for option in _SPARING)
+    replaces = effect.action in TRANSFERS and options.keys().isdisjoint(_SPARING)
     # `cp -r a/. b` and `rsync -r a/ b` copy what is in the folder, and not the folder.
     keeps_name = not written.endswith(("/.", "/") if program == "rsync" else "/.")
     fits = goes_inside or len(sources) == 1
-    is_faithful = is_seen and fits and not marks.is_narrowed(written) and _copies_faithfully(call)
-    is_recursive = (
-        effect.action is Action.MOVE or program == "tar" or not options.keys().isdisjoint(_RECURSING)
-    )
+    copies_all = program not in _MAKING_NO_FULL_COPY and options.keys().isdisjoint(_INEXACT)
+    is_faithful = is_seen and fits and copies_all and not marks.is_narrowed(written)
+    is_move = effect.action is Action.MOVE
+    is_recursive = is_move or program == "tar" or not options.keys().isdisjoint(_RECURSING)
     for source in sources:
         landings = [path]
         if goes_inside:
@@ -84,7 +84,7 @@ def _transfers(
         is_exact = is_faithful and len(landings) == 1 and (is_recursive or not view.is_folder(source))
         for landing in landings:
             is_spared = not replaces and view.exists(landing)
-            is_into_itself = effect.action is Action.MOVE and landing.startswith(f"{source}/")
+            is_into_itself = is_move and landing.startswith(f"{source}/")
             if not is_into_itself:
                 yield Transfer(source, landing, can_work and is_seen, is_exact and not is_spared, replaces)
 
@@ -92,8 +92,3 @@ def _transfers(
 def _has_several_sources(call: Call) -> bool:
     transfers = (effect for effect in call.effects if effect.source is not None)
     return any(islice(transfers, 1, None))
-
-
-def _copies_faithfully(call: Call) -> bool:
-    invocation = call.invocation
-    return invocation.program not in _MAKING_NO_FULL_COPY and invocation.options.keys().isdisjoint(_INEXACT)

@@ -84,7 +84,8 @@ def _and_or(node: tree.AndOr, state: State, scope: Scope) -> Result:
         else:
             current = _having_succeeded(previous, first_call, current)
         is_last = position == len(node.rest)
-        current = replace(current, doubts=current.doubts + bool(skipped), tested=scope.tested or not is_last)
+        doubts = current.doubts + 1 if skipped else current.doubts
+        current = replace(current, doubts=doubts, tested=scope.tested or not is_last)
         previous, first_call = item, len(scope.trace.calls)
         ok, failed = run_branch(item, taken, state, current)
         if operator == "&&":
@@ -126,10 +127,6 @@ def _background(node: tree.Background, state: State, scope: Scope) -> Result:
     scope.trace.has_background_job |= scope.file is None  # a script mostly waits for its own
     in_subshell(node.body, state, replace(scope, forks=scope.forks + 1))
     return Result(state, None)
-
-
-def _subshell(node: tree.Subshell, state: State, scope: Scope) -> Result:
-    return in_subshell(node.body, state, scope)
 
 
 def _redirected(node: tree.Redirected, state: State, scope: Scope) -> Result:
@@ -199,7 +196,7 @@ _HANDLERS: dict[type, Callable[[Any, State, Scope], Result]] = {
     tree.Pipeline: _pipeline,
     tree.Not: _not,
     tree.Background: _background,
-    tree.Subshell: _subshell,
+    tree.Subshell: lambda node, state, scope: in_subshell(node.body, state, scope),
     tree.Redirected: _redirected,
     tree.If: _if,
     tree.Case: _case,

@@ -13,20 +13,13 @@ from shellguard.analysis.context.state import (
     ARGUMENTS,
     CWD,
     ENDED,
-    LeftOver,
     Result,
     State,
-    Stored,
-    agree_but_for_variables,
-    alternatives,
-    blurred,
-    differing,
-    items,
     merge,
     merge_all,
     merge_results,
-    one_of,
 )
+from shellguard.analysis.context.variables import LeftOver, Stored, alternatives, blurred, items, one_of
 from shellguard.analysis.limits import MOST_REPEATS
 from shellguard.analysis.words.choices import for_each_choice
 from shellguard.analysis.words.expansion import Expander
@@ -118,23 +111,21 @@ def _repeat(node: tree.Node, turn: _Turn, state: State, scope: Scope) -> Result:
 
 def _settled(turn: _Turn, entry: State, scope: Scope) -> tuple[State, State]:
     """Takes turns until another would show nothing new. Gives the states that the last may leave."""
-    trace = scope.trace
-    first_file, stale_files = len(trace.files.invalidated()), set[tuple[Host, str]]()
-    with trace.noting_reads() as reads:
-        while True:
-            first_read = len(reads)
-            end = merge_all((turn(entry, scope), *scope.loops[-1].continues)) or entry
-            either = merge(entry, end) or entry
-            widened = _widened(entry, end, reads[first_read:])
-            following = replace(either, variables=entry.variables).assign(widened)
-            is_the_same = not differing(entry, following) and agree_but_for_variables(entry, following)
-            # Each file counts once, or a loop that may remove a file that it reads would never settle.
-            newly_stale = set(trace.files.invalidated()[first_file:]) - stale_files
-            stale_files |= newly_stale
-            # In a script on disk, another turn with unknown values could find nothing definite.
-            if scope.on_disk or (is_the_same and not newly_stale):
-                return either, following
-            entry = following
+    files, reads = scope.trace.files, [] if scope.reads is None else scope.reads
+    scope = replace(scope, reads=reads)
+    first_file, stale_files = len(files.invalidated()), set[tuple[Host, str]]()
+    while True:
+        first_read = len(reads)
+        end = merge_all((turn(entry, scope), *scope.loops[-1].continues)) or entry
+        either = merge(entry, end) or entry
+        widened = _widened(entry, end, reads[first_read:])
+        following = replace(either, variables=entry.variables).assign(widened)
+        # Each file counts once, or a loop that may remove a file that it reads would never settle.
+        newly_stale = set(files.invalidated()[first_file:]) - stale_files
+        # In a script on disk, another turn with unknown values could find nothing definite.
+        if scope.on_disk or (following == entry and not newly_stale):
+            return either, following
+        entry, stale_files = following, stale_files | newly_stale
 
 
 def _assigned_in(*nodes: tree.Node | None) -> Iterator[tree.Assignment]:
@@ -163,7 +154,7 @@ def _without(stored: Stored, left_over: LeftOver) -> Stored:
 
 def _widened(entry: State, end: State, reads: list[tuple[str, Stored]]) -> dict[str, Stored]:
     """Unknown values for the variables that the turn both read and changed, unless they had one already."""
-    changed = differing(entry, end)
+    changed = entry.variables.differing(end.variables)
     read = {CWD, "IFS"} | {
         name
         for name, value in reads

@@ -8,11 +8,10 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from shellguard import marks
-from shellguard.analysis.calls import Call
+from shellguard.analysis.calls import REDIRECT, Call
 from shellguard.analysis.commands.effects import make_effect
-from shellguard.analysis.context.scope import Scope
+from shellguard.analysis.context.scope import Scope, Stream
 from shellguard.analysis.context.state import Result, merge, merge_results
-from shellguard.analysis.context.streams import Stream
 from shellguard.analysis.context.values import is_sensitive, joined, made_from
 from shellguard.analysis.file_tools import with_settings_read
 from shellguard.analysis.files.tracker import SOCKETS, STDIN_FILES
@@ -21,8 +20,6 @@ from shellguard.programs.invocation import Invocation
 from shellguard.programs.schema import Action
 from shellguard.request import FileEffect
 from shellguard.syntax.tree import Redirect
-
-REDIRECT = ">"
 
 _ACTIONS = {">>": Action.APPEND, "&>>": Action.APPEND, "<>": Action.EDIT}
 _DESCRIPTOR = re.compile(r"([0-9]{1,9})-?|-")
@@ -71,7 +68,8 @@ class _Opened:
 
     def add(self, redirect: Redirect) -> None:
         operator = redirect.operator
-        descriptor = int(not operator.startswith("<")) if redirect.descriptor is None else redirect.descriptor
+        default = 0 if operator.startswith("<") else 1
+        descriptor = default if redirect.descriptor is None else redirect.descriptor
         if operator in ("<<", "<<<"):
             text = self._expander.text(redirect.target) + ("\n" if operator == "<<<" else "")
             if descriptor:
@@ -105,10 +103,10 @@ class _Opened:
             self.scope = replace(scope, stdin=replace(content, file=path, file_host=scope.host))
         if operator != "<>":
             self.may_fail |= _may_be_missing(path, scope)
-        elif descriptor:
-            self._point(descriptor, self._destination(descriptor, word, operator))
-        else:
-            self._destination(descriptor, word, operator)
+            return
+        stream = self._destination(descriptor, word, operator)
+        if descriptor:
+            self._point(descriptor, stream)
 
     def _destination(self, descriptor: int, word: str, operator: str) -> Stream:
         scope = self.scope

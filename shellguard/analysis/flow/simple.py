@@ -5,29 +5,19 @@ from functools import partial
 from msgspec.structs import replace
 
 from shellguard import marks
+from shellguard.analysis.agent_wrappers import load_snapshot
 from shellguard.analysis.calls import ASSIGNMENT
 from shellguard.analysis.context.processes import assigned, restored, with_environment
 from shellguard.analysis.context.scope import Scope
-from shellguard.analysis.context.state import (
-    LeftOver,
-    Result,
-    State,
-    Value,
-    alternatives,
-    blurred,
-    differing,
-    items,
-    merge,
-    merge_all,
-)
+from shellguard.analysis.context.state import Result, State, merge, merge_all
 from shellguard.analysis.context.values import made_from
+from shellguard.analysis.context.variables import LeftOver, Value, alternatives, blurred, items
 from shellguard.analysis.flow.aliases import with_alias
 from shellguard.analysis.flow.functions import call_function
 from shellguard.analysis.flow.redirects import with_redirects
 from shellguard.analysis.flow.truth import after_testing
 from shellguard.analysis.flow.zsh_corners import RUNNING_TEXT
 from shellguard.analysis.limits import MOST_ALTERNATIVES
-from shellguard.analysis.snapshots import load_snapshot
 from shellguard.analysis.words.arithmetic import run_subscripts
 from shellguard.analysis.words.braces import expand_braces, has_braces
 from shellguard.analysis.words.choices import for_each_choice
@@ -39,10 +29,9 @@ from shellguard.syntax import tree
 def run_simple(node: tree.Simple, state: State, scope: Scope) -> Result:
     if not scope.source_is_fixed:
         scope = replace(scope, source=node.source, line=scope.first_line + node.line - 1)
-    has_aliases = state.aliases or scope.trace.inheritance.aliases
-    return (
-        with_alias(node, _run_unaliased, state, scope) if has_aliases else _run_unaliased(node, state, scope)
-    )
+    if state.aliases or scope.trace.inheritance.aliases:
+        return with_alias(node, _run_unaliased, state, scope)
+    return _run_unaliased(node, state, scope)
 
 
 def _run_unaliased(node: tree.Simple, state: State, scope: Scope) -> Result:
@@ -97,7 +86,9 @@ def _start(
     before, names = expander.state, {assignment.name for assignment in assignments}
     for assignment in assignments:
         start, value = expander.state, _assigned_value(assignment, expander)
-        if touched := differing(start, expander.state):  # by `${x:=1}`, which may outlast the command
+        if touched := start.variables.differing(
+            expander.state.variables
+        ):  # by `${x:=1}`, which may outlast the command
             unknown = dict.fromkeys(touched, marks.UNKNOWN)
             before, expander.state = before.assign(unknown), expander.state.assign(unknown)
         expander.state = with_environment(expander.state, {assignment.name: value})

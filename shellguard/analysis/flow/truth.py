@@ -49,9 +49,8 @@ def run_test(words: Sequence[str], state: State, scope: Scope) -> Result:
     ok = failed = state
     if paths := [joined(scope.cwd(state), path) for test, path in pairwise(words) if test in _FILE_TESTS]:
         scope.trace.tested_paths.update(paths)
-        ok = _with_absent_files(
-            [term[1:] for term in _terms(words, _AND, _OR) if term[0] == "!"], state, scope
-        )
+        negated = [term[1:] for term in _terms(words, _AND, _OR) if term[0] == "!"]
+        ok = _with_absent_files(negated, state, scope)
         failed = _with_absent_files(_terms(words, _OR, _AND), state, scope)
     # On the line itself every branch is judged, so only a script needs the answer.
     holds = None if scope.file is None else _holds(words)

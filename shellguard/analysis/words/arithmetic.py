@@ -9,7 +9,8 @@ from msgspec.structs import replace
 from shellguard import marks
 from shellguard.analysis.context.processes import in_process, run_text
 from shellguard.analysis.context.scope import Process, Scope
-from shellguard.analysis.context.state import State, alternatives
+from shellguard.analysis.context.state import State
+from shellguard.analysis.context.variables import alternatives
 
 _LONGEST_READ = 10_000
 _NAME = re.compile(r"[A-Za-z_]\w*")

@@ -7,7 +7,8 @@ from msgspec.structs import replace
 
 from shellguard.analysis.context.processes import Evaluation
 from shellguard.analysis.context.scope import Scope
-from shellguard.analysis.context.state import ARGUMENTS, CWD, Choice, Result, State, merge_results
+from shellguard.analysis.context.state import ARGUMENTS, CWD, Result, State, merge_results
+from shellguard.analysis.context.variables import Choice
 from shellguard.analysis.limits import MOST_ALTERNATIVES
 from shellguard.syntax import tree
 
@@ -45,7 +46,7 @@ def for_each_choice(
     if not choices:
         return evaluate(state, scope)
     for name, choice in choices.items():
-        scope.trace.note_read(name, choice)
+        scope.note_read(name, choice)
     scope = replace(scope, repeats=scope.repeats * count)
     return merge_results(
         evaluate(state.assign(dict(zip(choices, values, strict=True))), scope.doubtful())

@@ -4,8 +4,9 @@ import re
 from functools import lru_cache
 
 from shellguard import marks
-from shellguard.analysis.context.state import Inherited, State
+from shellguard.analysis.context.state import State
 from shellguard.analysis.context.values import made_from
+from shellguard.analysis.context.variables import Inherited
 
 BLANKS = " \t\n"
 

@@ -1,5 +1,6 @@
 """The text that `printf` and `echo -e` make."""
 
+import math
 import re
 from collections.abc import Callable, Iterator
 
@@ -53,7 +54,7 @@ def formatted(template: str, values: tuple[str, ...], bound: Callable[[int], Non
         return made_from(template, *values)
     if "%b" in pieces and any("\\c" in value for value in values):  # which ends all output
         return made_from(template, *values)
-    rounds = max(1, -(-len(values) // slots)) if slots else 1
+    rounds = max(1, math.ceil(len(values) / slots)) if slots else 1
     bound(rounds * len(template))
     remaining = iter(values)
     return "".join(

@@ -1,4 +1,4 @@
-"""The operators of `${name…}` that turn one text into another."""
+"""The subscripts and operators of `${name…}`."""
 
 import fnmatch
 import posixpath
@@ -7,15 +7,17 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from shellguard import marks
-from shellguard.analysis.context.state import Value
 from shellguard.analysis.context.values import made_from
+from shellguard.analysis.context.variables import Value
 from shellguard.request import Dialect
+from shellguard.syntax import tree
 
 Items = TypeVar("Items", str, tuple[str, ...])
 
 # Matching tries many pieces of the value, so a long one is not worked out.
 _LONGEST_MATCHED = 500
 _PLAIN_REPLACEMENT = re.compile(rf"[^&\\]{{0,{_LONGEST_MATCHED}}}").fullmatch
+_STAR = ((tree.Literal("*"),), (tree.Literal("*", quoted=True),))
 
 _CONVERSIONS: dict[str, Callable[[str], str]] = {
     "^^": str.upper,
@@ -27,6 +29,35 @@ _CONVERSIONS: dict[str, Callable[[str], str]] = {
     ":r": lambda text: posixpath.splitext(text)[0],
     ":e": lambda text: posixpath.splitext(text)[1][1:],
 }
+
+
+def is_joined(part: tree.Part) -> bool:
+    """Whether it makes one word of an array, as "$*" does."""
+    if type(part) is not tree.Parameter or not part.quoted:
+        return False
+    return part.name != "@" if part.index is None else part.index.parts[:1] in _STAR
+
+
+def subscripted(value: Value, index: str, dialect: Dialect) -> Value:
+    if isinstance(value, tuple) or (value is None and dialect == "bash"):
+        return picked(value or (), index, first=1 if dialect == "zsh" else 0)
+    # Plain text is its own only item in bash, and is indexed by character in zsh.
+    is_whole = index in ("@", "*") or (index == "0" and dialect == "bash")
+    return value if is_whole else made_from(value or "")
+
+
+def picked(values: tuple[str, ...], index: str, first: int) -> Value:
+    """A wildcard or an unknown value may be any number of items, so those after it have no place."""
+    if index in ("@", "*"):
+        return values
+    if index == "#":
+        return length(values)
+    if len(values) == 1 and marks.has_opaque(values[0]):
+        return values[0]
+    at = int(index) - first if index.isdecimal() and len(index) < 9 else -1
+    if at < 0 or any(map(marks.has_mark, values[:at])):
+        return made_from(*values)
+    return values[at] if at < len(values) else None
 
 
 def is_modelled(pattern: str) -> bool:

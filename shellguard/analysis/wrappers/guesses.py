@@ -57,12 +57,7 @@ def follow_guesses(call: Call, state: State, scope: Scope) -> None:
     queries = [text for text in texts if _has_sql(text)]
     if not (lines or queries):
         return
-    parent, first, problem, comments = (
-        len(trace.calls) - 1,
-        len(trace.calls),
-        trace.problem,
-        len(trace.comments),
-    )
+    first, problem, comments = len(trace.calls), trace.problem, len(trace.comments)
     inner = under(_LABEL, scope.doubtful())
     inner = inner if scope.out.is_screen else inner.capturing()
     for line in list(dict.fromkeys(lines))[:_MOST_GUESSES]:
@@ -75,7 +70,7 @@ def follow_guesses(call: Call, state: State, scope: Scope) -> None:
     trace.problem = problem
     del trace.comments[comments:]
     for guess in trace.calls[first:]:
-        guess.is_plumbing, guess.guessed_in = True, parent
+        guess.is_plumbing, guess.guessed_in = True, first - 1
 
 
 def _texts(call: Call) -> list[str]:
