@@ -17,7 +17,7 @@ from shellguard.syntax.build import members, plain_text
 
 _SOURCING = ("source", ".")
 # Claude Code's snapshot makes these run its own builds of the programs, which take the same options.
-_STAND_INS = ("find", "grep", "rg", "pkill")
+_BUNDLED_PROGRAMS = ("find", "grep", "rg", "pkill")
 
 _QUOTED = r"""(?:'[^']*+'|"'"|\\')++"""
 # One step of saving or restoring a variable. None of these can run a program.
@@ -123,13 +123,13 @@ def load_snapshot(argv: tuple[str, ...], state: State, scope: Scope) -> Result:
     functions = {
         name: definitions
         for name, definitions in loaded.functions.items()
-        if not (name in _STAND_INS and "/shell-snapshots/" in argv[-1])
+        if not (name in _BUNDLED_PROGRAMS and "/shell-snapshots/" in argv[-1])
     }
     loaded = replace(loaded, variables=variables, functions=functions, aliases={}, exported=state.exported)
     return Result(loaded, None)
 
 
-def excuse_bookkeeping(calls: list[Call]) -> None:
+def mark_wrapper_calls(calls: list[Call]) -> None:
     """The wrapper sets variables before the command, and ends with `pwd >| FILE` to say where it left off."""
     evals = [index for index, call in enumerate(calls) if call.invocation.program == "eval" and not call.via]
     for call in calls[: max(evals, default=0)]:

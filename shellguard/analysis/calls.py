@@ -43,7 +43,7 @@ class Origin(Struct, frozen=True):
 
 
 class Branch(Struct, eq=False):
-    """A way that the line may not take: one side of an `if`, or what follows `||`."""
+    """A part of the line that may not run: one side of an `if`, or what follows `||`."""
 
     first_call: int
 

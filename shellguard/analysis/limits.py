@@ -2,7 +2,7 @@
 
 import time
 
-MOST_STEPS = 100_000  # commands evaluated in one line, counting each turn of a loop
+MOST_STEPS = 100_000  # commands evaluated in one line, counting each iteration of a loop
 MOST_SECONDS = 3.0  # of processor time
 LONGEST_STRETCH = 4  # how many times its processor time a busy machine may take, by the clock
 DEEPEST_NESTING = 48  # wrappers, substitutions, functions and scripts inside each other
@@ -21,7 +21,7 @@ THOROUGH_SCRIPT_STEPS = 1_000
 
 # Past these a value is simply unknown, which never loosens a verdict to less than an ask about it.
 MOST_ALTERNATIVES = 16  # values that the variables of one command may have, multiplied
-MOST_REPEATS = 256  # turns of nested loops over known words, multiplied
+MOST_REPEATS = 256  # iterations of nested loops over known words, multiplied
 LONGEST_SEQUENCE = 64  # items of a `{1..N}`
 
 PATH_TOO_LONG = f"A path in it is past the limit of {LONGEST_PATH:,} characters or {DEEPEST_PATH} folders."

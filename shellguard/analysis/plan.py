@@ -3,7 +3,7 @@
 from msgspec import Struct
 
 from shellguard import marks
-from shellguard.analysis.agent_wrappers import excuse_bookkeeping, find_snapshot, is_wrapper
+from shellguard.analysis.agent_wrappers import find_snapshot, is_wrapper, mark_wrapper_calls
 from shellguard.analysis.calls import Call
 from shellguard.analysis.commands.launch import launch
 from shellguard.analysis.context.inherited import Inheritance
@@ -72,4 +72,4 @@ def _evaluate(tree: Node, request: Request, trace: Trace) -> None:
             call.effects = [effect for effect in call.effects if not effect.is_too_long]
             trace.problem = PATH_TOO_LONG
     if is_wrapped:
-        excuse_bookkeeping(trace.calls)
+        mark_wrapper_calls(trace.calls)

@@ -42,7 +42,7 @@ class Kind(Enum):
     REMOVAL = auto()
     FOLDER = auto()
     LINK = auto()  # the value is where it leads
-    ARRIVAL = auto()  # by a copy or a move; the value is where that file or folder is on the disk now
+    FROM_DISK = auto()  # copied or moved here; the value is where that file or folder is on the disk now
     TEXT = auto()  # the value is the file's new content
     ADDITION = auto()  # the value is appended
 
@@ -79,12 +79,12 @@ class Overlay:
         self.texts: _Index = defaultdict(list)
         self.additions: _Index = defaultdict(list)
         self.inexact_writes: _Index = defaultdict(list)  # texts and additions that may not happen just once
-        self.entries: _Index = defaultdict(list)  # folders, links and arrivals
+        self.entries: _Index = defaultdict(list)  # folders, links, copies and moves
         self.below: _Index = defaultdict(list)  # texts, additions and entries, under each folder above them
-        self.copies: _Index = defaultdict(list)  # arrivals, by their origin
+        self.copies: _Index = defaultdict(list)  # copies and moves, by their origin
         self._listed_files: set[str] = set()  # with a write in `below` that no removal has followed
         self.has_links = False
-        self.has_trees = False  # something has arrived that is no plain file, and so may hold or be a link
+        self.has_trees = False  # something other than a plain file was copied or moved: it may hold a link
 
     def add(self, kind: Kind, path: str, value: str, cause: Cause) -> None:
         if self.time >= MOST_CHANGES:
@@ -106,7 +106,7 @@ class Overlay:
             self.entries[path].append(change)
         for folder in paths.lineage(path)[1:]:
             self.below[folder].append(change)
-        if kind is Kind.ARRIVAL:
+        if kind is Kind.FROM_DISK:
             self.copies[value].append(change)
             self.has_trees |= self.disk.is_link(value) or not self.disk.is_file(value)
         self.has_links |= kind is Kind.LINK
@@ -180,19 +180,19 @@ class View:
     def is_real_folder(self, path: str) -> bool:
         return any(
             entry.kind is Kind.FOLDER
-            or (entry.kind is Kind.ARRIVAL and self.disk.is_real_folder(entry.value))
+            or (entry.kind is Kind.FROM_DISK and self.disk.is_real_folder(entry.value))
             for entry in self._entries(path)
         )
 
     def exists(self, path: str) -> bool:
         entries = self._entries(path)
         return self.was_touched(path) or any(
-            entry.kind is not Kind.ARRIVAL or self.disk.has_entry(entry.value) for entry in entries
+            entry.kind is not Kind.FROM_DISK or self.disk.has_entry(entry.value) for entry in entries
         )
 
     def files_at(self, path: str) -> list[str]:
         """The files and links on the disk that may be at just this path."""
-        origins = (entry.value for entry in self._entries(path) if entry.kind is Kind.ARRIVAL)
+        origins = (entry.value for entry in self._entries(path) if entry.kind is Kind.FROM_DISK)
         return [
             origin
             for origin in origins
@@ -205,7 +205,7 @@ class View:
 
     def is_changed(self, path: str) -> bool:
         return self.was_touched(path) or any(
-            entry.time != _NEVER for entry in self._entries(path) if entry.kind is Kind.ARRIVAL
+            entry.time != _NEVER for entry in self._entries(path) if entry.kind is Kind.FROM_DISK
         )
 
     def has_new_text(self, path: str) -> bool:
@@ -220,28 +220,29 @@ class View:
     def versions(self, path: str) -> list[Version]:
         """What the file may hold, the latest first. Where nothing is known, that is the file on the disk."""
         since, found = self._removed_at(path), []
+        inexact = next(self._since(self._overlay.inexact_writes.get(path, ()), since), None)
+        exact_from = inexact.time + 1 if inexact else _NEVER
         for write in self._since(self._overlay.texts.get(path, ()), since):
-            added, is_exact = self._appended(path, write.time)
-            found.append(Version(None, write.value + added, is_exact))
+            text = write.value + self._appended(path, write.time)
+            found.append(Version(None, text, write.time >= exact_from))
             if self._is_certain(write.cause):
                 since = write.time
                 break
-        added, is_exact = self._appended(path, since)
-        arrivals = (entry for entry in self._entries(path) if entry.kind is Kind.ARRIVAL)
-        later = [Version(entry.value, added, is_exact) for entry in arrivals if entry.time >= since]
+        added, is_exact = self._appended(path, since), since >= exact_from
+        from_disk = (entry for entry in self._entries(path) if entry.kind is Kind.FROM_DISK)
+        later = [Version(entry.value, added, is_exact) for entry in from_disk if entry.time >= since]
         return list(dict.fromkeys(found + later)) or [Version(path, added, is_exact)]
 
-    def _appended(self, path: str, since: int) -> tuple[str, bool]:
-        """What has been appended to the file since then, and whether every write since then was exact."""
-        additions = self._overlay.additions.get(path, [])
+    def _appended(self, path: str, since: int) -> str:
+        if not (additions := self._overlay.additions.get(path)):
+            return ""
         start, end = bisect_left(additions, since, key=_time), bisect_left(additions, self._time, key=_time)
-        is_exact = not any(self._since(self._overlay.inexact_writes.get(path, ()), since))
-        return "".join(map(_value, additions[start:end])), is_exact
+        return "".join(map(_value, additions[start:end]))
 
     def contents(self, path: str) -> Iterator[tuple[str, str]]:
         """Each piece of the disk that may lie at or below the path: where it lies, and where it is now."""
         for entry in (*self._entries(path), *self.added_below(path)):
-            if entry.kind is Kind.ARRIVAL and self.disk.has_entry(entry.value):
+            if entry.kind is Kind.FROM_DISK and self.disk.has_entry(entry.value):
                 yield entry.path, entry.value
 
     def added_below(self, folder: str) -> Iterator[Change]:
@@ -284,7 +285,7 @@ class View:
             if change.time == _NEVER:
                 continue
             yield from (path for path in paths.lineage(change.path) if paths.is_match(pattern, path))
-            if change.kind is Kind.ARRIVAL and (rest := paths.rest_below(pattern, change.path)):
+            if change.kind is Kind.FROM_DISK and (rest := paths.rest_below(pattern, change.path)):
                 inside = islice(walk.select(f"{change.value}/{rest}"), MOST_MATCHES)
                 yield from (paths.rebase(path, change.value, change.path) for path in inside)
 
@@ -301,29 +302,29 @@ class View:
         above = paths.lineage(path) if removals else ()
         return any(any(self._since(removals.get(folder, ()), since)) for folder in above)
 
-    def is_kept_elsewhere(self, origin: str, doomed: Container[str]) -> bool:
-        """Whether a file's content is sure to be somewhere that is not among the doomed paths."""
-        if origin not in doomed and not self.may_have_left(origin):
+    def is_kept_elsewhere(self, origin: str, lost: Container[str]) -> bool:
+        """Whether a file's content is sure to be somewhere that is not among the `lost` paths."""
+        if origin not in lost and not self.may_have_left(origin):
             return True
         for above in paths.lineage(origin) if self._overlay.copies else ():
-            for arrival in self._since(self._overlay.copies.get(above, ()), _NEVER):
-                copy = paths.rebase(origin, above, arrival.path)
-                is_there = self._is_certain(arrival.cause) and not self.may_have_left(copy, arrival.time)
-                if is_there and copy not in doomed:
+            for entry in self._since(self._overlay.copies.get(above, ()), _NEVER):
+                copy = paths.rebase(origin, above, entry.path)
+                is_there = self._is_certain(entry.cause) and not self.may_have_left(copy, entry.time)
+                if is_there and copy not in lost:
                     return True
         return False
 
     def _entries(self, path: str) -> Iterator[Change]:
-        """What may be at just this path. What the disk has there counts as an arrival from itself."""
+        """What may be at just this path. What the disk has there counts as a copy of itself."""
         since, entries = self._removed_at(path), self._overlay.entries
         if entries:
             yield from self._since(entries.get(path, ()), since)
         for folder in paths.lineage(path)[1:] if self._overlay.has_trees else ():
             for entry in self._since(entries[folder], since) if folder in entries else ():
-                if entry.kind is Kind.ARRIVAL:
+                if entry.kind is Kind.FROM_DISK:
                     yield replace(entry, path=path, value=paths.rebase(path, folder, entry.value))
         if since == _NEVER and not (self._absent and self.is_absent(path)):
-            yield Change(_NEVER, Kind.ARRIVAL, path, path, _BEFORE_THE_LINE)
+            yield Change(_NEVER, Kind.FROM_DISK, path, path, _BEFORE_THE_LINE)
 
     def _removed_at(self, path: str) -> int:
         """When all at the path was last sure to be taken away."""

@@ -9,7 +9,7 @@ from shellguard.analysis.commands.outputs import environment_dump
 from shellguard.analysis.context.processes import EXPORTED_FUNCTION, assigned, exporting
 from shellguard.analysis.context.scope import Scope
 from shellguard.analysis.context.state import ARGUMENTS, Result, State
-from shellguard.analysis.context.values import made_from
+from shellguard.analysis.context.values import unknown_from
 from shellguard.analysis.context.variables import Stored, items
 from shellguard.analysis.words.arithmetic import computed, run_subscripts, targets_in
 from shellguard.analysis.words.formats import formatted
@@ -30,7 +30,7 @@ def declare(call: Call, state: State, scope: Scope) -> Result:
         return Result(exporting(state, functions), state)
     if "-p" in options or not operands:
         shown = "".join(" ".join(items(scope.variable(name, state))) for name in names)
-        scope.write(made_from(shown) if names else environment_dump(call, scope), call)
+        scope.write(unknown_from(shown) if names else environment_dump(call, scope), call)
         return Result(state, None)
     given = dict(operand.split("=", 1) for operand in operands if "=" in operand)
     call.assignments |= given
@@ -45,10 +45,10 @@ def declare(call: Call, state: State, scope: Scope) -> Result:
     if program != "export" and not _CHANGING_ATTRIBUTES.isdisjoint(options):
         # Whatever is assigned to a reference changes the variable that it names.
         changed = [*names, *given.values()] if "-n" in options else names
-        state = replace(state, converted=state.converted.union(changed))
+        state = replace(state, untracked=state.untracked.union(changed))
         values = dict.fromkeys(changed) | values
     elif program == "export" and "-n" in options:
-        state = replace(state, doubted=state.doubted.union(names))
+        state = replace(state, uncertain=state.uncertain.union(names))
     state = replace(state, unread_setup=True) if any(map(marks.has_mark, names)) else state
     state = assigned(state, scope, values)
     state = exporting(state, names) if exports else state
@@ -75,8 +75,9 @@ def unset(call: Call, state: State, scope: Scope) -> Result:
     values = {
         name.partition("[")[0]: marks.UNKNOWN if "[" in name or scope.frames else None for name in names
     }
-    doubted = state.doubted | state.exported.intersection(values)
-    return Result(replace(state.assign(values), functions=state.functions | functions, doubted=doubted), None)
+    uncertain = state.uncertain | state.exported.intersection(values)
+    state = replace(state.assign(values), functions=state.functions | functions, uncertain=uncertain)
+    return Result(state, None)
 
 
 def shift(call: Call, state: State, scope: Scope) -> Result:
@@ -84,7 +85,7 @@ def shift(call: Call, state: State, scope: Scope) -> Result:
     word = "".join(call.invocation.operands[:1]) or "1"
     count = int(word[:9]) if word.isdecimal() else None
     if count is None or any(map(marks.has_mark, arguments[:count])):  # which may stand for any number
-        rest = arguments if arguments == (marks.UNSET,) else (made_from(*arguments),)
+        rest = arguments if arguments == (marks.UNSET,) else (unknown_from(*arguments),)
         return Result(state.assign({ARGUMENTS: rest}), state)
     if count > len(arguments):
         return Result(state, state)
@@ -95,7 +96,7 @@ def printf_to_variable(call: Call, state: State, scope: Scope) -> Result | None:
     names, operands = select(call.invocation, "-v"), call.invocation.operands
     if not names or not operands:
         return None
-    call.assignments[names[-1]] = value = formatted(operands[0], operands[1:], scope.bound)
+    call.assignments[names[-1]] = value = formatted(operands[0], operands[1:], scope.check_size)
     return Result(assigned(state, scope, {names[-1]: value}), None)
 
 

@@ -36,7 +36,7 @@ def change_folder(call: Call, state: State, scope: Scope) -> Result:
         word = "".join(items(scope.variable("OLDPWD" if operands else "HOME", state))) or marks.UNKNOWN
     path = joined(call.cwd, word) if word else call.cwd
     if is_too_long(path):
-        raise scope.overrun(PATH_TOO_LONG)
+        raise scope.limit_error(PATH_TOO_LONG)
     if marks.has_mark(path):
         moved = _moved(state, path.replace(marks.UNSET, marks.UNKNOWN).rstrip("/"))
         # Nothing says that it fails, so the folder that it would stay in is not held against the line.

@@ -1,6 +1,6 @@
 """A function's local variables.
 
-What each one hides is kept in the state too, since `local` may run on only some ways through the function.
+What each one hides is kept in the state too, since `local` may run on only some branches.
 """
 
 from collections.abc import Iterable
@@ -34,7 +34,7 @@ def made_local(names: Iterable[str], state: State, scope: Scope) -> State:
         changes[name] = one_of(
             fresh if value is Inherited.VALUE else current for value in alternatives(state.stored(key))
         )
-    return replace(state.assign(changes), doubted=state.doubted | state.exported.intersection(changes))
+    return replace(state.assign(changes), uncertain=state.uncertain | state.exported.intersection(changes))
 
 
 def without_locals(state: State, scope: Scope) -> State:
@@ -50,4 +50,4 @@ def without_locals(state: State, scope: Scope) -> State:
     variables = state.variables.updated(
         uncovered, removed=[*names, *(_hidden(name, scope) for name in names)]
     )
-    return replace(state, variables=variables, doubted=state.doubted | (state.exported & names))
+    return replace(state, variables=variables, uncertain=state.uncertain | (state.exported & names))

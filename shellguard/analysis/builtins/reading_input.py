@@ -4,7 +4,7 @@ from shellguard import marks
 from shellguard.analysis.calls import Call
 from shellguard.analysis.context.scope import Scope
 from shellguard.analysis.context.state import Result, State
-from shellguard.analysis.context.values import made_from
+from shellguard.analysis.context.values import unknown_from
 from shellguard.analysis.context.variables import one_of
 from shellguard.analysis.words.fields import separator_pattern, separators_in
 from shellguard.programs.selectors import select
@@ -14,10 +14,10 @@ def read(call: Call, state: State, scope: Scope) -> Result:
     invocation, text = call.invocation, _input(call)
     arrays = select(invocation, "-a") or (invocation.operands if "-A" in invocation.options else ())
     if arrays:
-        state = state.assign({arrays[-1]: (made_from(text),)})
+        state = state.assign({arrays[-1]: (unknown_from(text),)})
         return Result(state, state)
     names = invocation.operands or ("REPLY",)
-    unknown = state.assign(dict.fromkeys(names, made_from(text)))
+    unknown = state.assign(dict.fromkeys(names, unknown_from(text)))
     separators, lines = separators_in(state), _lines(call)
     if separators is None or not lines or "\\" in text or (len(names) > 1 and marks.has_mark(text)):
         return Result(unknown, unknown)
@@ -32,7 +32,7 @@ def read_lines(call: Call, state: State, scope: Scope) -> Result:
     is_whole = invocation.options.keys() <= {"-t", "-d"} and scope.is_first_reader()
     lines = _lines(call) if is_whole and "-t" in invocation.options else ()
     name = invocation.operands[-1] if invocation.operands else "MAPFILE"
-    return Result(state.assign({name: lines or (made_from(text),)}), None)
+    return Result(state.assign({name: lines or (unknown_from(text),)}), None)
 
 
 def _input(call: Call) -> str:
@@ -53,5 +53,5 @@ def _split(line: str, count: int, separators: str) -> list[str]:
     line = line.strip("".join(set(separators) & set(" \t")))
     fields = separator_pattern(separators).split(line, count - 1)[::2] if count > 1 else [line]
     if fields[-1].endswith(tuple(separators)):  # whether it is kept depends on the shell and on the rest
-        fields[-1] = made_from(fields[-1])
+        fields[-1] = unknown_from(fields[-1])
     return fields + [""] * (count - len(fields))

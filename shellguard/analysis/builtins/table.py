@@ -13,15 +13,15 @@ from shellguard.analysis.builtins.folders import change_folder
 from shellguard.analysis.builtins.reading_input import read, read_lines
 from shellguard.analysis.calls import Call
 from shellguard.analysis.commands.script_files import open_scripts
-from shellguard.analysis.commands.scripts import look_inside, reading
+from shellguard.analysis.commands.scripts import reading, run_as_script
 from shellguard.analysis.context.processes import restored, run_text, until_return
 from shellguard.analysis.context.scope import Scope, Stream
 from shellguard.analysis.context.state import ARGUMENTS, ENDED, Result, State, merge_results
 from shellguard.analysis.context.values import joined
 from shellguard.analysis.context.variables import Stored
 from shellguard.analysis.files.tracker import STDIN_FILES, Text
+from shellguard.analysis.flow.conditions import run_test
 from shellguard.analysis.flow.functions import call_function
-from shellguard.analysis.flow.truth import run_test
 from shellguard.analysis.limits import ScriptUnread
 from shellguard.analysis.words.arithmetic import run_subscripts, targets_in
 
@@ -59,7 +59,7 @@ def _source(call: Call, state: State, scope: Scope) -> Result:
     texts = open_scripts(word, call, scope) if word and piped is None else []
     if piped is not None or (texts and word.startswith("/dev/fd/")):
         return _run_value(texts[-1].content if texts else piped or "", "source", state, scope)
-    call.transparent = False
+    call.transparent = False  # a file may hold more than can be read
     if texts:
         return merge_results(_source_text(text, call, state, scope) for text in texts)
     is_secret = scope.trace.workspace.is_secret(joined(call.cwd, word))
@@ -78,7 +78,7 @@ def _source_text(text: Text, call: Call, state: State, scope: Scope) -> Result:
         return restored(result, state, set(variables))
 
     inner = reading(word, call, scope.inside("source"))
-    result = look_inside(marks.shown(word), evaluate, call, inner, text.is_from_line)
+    result = run_as_script(marks.shown(word), evaluate, call, inner, text.is_from_line)
     if result and result.either:
         return result
     unread = replace(state, unread_setup=True)
@@ -94,7 +94,7 @@ def _trap(call: Call, state: State, scope: Scope) -> Result:
     def handle(final: State, out: Stream) -> State | None:
         """A handler sees the variables as they are when the shell ends."""
         with suppress(ScriptUnread):  # the sourced file that set it has been left by then
-            return _run_value(handler, "trap", final, replace(scope.doubtful(), out=out)).either
+            return _run_value(handler, "trap", final, replace(scope.conditional(), out=out)).either
         return None
 
     if signals and handler != "-":

@@ -61,17 +61,16 @@ def _resolved(argv: tuple[str, ...], state: State, scope: Scope) -> tuple[str, .
 def _unknown_program(call: Call, state: State, scope: Scope) -> None:
     name, *arguments = call.invocation.argv
     call.signs.add("unknown-program")
-    if name.startswith(marks.DOWNLOADED) or (
-        scope.runs_text and marks.DOWNLOADED in name and "/" not in name
-    ):
+    may_be_code = scope.runs_text and "/" not in name
+    if name.startswith(marks.DOWNLOADED) or (may_be_code and marks.DOWNLOADED in name):
         call.signs.add("runs-download")
     elif name == marks.TRUSTED:
         call.signs.add("loads-tool")
-    elif scope.runs_text and name[0] in marks.OPAQUE and not arguments and "/" not in name:
+    elif may_be_code and name[0] in marks.OPAQUE and not arguments:
         loads_tool = name == marks.GENERATED and scope.via[-1] in ("eval", "source")
         call.signs.add("loads-tool" if loads_tool else "runs-unknown-text")
     elif arguments and scope.trace.programs.describes(arguments[0]):  # `$SUDO rm` is rm either way
-        launch(tuple(arguments), state, scope.doubtful())
+        launch(tuple(arguments), state, scope.conditional())
     scope.write(marks.UNKNOWN, call)
 
 
@@ -79,26 +78,26 @@ def _run_program(call: Call, state: State, scope: Scope) -> bool:
     """Whether it surely succeeds."""
     invocation, description = call.invocation, call.invocation.description
     word, program = invocation.argv[0], invocation.program
-    handed_over = False
+    delegated = False
     if description is not None:
         state = _find_own_effects(description, call, state, scope)
         if not call.inert and program in WRAPPERS:
-            handed_over = WRAPPERS[program](call, state, scope)
+            delegated = WRAPPERS[program](call, state, scope)
         if (description.runs or description.tasks) and (not call.inert or description.runs_in_dry_run):
-            handed_over |= run_described(description, call, state, scope)
+            delegated |= run_described(description, call, state, scope)
     # An installed program is not read, unless the line has just put it there.
     is_installed = is_installed_program(word)
     if not is_installed or ("/" in word and scope.trace.files.written(call.host, word) is not None):
         call.transparent = False
         run_executable(call, state, scope)
-    if handed_over or call.contains is not None:
-        _leave_files(call, marks.UNKNOWN, scope)
+    if delegated or call.contains is not None:
+        _note_effects(call, marks.UNKNOWN, scope)
         return False
     if not (call.effects or call.inert or program in MODELS) and scope.trace.calls[-1] is call:
         follow_guesses(call, state, scope)
     modelled = MODELS[program](call, state, scope) if is_installed and program in MODELS else None
     output, file = (modelled, None) if modelled is not None else described_output(call, state, scope)
-    if not _leave_files(call, output, scope):
+    if not _note_effects(call, output, scope):
         scope.write(output, call, file)
     return modelled is not None or program in _SURE_TO_SUCCEED
 
@@ -124,7 +123,7 @@ def _known_content(effect: Effect, call: Call, scope: Scope) -> str:
     return (call.stdin if is_piped else scope.trace.files.written(effect.host, effect.path)) or ""
 
 
-def _leave_files(call: Call, product: str, scope: Scope) -> bool:
+def _note_effects(call: Call, output: str, scope: Scope) -> bool:
     """Note what the call leaves on disk. Says whether its output went there instead of to its stream."""
     if not call.effects:
         return False
@@ -133,7 +132,7 @@ def _leave_files(call: Call, product: str, scope: Scope) -> bool:
         call.effects.append(Effect(Action.READ, stdin.file, stdin.file, host=stdin.file_host))
     call.effects = [effect for effect in call.effects if effect.path != STANDARD_STREAM]
     for effect in call.effects:
-        scope.leave_file(call, effect, product)
+        scope.note_effect(call, effect, output)
     produces = any(
         effect.action in _PRODUCING and not effect.path.startswith("/dev/") for effect in call.effects
     )

@@ -13,7 +13,7 @@ from shellguard.analysis.commands.effects import contents
 from shellguard.analysis.commands.outputs import environment_dump
 from shellguard.analysis.context.scope import Scope
 from shellguard.analysis.context.state import State
-from shellguard.analysis.context.values import joined, made_from
+from shellguard.analysis.context.values import joined, unknown_from
 from shellguard.analysis.context.variables import items
 from shellguard.analysis.words.formats import echoed, formatted
 from shellguard.programs.schema import Action
@@ -34,7 +34,7 @@ def _echo(call: Call, state: State, scope: Scope) -> str:
     letters, words = "".join(options), argv[1 + len(options) :]
     rest = list(dropwhile(lambda word: word and not word.strip(marks.OPAQUE), words))
     if 0 < len(rest) < len(words) and rest[0].startswith("-"):  # an option, if nothing comes before it
-        return made_from(*argv)
+        return unknown_from(*argv)
     is_zsh = scope.dialect == "zsh"
     text = " ".join(words[1:] if is_zsh and words[:1] == ("-",) else words)
     escapes = letters.rfind("e") > letters.rfind("E") or (is_zsh and "E" not in letters)
@@ -45,7 +45,7 @@ def _printf(call: Call, state: State, scope: Scope) -> str | None:
     operands = call.invocation.operands
     if scope.out.is_screen:
         return "".join(operands)
-    return formatted(operands[0], operands[1:], scope.bound) if operands else None
+    return formatted(operands[0], operands[1:], scope.check_size) if operands else None
 
 
 def _dirname(call: Call, state: State, scope: Scope) -> str | None:

@@ -8,7 +8,7 @@ from shellguard.analysis.commands.effects import STANDARD_STREAM, contents
 from shellguard.analysis.commands.secret_reads import prints_secret
 from shellguard.analysis.context.scope import Scope
 from shellguard.analysis.context.state import State
-from shellguard.analysis.context.values import is_sensitive, joined, made_from, taints
+from shellguard.analysis.context.values import is_sensitive, joined, taints, unknown_from
 from shellguard.programs.conditions import fits
 from shellguard.programs.schema import Action
 from shellguard.programs.selectors import select
@@ -59,7 +59,7 @@ def described_output(call: Call, state: State, scope: Scope) -> tuple[str, str |
         return names, None
     if prints and len(inputs) == 1:
         return _lines_of(inputs[0], call, narrows=prints == "some-lines"), None
-    return made_from(*inputs, *call.invocation.argv), None
+    return unknown_from(*inputs, *call.invocation.argv), None
 
 
 def environment_dump(call: Call, scope: Scope) -> str:
@@ -112,7 +112,7 @@ def _lines_of(text: str, call: Call, narrows: bool) -> str:
         return _WHOLE_FOLDER.sub(marks.SOME, text) if narrows else text
     if marks.CREDENTIAL in text and call.invocation.program == "grep":
         lines = [line for line in lines if marks.CREDENTIAL not in line or _may_match(line, call)]
-    return text if len(lines) == 1 and text.isascii() else made_from(*lines)
+    return text if len(lines) == 1 and text.isascii() else unknown_from(*lines)
 
 
 def _may_match(line: str, call: Call) -> bool:

@@ -31,16 +31,16 @@ _MOUNT_KEYS = {"source": "src", "target": "dst", "destination": "dst"}
 
 
 def run_described(description: Description, call: Call, state: State, scope: Scope) -> bool:
-    """Whether the call handed its output over to commands that it runs."""
-    handed_over = False
+    """Whether the call's output is that of the commands that it runs."""
+    delegated = False
     for spec in description.runs:
         if fits(call.invocation, spec.when):
-            handed_over |= _Run(spec, call, state, scope).follow()
+            delegated |= _Run(spec, call, state, scope).follow()
     if description.tasks and call.host == "here":
         _run_tasks(description, call, state, scope)
     if call.statements and call.invocation.program == "sqlite3":
         _find_sqlite_file(call, scope)
-    return handed_over
+    return delegated
 
 
 def _find_sqlite_file(call: Call, scope: Scope) -> None:
@@ -63,7 +63,7 @@ class _Run:
         self._scope = replace(
             scope.inside(" ".join(invocation.path)), in_calling_shell=False, dialect=dialect_of(invocation)
         )
-        self._handed_over = False
+        self._delegated = False
         if spec.where != "here":
             folder = next(iter(select(invocation, spec.workdir)), marks.UNKNOWN)
             self._state = State(Variables({CWD: joined(marks.UNKNOWN, folder), ARGUMENTS: ()}))
@@ -84,11 +84,11 @@ class _Run:
                 self._file(self._entry_point(word), self._call.host)
         for name in select(invocation, spec.module):
             self._module(name.replace(".", "/"))
-        return self._handed_over
+        return self._delegated
 
-    def _hand_over(self) -> None:
+    def _delegate(self) -> None:
         call = self._call
-        self._handed_over = True
+        self._delegated = True
         call.transparent = not self._spec.acts_too and is_installed_program(call.invocation.argv[0])
         if self._spec.where == "remote" and is_sensitive(call.stdin or ""):
             call.signs.add("copies-secret")
@@ -99,7 +99,7 @@ class _Run:
             state = with_environment(self._state, dict(word.split("=", 1) for word in assignments))
             self._call.wrapped = len(argv)
             self._scope.trace.launch(argv, state, self._scope)
-            self._hand_over()
+            self._delegate()
 
     def _script(self, name: str, text: Text) -> Script:
         stops_at_error = "-e" in self._call.invocation.options
@@ -112,7 +112,7 @@ class _Run:
             return
         state = child_state(self._state, self._arguments, "-e" in self._call.invocation.options)
         run_shell(text, state, replace(self._scope, runs_text=marks.has_opaque(text)))
-        self._hand_over()
+        self._delegate()
 
     def _stdin(self) -> None:
         stdin = self._scope.stdin
@@ -203,9 +203,8 @@ def _run_tasks(description: Description, call: Call, state: State, scope: Scope)
     try:
         steps = find_steps(description.tasks, call.invocation, call.cwd, read, variable)
     except PastLimit:
-        scope.trace.report_unread(
-            f"The task file of {call.invocation.program}", "It is too large or too intricate."
-        )
+        name = f"The task file of {call.invocation.program}"
+        scope.trace.report_unread(name, "It is too large or too intricate.")
         return
     if steps:
         run_steps(steps, call.invocation.program, call, state, scope, is_from_line=False)

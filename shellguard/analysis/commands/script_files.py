@@ -58,14 +58,12 @@ def in_full(text: Text, scope: Scope) -> Text | None:
             return None
         data, archive, _ = file.read(limits.LONGEST_SCRIPT + 1).partition(b"\0")
     if len(data) > limits.LONGEST_SCRIPT:
-        scope.trace.report_unread(
-            text.disk_path, f"It is larger than the limit of {limits.LONGEST_SCRIPT:,} bytes."
-        )
+        cause = f"It is larger than the limit of {limits.LONGEST_SCRIPT:,} bytes."
+        scope.trace.report_unread(text.disk_path, cause)
         return None
     code = data.rpartition(b"\n")[0] if archive else data
-    return text._replace(
-        content=marks.scrub(code.decode("utf-8-sig", "surrogateescape").replace("\r\n", "\n"))
-    )
+    content = code.decode("utf-8-sig", "surrogateescape").replace("\r\n", "\n")
+    return text._replace(content=marks.scrub(content))
 
 
 def _skimmed(text: Text, scope: Scope) -> Text:
@@ -81,9 +79,8 @@ def _skimmed(text: Text, scope: Scope) -> Text:
                 found.append(statements)
                 size += len(statements)
                 if scope.trace.clock.has_taken(seconds) or size > limits.LONGEST_SCRIPT:
-                    scope.trace.report_unread(
-                        text.disk_path, f"It is too large to read in {seconds:g} seconds."
-                    )
+                    cause = f"It is too large to read in {seconds:g} seconds."
+                    scope.trace.report_unread(text.disk_path, cause)
                     break
     except UnreadableDump:
         scope.trace.report_unread(text.disk_path, "It is damaged, or not compressed with gzip, bzip2 or xz.")

@@ -28,7 +28,7 @@ _SHEBANG = re.compile(r"#!\s*(?:\S*/env\s+(?:-\S+\s+)*)?(\S+)([^\n]*)")
 _DATA_LANGUAGES = frozenset({"sql", "redis", "mongo"})
 
 
-def look_inside(
+def run_as_script(
     file: str, evaluate: Callable[[Scope], Result], call: Call, scope: Scope, is_from_line: bool = False
 ) -> Result | None:
     """Evaluate code in which only definite findings count. None: it could not be read in full."""
@@ -74,7 +74,7 @@ class Script(Struct, frozen=True):
             return
         state = child_state(state, (self.name, *self.arguments), self.stops_at_error)
         evaluate = partial(run_shell, self.text.content, state.assign({"BASH_SOURCE": self.name}))
-        look_inside(marks.shown(self.name), evaluate, call, scope, self.text.is_from_line)
+        run_as_script(marks.shown(self.name), evaluate, call, scope, self.text.is_from_line)
 
     def run_code(self, call: Call, state: State, scope: Scope, file: str = marks.UNKNOWN) -> None:
         """Read it as code in a language other than the shell's."""
@@ -83,9 +83,8 @@ class Script(Struct, frozen=True):
         steps = read_code(self.language, code, home, self.arguments, file)
         call.statements += [step.kind for step in steps if isinstance(step, Statement)]
         if TOO_INTRICATE in steps:
-            scope.trace.report_unread(
-                self.name, f"It is past the limit of how intricate {self.language} may be."
-            )
+            cause = f"It is past the limit of how intricate {self.language} may be."
+            scope.trace.report_unread(self.name, cause)
         for path in dict.fromkeys(step.path for step in steps if isinstance(step, Include)):
             for text in open_sql(path, call, scope, call.host):
                 replace(self, name=path, text=text).run(call, state, scope.inside(marks.shown(path)))
@@ -128,15 +127,14 @@ def run_steps(
             raise ScriptUnread
         return Result(state, state)
 
-    look_inside(label, evaluate, call, scope, is_from_line)
+    run_as_script(label, evaluate, call, scope, is_from_line)
 
 
 def _run_step(step: ShellText | Words, label: str, call: Call, state: State, scope: Scope) -> None:
     if isinstance(step, ShellText):
         start = with_environment(child_state(state), step.variables)
         start = start.assign({CWD: joined(call.cwd, step.cwd)}) if step.cwd else start
-        run_shell(
-            step.text, start, replace(scope, file=step.file or label, dialect="bash", first_line=step.line)
-        )
+        inner = replace(scope, file=step.file or label, dialect="bash", first_line=step.line)
+        run_shell(step.text, start, inner)
     elif step.argv:
         scope.trace.launch(step.argv, state, replace(scope, line=step.line, source=shlex.join(step.argv)))

@@ -9,7 +9,7 @@ from fnmatch import fnmatchcase
 from shellguard import marks
 from shellguard.analysis.calls import Call
 from shellguard.analysis.commands.effects import STANDARD_STREAM
-from shellguard.analysis.commands.line_choices import LineChoice, has, line_choice, search_patterns
+from shellguard.analysis.commands.line_filters import LineFilter, has, line_filter, search_patterns
 from shellguard.analysis.context.scope import Scope
 from shellguard.analysis.context.values import joined
 from shellguard.programs.invocation import Invocation
@@ -27,33 +27,32 @@ _seeks_secret = re.compile(r"(?i)key|secret|token|passw|bearer|credential|^(?:sk
 
 def prints_secret(call: Call, scope: Scope, reads_secret: bool) -> bool | None:
     """None where that cannot be told. `reads_secret`: a file that the call names, or its input, holds one."""
-    invocation, files = call.invocation, scope.trace.files
+    invocation, workspace, files = call.invocation, scope.trace.workspace, scope.trace.files
     if call.host != "here" or not (reads_secret or search_patterns(invocation)):
         return None
     searched = list(_searched(call, scope))
-    if not (searched or reads_secret) or (choice := line_choice(invocation)) is None:
+    if not (searched or reads_secret) or (is_printed := line_filter(invocation)) is None:
         return None
-    if any(_shows(choice, path, scope) and not _is_passed_over(path, call, scope) for path in searched):
-        return True
+    for path in searched:
+        if _shows(is_printed, path, scope) and not _is_left_out_by_git(path, call, scope):
+            return True
     if not reads_secret:
         return None
     shown: list[bool | None] = []
     for word in _named(call, scope):
-        found = (
-            scope.trace.workspace.matches(word, files.MOST_SCANNED) if marks.has_wildcard(word) else [word]
-        )
+        found = workspace.matches(word, files.MOST_SCANNED) if marks.has_wildcard(word) else [word]
         if word == STANDARD_STREAM or not found:
             return None
-        shown += [_shows(choice, paths.normalise(path), scope) for path in found]
+        shown += [_shows(is_printed, paths.normalise(path), scope) for path in found]
     return any(shown) or (None if None in shown else False)
 
 
-def _shows(choice: LineChoice, path: str, scope: Scope) -> bool | None:
+def _shows(is_printed: LineFilter, path: str, scope: Scope) -> bool | None:
     secret = scope.trace.files.secret_lines(path)
     if secret is None or (text := read_head(path) if secret else "") is None:
         return None
     lines = text.removesuffix("\n").split("\n")
-    return any(choice(lines, index) for index in secret if index < len(lines))
+    return any(is_printed(lines, index) for index in secret if index < len(lines))
 
 
 def _named(call: Call, scope: Scope) -> list[str]:
@@ -126,7 +125,7 @@ def _unrestricted(invocation: Invocation) -> int:
     return len(select(invocation, "-u --unrestricted")) * (2 if invocation.program == "ag" else 1)
 
 
-def _is_passed_over(path: str, call: Call, scope: Scope) -> bool:
+def _is_left_out_by_git(path: str, call: Call, scope: Scope) -> bool:
     """Whether git tells the search to leave the file out."""
     invocation = call.invocation
     repository = scope.trace.workspace.repository(os.path.dirname(path))

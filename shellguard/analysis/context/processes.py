@@ -30,7 +30,7 @@ def in_process(evaluate: Evaluation, state: State, scope: Scope, process: Proces
         process.trapped += filter(None, result)
     handled = 0
     while handled < len(process.traps):  # a handler may set further traps
-        final = (merge_all((*result, *process.trapped)) or state).doubting("errexit")
+        final = (merge_all((*result, *process.trapped)) or state).with_uncertain("errexit")
         handlers = list(process.traps.values())[handled:]
         handled += len(handlers)
         process.trapped += filter(None, [handle(final, scope.out) for handle in handlers])
@@ -52,7 +52,7 @@ def run_branch(node: Node, state: State | None, last: State, scope: Scope) -> Re
         return scope.trace.run(node, state, scope)
     if scope.file is None:
         discarded = Stream(is_screen=scope.out.is_screen)
-        in_subshell(node, last, replace(scope.doubtful(), out=discarded))
+        in_subshell(node, last, replace(scope.conditional(), out=discarded))
     return ENDED
 
 
@@ -64,7 +64,7 @@ def run_text(text: str, state: State, scope: Scope) -> Result:
         scope.trace.problem = scope.trace.problem or parsed.problem
     result = scope.trace.run(parsed.tree, state, scope)
     if parsed.problem and scope.file is not None:
-        raise scope.overrun(parsed.problem) if parsed.problem in _PARSER_LIMITS else ScriptUnread
+        raise scope.limit_error(parsed.problem) if parsed.problem in _PARSER_LIMITS else ScriptUnread
     return result
 
 
@@ -75,26 +75,26 @@ def child_state(state: State, arguments: tuple[str, ...] = (), stops_at_error: b
     own = {CWD: state.stored(CWD), "0": arguments[0] if arguments else "sh", ARGUMENTS: arguments[1:]}
     variables = Variables(passed | own)
     functions = {
-        name: (*definitions, None) if EXPORTED_FUNCTION + name in state.doubted else definitions
+        name: (*definitions, None) if EXPORTED_FUNCTION + name in state.uncertain else definitions
         for name, definitions in state.functions.items()
         if EXPORTED_FUNCTION + name in state.exported
     }
     options = frozenset(["errexit"] if stops_at_error else [])
     return replace(
-        state, variables=variables, functions=functions, aliases={}, options=options, converted=frozenset()
+        state, variables=variables, functions=functions, aliases={}, options=options, untracked=frozenset()
     )
 
 
 def _passed_on(name: str, state: State) -> Stored:
     """No environment holds an array."""
     values = alternatives(state.variables[name])
-    is_sure = name in state.exported and name not in state.doubted
+    is_sure = name in state.exported and name not in state.uncertain
     passed = [Inherited.VALUE if isinstance(value, tuple) else value for value in values]
     return one_of(passed if is_sure else [*passed, Inherited.VALUE])
 
 
 def exporting(state: State, names: Collection[str]) -> State:
-    return replace(state, exported=state.exported.union(names), doubted=state.doubted.difference(names))
+    return replace(state, exported=state.exported.union(names), uncertain=state.uncertain.difference(names))
 
 
 def with_environment(state: State, variables: Mapping[str, Stored]) -> State:
@@ -105,7 +105,7 @@ def with_environment(state: State, variables: Mapping[str, Stored]) -> State:
 
 def assigned(state: State, scope: Scope, variables: Mapping[str, Stored]) -> State:
     """A variable that came from the environment stays in it when it is given a new value."""
-    if not state.converted.isdisjoint(variables):  # text that is no number is an error
+    if not state.untracked.isdisjoint(variables):  # text that is no number is an error
         scope.may_exit(state)
     if scope.on_disk:
         variables = scope.trace.inheritance.from_file(variables, is_sourced="source" in scope.via)
@@ -124,8 +124,8 @@ def restored(result: Result, before: State, names: set[str]) -> Result:
             return None
         variables = state.variables.updated(earlier, removed=names - earlier.keys())
         exported = state.exported - (names - before.exported)
-        doubted = state.doubted | (names & before.doubted)
-        return replace(state, variables=variables, exported=exported, doubted=doubted)
+        uncertain = state.uncertain | (names & before.uncertain)
+        return replace(state, variables=variables, exported=exported, uncertain=uncertain)
 
     ok = restore(result.ok)
     return Result(ok, ok if result.failed is result.ok else restore(result.failed))

@@ -11,8 +11,16 @@ from shellguard.analysis import limits
 from shellguard.analysis.calls import REMOTE_HOME, Branch, Call, Effect, Host, Origin
 from shellguard.analysis.context.inherited import Inheritance, is_credential_name
 from shellguard.analysis.context.state import CWD, Result, State
-from shellguard.analysis.context.values import made_from
-from shellguard.analysis.context.variables import Choice, Inherited, LeftOver, Stored, Value, blurred, size_of
+from shellguard.analysis.context.values import unknown_from
+from shellguard.analysis.context.variables import (
+    Choice,
+    Inherited,
+    LoopCarried,
+    Stored,
+    Value,
+    as_unknown,
+    size_of,
+)
 from shellguard.analysis.files.tracker import FileTracker
 from shellguard.programs.invocation import Invocation
 from shellguard.programs.registry import Programs
@@ -30,7 +38,7 @@ class Stream(Struct):
     """A pipe, a substitution, a redirected file or the screen."""
 
     parts: list[str] = []
-    doubts: int = 0  # of the scope that opened it, with the jumps until then
+    conditions: int = 0  # of the scope that opened it, with the jumps until then
     is_screen: bool = False
     is_pipe: bool = False
     file: str | None = None  # set while it carries exactly this file
@@ -72,7 +80,7 @@ class Frame(Struct):
     """One call of a function."""
 
     name: str
-    doubts: int
+    conditions: int
     forks: int
     local_names: set[str] = set()
 
@@ -94,7 +102,7 @@ class Trace(Struct):
     problem: str | None = None
     has_background_job: bool = False
     tested_paths: set[str] = set()
-    jumps: int = 0  # commands so far that may have skipped the rest of their process, function or turn
+    jumps: int = 0  # commands so far that may have skipped the rest of their process, function or iteration
     expanded: int = 0
     steps: int = 0
     script_steps: Counter[str | None] = field(default_factory=Counter)  # by file
@@ -130,7 +138,7 @@ class Scope(Struct):
     reads: list[tuple[str, Stored]] | None = None  # of variables, inside a loop that needs to know
     expanding: frozenset[str] = frozenset()  # aliases and scripts that are being read, against cycles
     branch: Branch | None = None
-    doubts: int = 0  # conditions that must hold for the command to run
+    conditions: int = 0  # conditions that must hold for the command to run
     forks: int = 0  # pipelines and background jobs around it
     repeats: int = 1
     tested: bool = False  # its failure does not end a `set -e` shell
@@ -142,24 +150,24 @@ class Scope(Struct):
 
     def inside(self, construct: str) -> "Scope":
         if len(self.via) >= limits.DEEPEST_NESTING:
-            raise self.overrun(f"It is nested deeper than the limit of {limits.DEEPEST_NESTING} levels.")
+            raise self.limit_error(f"It is nested deeper than the limit of {limits.DEEPEST_NESTING} levels.")
         return replace(self, via=(*self.via, construct))
 
-    def doubtful(self) -> "Scope":
-        return replace(self, branch=Branch(len(self.trace.calls)), doubts=self.doubts + 1)
+    def conditional(self) -> "Scope":
+        return replace(self, branch=Branch(len(self.trace.calls)), conditions=self.conditions + 1)
 
     def capturing(self) -> "Scope":
         return replace(self, out=self.stream())
 
     def stream(self, *parts: str) -> Stream:
-        return Stream(list(parts), self.doubts + self.trace.jumps)
+        return Stream(list(parts), self.conditions + self.trace.jumps)
 
     def output(self, descriptor: int) -> Stream:
         return self.out if descriptor == 1 else self.descriptors.get(descriptor, Stream(is_screen=True))
 
     def is_sure_to_reach(self, stream: Stream) -> bool:
         """Whether the command runs exactly once for each time that the stream is opened."""
-        return self.doubts + self.trace.jumps <= stream.doubts
+        return self.conditions + self.trace.jumps <= stream.conditions
 
     def is_first_reader(self) -> bool:
         return self.stdin is not None and self.stdin.readers == 1 and self.is_sure_to_reach(self.stdin)
@@ -172,7 +180,7 @@ class Scope(Struct):
         if self.process.traps or self.process.traps_failures:
             self.process.trapped.append(state)
 
-    def overrun(self, problem: str) -> Exception:
+    def limit_error(self, problem: str) -> Exception:
         if not self.on_disk:
             return limits.LimitReached(problem)
         self.trace.report_unread(str(self.file), problem)
@@ -183,7 +191,7 @@ class Scope(Struct):
         if self.on_disk:
             trace.script_steps[self.file] += 1
             if trace.clock.has_taken(seconds := limits.MOST_SCRIPT_SECONDS):
-                raise self.overrun(f"Reading it took more than the limit of {seconds:g} seconds.")
+                raise self.limit_error(f"Reading it took more than the limit of {seconds:g} seconds.")
             return
         trace.steps += 1
         if trace.steps > limits.MOST_STEPS:
@@ -195,7 +203,8 @@ class Scope(Struct):
         trace = self.trace
         trace.expanded += characters
         if trace.expanded > limits.MOST_EXPANDED:
-            raise self.overrun(f"It expands past the limit of {limits.MOST_EXPANDED:,} characters in all.")
+            most = limits.MOST_EXPANDED
+            raise self.limit_error(f"It expands past the limit of {most:,} characters in all.")
         if characters > _QUICKLY_COPIED:
             self._check_time()
 
@@ -203,10 +212,10 @@ class Scope(Struct):
         if self.trace.clock.has_taken(seconds := limits.MOST_SECONDS):
             raise limits.BudgetSpent(f"Reading it took more than the limit of {seconds:g} seconds.")
 
-    def bound(self, size: int) -> None:
+    def check_size(self, size: int) -> None:
         if size > limits.LONGEST_VALUE:
             most = limits.LONGEST_VALUE
-            raise self.overrun(f"A value in it expands past the limit of {most:,} characters.")
+            raise self.limit_error(f"A value in it expands past the limit of {most:,} characters.")
 
     def note_read(self, name: str, stored: Stored) -> None:
         if self.reads is not None:
@@ -219,7 +228,7 @@ class Scope(Struct):
         if isinstance(stored, Inherited):
             return self._inherited(name, state, is_bare)
         self.spend(size_of(stored))
-        return blurred([stored]) if isinstance(stored, Choice | LeftOver) else stored
+        return as_unknown([stored]) if isinstance(stored, Choice | LoopCarried) else stored
 
     def _inherited(self, name: str, state: State, is_bare: bool) -> Value:
         if name == "PWD":
@@ -257,8 +266,8 @@ class Scope(Struct):
         self.trace.calls.append(call)
         return call
 
-    def leave_file(self, call: Call, effect: Effect, product: str) -> None:
-        self.trace.files.note(call, effect, product, always_runs=not (self.doubts or self.trace.jumps))
+    def note_effect(self, call: Call, effect: Effect, output: str) -> None:
+        self.trace.files.note(call, effect, output, always_runs=not (self.conditions or self.trace.jumps))
 
     def write(self, text: str, call: Call, file: str | None = None) -> None:
         """The call prints the text."""
@@ -268,7 +277,7 @@ class Scope(Struct):
             if marks.SECRET in text or (marks.CREDENTIAL in text and self.file is None):
                 call.signs.add("prints-secret")
         elif text:
-            self.bound(out.size + len(text))
+            self.check_size(out.size + len(text))
             self.spend(len(text))
             out.file, out.file_host = None if out.parts else file, self.host
             out.size += len(text)
@@ -276,4 +285,4 @@ class Scope(Struct):
             if stdin := self.stdin:
                 out.sources |= {(stdin.file_host, stdin.file)} if stdin.file else stdin.sources
             is_kept = self.is_sure_to_reach(out) or not text.strip(marks.OPAQUE)
-            out.parts.append(text if is_kept else made_from(text))
+            out.parts.append(text if is_kept else unknown_from(text))

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from msgspec import Struct
 from msgspec.structs import astuple, replace
 
-from shellguard.analysis.context.variables import Inherited, Stored, Variables, blurred, one_of
+from shellguard.analysis.context.variables import Inherited, Stored, Variables, as_unknown, one_of
 from shellguard.syntax.tree import Node
 
 # The working folder and the positional parameters are kept as variables, so that they can differ by branch.
@@ -24,7 +24,7 @@ class Defined(Struct, frozen=True):
     file: str | None
 
 
-Definitions = tuple[Defined | None, ...]  # None: on some way here, there is no such function
+Definitions = tuple[Defined | None, ...]  # None: on some branch, there is no such function
 
 
 class State(Struct, frozen=True):
@@ -33,29 +33,29 @@ class State(Struct, frozen=True):
     functions: dict[str, Definitions] = {}
     aliases: dict[str, str] = {}
     options: frozenset[str] = frozenset()
-    doubted: frozenset[str] = frozenset()  # exports and options that hold on only some ways here
+    uncertain: frozenset[str] = frozenset()  # exports and options that hold on only some branches
     # Variables that do not hold what is assigned, as with `declare -i`.
-    converted: frozenset[str] = frozenset()
+    untracked: frozenset[str] = frozenset()
     absent: frozenset[str] = frozenset()  # paths at which a test has found no file
     unread_setup: bool = False  # something that could not be read may have set any variable
     loaded_secrets: bool = False  # that something was a secret file
 
     def assign(self, changes: Mapping[str, Stored]) -> "State":
-        if self.converted and (names := self.converted.intersection(changes)):
-            changes = {**changes, **{name: blurred([changes[name]]) for name in names}}
+        if self.untracked and (names := self.untracked.intersection(changes)):
+            changes = {**changes, **{name: as_unknown([changes[name]]) for name in names}}
         return replace(self, variables=self.variables.updated(changes)) if changes else self
 
     def losing_track_of(self, names: Collection[str]) -> "State":
         """These variables are unknown from here on, whatever is assigned to them."""
-        return replace(self, converted=self.converted.union(names)).assign(dict.fromkeys(names))
+        return replace(self, untracked=self.untracked.union(names)).assign(dict.fromkeys(names))
 
     def may_have(self, option: str) -> bool:
-        return option in self.options or option in self.doubted
+        return option in self.options or option in self.uncertain
 
-    def doubting(self, option: str) -> "State":
+    def with_uncertain(self, option: str) -> "State":
         if option not in self.options:
             return self
-        return replace(self, options=self.options - {option}, doubted=self.doubted | {option})
+        return replace(self, options=self.options - {option}, uncertain=self.uncertain | {option})
 
     def stored(self, name: str) -> Stored:
         return self.variables.get(name, Inherited.VALUE)
@@ -97,8 +97,8 @@ def merge(first: State | None, second: State | None) -> State | None:
         functions,
         first.aliases | second.aliases,
         first.options & second.options,
-        first.doubted | second.doubted | on_one_way,
-        first.converted | second.converted,
+        first.uncertain | second.uncertain | on_one_way,
+        first.untracked | second.untracked,
         first.absent & second.absent,
         first.unread_setup or second.unread_setup,
         first.loaded_secrets or second.loaded_secrets,

@@ -17,7 +17,7 @@ def taints(texts: Iterable[str]) -> str:
     return "".join(filter(marked.__contains__, _TAINTS)) if marked else ""
 
 
-def made_from(*texts: str) -> str:
+def unknown_from(*texts: str) -> str:
     """An unknown value that was computed from these."""
     return taints(texts) or marks.UNKNOWN
 

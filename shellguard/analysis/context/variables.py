@@ -8,7 +8,7 @@ from itertools import chain
 
 from msgspec import Struct
 
-from shellguard.analysis.context.values import made_from
+from shellguard.analysis.context.values import unknown_from
 from shellguard.analysis.limits import MOST_ALTERNATIVES
 
 Value = str | tuple[str, ...] | None  # a tuple is an array; None is unset
@@ -21,17 +21,17 @@ class Inherited(Enum):
     HIDDEN = 1  # the same, behind a local variable
 
 
-class LeftOver(Struct, eq=False):
-    """Whatever an earlier turn of one loop has left in a variable. It reads as unknown."""
+class LoopCarried(Struct, eq=False):
+    """Whatever an earlier iteration of one loop has left in a variable. It reads as unknown."""
 
     arrays: set[str]  # the variables that the loop may make arrays of
 
 
-Alternative = Value | Inherited | LeftOver
+Alternative = Value | Inherited | LoopCarried
 
 
 class Choice(Struct, frozen=True):
-    """The values that a variable may have, by which way the line went."""
+    """The values that a variable may have, depending on the branches taken."""
 
     alternatives: tuple[Alternative, ...]
 
@@ -54,20 +54,20 @@ def size_of(stored: Stored) -> int:
     return len(stored) if isinstance(stored, str | tuple) else 0
 
 
-def blurred(values: Iterable[Stored]) -> str:
+def as_unknown(values: Iterable[Stored]) -> str:
     """One unknown value that stands for all of these."""
     texts: list[str] = []
     for value in chain.from_iterable(map(alternatives, values)):
         if isinstance(value, str | tuple):
             texts += items(value)
-    return made_from(*texts)
+    return unknown_from(*texts)
 
 
 def one_of(values: Iterable[Stored]) -> Stored:
     distinct = tuple(dict.fromkeys(chain.from_iterable(map(alternatives, values))))
     if len(distinct) == 1:
         return distinct[0]
-    return Choice(distinct) if len(distinct) <= MOST_ALTERNATIVES else blurred(distinct)
+    return Choice(distinct) if len(distinct) <= MOST_ALTERNATIVES else as_unknown(distinct)
 
 
 class _Change(Struct, eq=False):

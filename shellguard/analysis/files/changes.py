@@ -15,8 +15,7 @@ from shellguard.workspace.overlay import Cause, Kind, Overlay, View
 _SYMBOLIC = ("--symbolic", "--symbolic-link")
 
 
-def change_path(overlay: Overlay, view: View, action: Action, path: str, product: str, cause: Cause) -> None:
-    """`product` is what the command writes."""
+def change_path(overlay: Overlay, view: View, action: Action, path: str, output: str, cause: Cause) -> None:
     if action in (Action.DELETE, Action.DELETE_TREE, Action.EMPTY):
         base, rest = paths.split_at_marks(path)
         if rest and not marks.has_opaque(path):
@@ -25,13 +24,13 @@ def change_path(overlay: Overlay, view: View, action: Action, path: str, product
             overlay.add(Kind.REMOVAL, path, "", cause)
     match action:
         case Action.WRITE:
-            overlay.add(Kind.TEXT, path, product, cause)
+            overlay.add(Kind.TEXT, path, output, cause)
         case Action.EMPTY:
-            overlay.add(Kind.TEXT, path, product if product.isspace() else "", cause)
-        case Action.CREATE if taints([product]):  # as by wget
-            overlay.add(Kind.TEXT, path, product, cause)
+            overlay.add(Kind.TEXT, path, output if output.isspace() else "", cause)
+        case Action.CREATE if taints([output]):  # as by wget
+            overlay.add(Kind.TEXT, path, output, cause)
         case Action.CREATE | Action.APPEND:
-            overlay.add(Kind.ADDITION, path, product if action is Action.APPEND else "", cause)
+            overlay.add(Kind.ADDITION, path, output if action is Action.APPEND else "", cause)
         case Action.EDIT if view.was_touched(path):
             overlay.add(Kind.ADDITION, path, "", replace(cause, is_exact=False))
         case Action.MAKE_FOLDER:

@@ -9,7 +9,7 @@ from propcache import cached_property
 
 from shellguard import marks
 from shellguard.analysis.calls import Call, Effect, Host, has_run
-from shellguard.analysis.context.values import joined, made_from, taints
+from shellguard.analysis.context.values import joined, taints, unknown_from
 from shellguard.analysis.files.changes import change_by_transfers, change_path
 from shellguard.analysis.files.targets import Target, far_path, locate, targets_of
 from shellguard.analysis.files.transfers import Transfer, plan_transfers
@@ -37,7 +37,7 @@ class Text(NamedTuple):
 class _Step(NamedTuple):
     call: int
     effect: Effect
-    product: str
+    output: str
     always_runs: bool
 
 
@@ -82,14 +82,13 @@ class FileTracker:
             if mark == marks.SECRET:
                 self.marked.add(path)
 
-    def note(self, call: Call, effect: Effect, product: str, always_runs: bool) -> None:
-        """`product` is what the command writes."""
+    def note(self, call: Call, effect: Effect, output: str, always_runs: bool) -> None:
         if effect.action in _CHANGING_NO_CONTENT or effect.is_too_long:
             return
         index = len(self._calls) - 1
         while self._calls[index] is not call:
             index -= 1
-        self._waiting.append(_Step(index, effect, product, always_runs))
+        self._waiting.append(_Step(index, effect, output, always_runs))
 
     def pipe(self, host: Host, content: str, descriptor: int | None = None) -> str:
         """The name that `<( )` expands to, or that a here-document on another descriptor than 0 has."""
@@ -154,7 +153,7 @@ class FileTracker:
         return cause.can_work and not is_held_up and has_run(self._calls, cause.call, index)
 
     def _apply(self, step: _Step) -> None:
-        index, effect, product, always_runs = step
+        index, effect, output, always_runs = step
         call, overlay, now = self._calls[index], self._overlay(effect.host), self._overlay("here").time
         self._call_times += [now] * (index + 1 - len(self._call_times))
         self._effect_times.setdefault((index, effect), now)
@@ -169,7 +168,7 @@ class FileTracker:
             is_exact = len(targets) == 1 or marks.has_opaque(target.path)
             cause = Cause(index, always_runs, is_exact=is_exact and not asks_first)
             if effect.source is None:
-                change_path(overlay, view, effect.action, target.path, product, cause)
+                change_path(overlay, view, effect.action, target.path, output, cause)
             else:
                 transfers = self.transfers(view, index, effect, target)
                 if not all(one.can_work and view.exists(one.source) for one in transfers):
@@ -211,7 +210,7 @@ class FileTracker:
         for target in locate(view, path):
             if view.is_changed(target.path):
                 origin, text, _ = view.versions(target.path)[0]
-                return text if origin is None else made_from(self._unread(host, origin), text)
+                return text if origin is None else unknown_from(self._unread(host, origin), text)
         return None
 
     def content(self, host: Host, path: str) -> str:
@@ -229,14 +228,14 @@ class FileTracker:
             for origin, text, is_exact in view.versions(target.path):
                 is_unseen = view.disk.is_blind or marks.has_mark(target.path)
                 if origin == target.path and (not text or is_unseen or view.disk.exists(origin)):
-                    text = made_from(self._unread(host, path), self._unread(host, origin), text)
+                    text = unknown_from(self._unread(host, path), self._unread(host, origin), text)
                 elif origin not in (None, target.path):
-                    text = made_from(self._unread(host, origin or ""), text)
+                    text = unknown_from(self._unread(host, origin or ""), text)
                 elif is_exact:
                     self._relied_on.add((host, target.path))
-                found.append(text if is_exact else made_from(text))
+                found.append(text if is_exact else unknown_from(text))
             found += filter(None, [self._taints_within(view, host, target.path)])
-        return found[0] if len(found) == 1 and not marks.has_opaque(found[0]) else made_from(*found)
+        return found[0] if len(found) == 1 and not marks.has_opaque(found[0]) else unknown_from(*found)
 
     def _unread(self, host: Host, path: str) -> str:
         """A file that is named like a secret and holds none may be printed, but still not sent."""
@@ -273,12 +272,12 @@ class FileTracker:
         """A folder, an archive or a wildcard holds what the line has put there."""
         folder = paths.split_at_marks(path)[0] if marks.has_wildcard(path) else path
         return taints(
-            self._unread(host, change.value) if change.kind in (Kind.ARRIVAL, Kind.LINK) else change.value
+            self._unread(host, change.value) if change.kind in (Kind.FROM_DISK, Kind.LINK) else change.value
             for change in view.added_below(folder)
         )
 
     def texts(self, host: Host, path: str) -> list[Text]:
-        """The code that a file may hold when it is run, by which way the line went. The latest is last."""
+        """The code that a file may hold when it is run, on any branch. The latest is last."""
         texts = self._possible_texts(host, path)
         on_disk = (self._workspace.disk.resolved(text.disk_path) for text in texts if text.disk_path)
         if self._downloads and not self._downloads.isdisjoint(on_disk):

@@ -1,4 +1,4 @@
-"""Control flow: walks the tree, carrying the shell's state along every way that it can go."""
+"""Control flow: walks the tree, carrying the shell's state along every branch."""
 
 from collections.abc import Callable
 from functools import partial
@@ -11,11 +11,11 @@ from shellguard.analysis.calls import Branch
 from shellguard.analysis.context.processes import EXPORTED_FUNCTION, in_subshell, run_branch
 from shellguard.analysis.context.scope import Scope
 from shellguard.analysis.context.state import Defined, Result, State, merge, merge_results
-from shellguard.analysis.flow import zsh_corners
+from shellguard.analysis.flow import zsh_quirks
+from shellguard.analysis.flow.conditions import ARITHMETIC_TESTS, after_testing, run_test
 from shellguard.analysis.flow.loops import run_for, run_while
 from shellguard.analysis.flow.redirects import with_redirects
 from shellguard.analysis.flow.simple import run_simple
-from shellguard.analysis.flow.truth import ARITHMETIC_TESTS, after_testing, run_test
 from shellguard.analysis.limits import LimitReached
 from shellguard.analysis.words import parameters
 from shellguard.analysis.words.arithmetic import run_subscripts
@@ -35,7 +35,7 @@ def run(node: tree.Node, state: State, scope: Scope) -> Result:
         scope.trace.problem = str(limit)
         return Result(state, state)
     if scope.dialect == "zsh":
-        result = zsh_corners.without_sure_errexit(node, result, scope)
+        result = zsh_quirks.without_sure_errexit(node, result, scope)
     failed = result.failed
     if failed is None:
         return result
@@ -74,7 +74,7 @@ def _and_or(node: tree.AndOr, state: State, scope: Scope) -> Result:
     previous, first_call = node.first, len(scope.trace.calls)
     current = replace(scope, tested=True)
     if scope.dialect == "zsh" and (scope.loops or scope.returns is not None):
-        state = zsh_corners.before_chain(node, state)
+        state = zsh_quirks.before_chain(node, state)
     result = run(previous, state, current)
     for position, (operator, item) in enumerate(node.rest, 1):
         state = result.either or state
@@ -84,8 +84,8 @@ def _and_or(node: tree.AndOr, state: State, scope: Scope) -> Result:
         else:
             current = _having_succeeded(previous, first_call, current)
         is_last = position == len(node.rest)
-        doubts = current.doubts + 1 if skipped else current.doubts
-        current = replace(current, doubts=doubts, tested=scope.tested or not is_last)
+        conditions = current.conditions + 1 if skipped else current.conditions
+        current = replace(current, conditions=conditions, tested=scope.tested or not is_last)
         previous, first_call = item, len(scope.trace.calls)
         ok, failed = run_branch(item, taken, state, current)
         if operator == "&&":
@@ -142,7 +142,7 @@ def _if(node: tree.If, state: State, scope: Scope) -> Result:
     state = ok or failed or state
 
     def side(body: tree.Node | None, entry: State | None) -> Result:
-        inner = scope.doubtful() if ok and failed else scope
+        inner = scope.conditional() if ok and failed else scope
         return run_branch(body, entry, state, inner) if body else Result(entry, None)
 
     return merge_results((side(node.then, ok), side(node.otherwise, failed)))
@@ -159,7 +159,7 @@ def _case(node: tree.Case, state: State, scope: Scope) -> Result:
         is_decided = is_decided and all(map(parameters.is_modelled, patterns))
         if is_decided and not any(parameters.matches(pattern)(subject) for pattern in patterns):
             continue
-        inner = scope if is_decided else scope.doubtful()
+        inner = scope if is_decided else scope.conditional()
         results.append(run(arm.body, merge(expander.state, fallen) or state, inner))
         if arm.falls_through:  # to the next arm, or to any later one that matches
             fallen, is_decided = merge(fallen, results[-1].either), False
@@ -184,7 +184,7 @@ def _function(node: tree.Function, state: State, scope: Scope) -> Result:
     scope.step()
     if state.may_have("allexport"):  # which in bash takes in functions too
         name = {EXPORTED_FUNCTION + node.name}
-        state = replace(state, exported=state.exported | name, doubted=state.doubted | name)
+        state = replace(state, exported=state.exported | name, uncertain=state.uncertain | name)
     functions = state.functions | {node.name: (Defined(node.body, scope.file),)}
     return Result(replace(state, functions=functions), None)
 

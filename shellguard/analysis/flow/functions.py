@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from shellguard import marks
 from shellguard.analysis.builtins.local_variables import without_locals
 from shellguard.analysis.calls import Call
-from shellguard.analysis.commands.scripts import look_inside
+from shellguard.analysis.commands.scripts import run_as_script
 from shellguard.analysis.context.processes import restored, run_text, until_return
 from shellguard.analysis.context.scope import Frame, Scope
 from shellguard.analysis.context.state import ARGUMENTS, Defined, Result, State, merge_results
@@ -49,7 +49,7 @@ def _enter(defined: Defined, argv: tuple[str, ...], state: State, scope: Scope) 
     call = scope.record(Invocation(argv, (f"{argv[0]}()",), {}, argv[1:]), state)
     call.transparent = defined.file is None or scope.file is not None
     entries = [frame for frame in scope.frames if frame.name == argv[0]]
-    if entries and scope.forks > entries[-1].forks and scope.doubts == entries[-1].doubts:
+    if entries and scope.forks > entries[-1].forks and scope.conditions == entries[-1].conditions:
         call.signs.add("fork-bomb")
     if call.signs or len(entries) >= (_MOST_ENTRIES if scope.file is None else 1):
         scope.write(marks.UNKNOWN, call)
@@ -61,7 +61,7 @@ def _enter(defined: Defined, argv: tuple[str, ...], state: State, scope: Scope) 
         scope.write(marks.UNKNOWN, call)
         return Result(state, state)
     arguments = argv[1:] if len(entries) < _MOST_ENTRIES - 1 else (marks.UNKNOWN,)
-    frame = Frame(argv[0], scope.doubts, scope.forks)
+    frame = Frame(argv[0], scope.conditions, scope.forks)
     inner = replace(scope.inside(f"function {argv[0]}"), frames=(*scope.frames, frame), source_is_fixed=False)
 
     def run(scope: Scope) -> Result:
@@ -76,4 +76,4 @@ def _enter(defined: Defined, argv: tuple[str, ...], state: State, scope: Scope) 
     if defined.file is None or scope.file is not None:
         return run(replace(inner, file=defined.file or scope.file))
     # One from a start-up file or a sourced script is read as that script would be.
-    return look_inside(defined.file, run, call, inner) or Result(replace(state, unread_setup=True), state)
+    return run_as_script(defined.file, run, call, inner) or Result(replace(state, unread_setup=True), state)

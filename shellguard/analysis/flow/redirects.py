@@ -12,7 +12,7 @@ from shellguard.analysis.calls import REDIRECT, Call
 from shellguard.analysis.commands.effects import make_effect
 from shellguard.analysis.context.scope import Scope, Stream
 from shellguard.analysis.context.state import Result, merge, merge_results
-from shellguard.analysis.context.values import is_sensitive, joined, made_from
+from shellguard.analysis.context.values import is_sensitive, joined, unknown_from
 from shellguard.analysis.file_tools import with_settings_read
 from shellguard.analysis.files.tracker import SOCKETS, STDIN_FILES
 from shellguard.analysis.words.expansion import Expander
@@ -39,24 +39,24 @@ def with_redirects(
 ) -> Result:
     if not redirects and not expander.readers:
         return run(expander.scope)
-    before, opened = expander.state, _Opened(expander)
+    before, opened = expander.state, _Redirects(expander)
     for redirect in redirects:
         opened.add(redirect)
     # For a program, the shell expands them in the child process, where what they assign stays.
     expander.state = merge(before, expander.state) or before
     scope = opened.scope
     first_call = len(scope.trace.calls)
-    result = run(replace(scope, doubts=scope.doubts + 1) if opened.may_fail else scope)
+    result = run(replace(scope, conditions=scope.conditions + 1) if opened.may_fail else scope)
     for output in opened.outputs:
         _finish(output, scope, first_call)
     pipe = expander.scope.out
     if scope.dialect == "zsh" and pipe.is_pipe and opened.moves_output:  # zsh writes to the pipe as well
-        pipe.parts.append(made_from(scope.out.text))
+        pipe.parts.append(unknown_from(scope.out.text))
     expander.feed_readers()
     return merge_results((result, Result(None, before))) if opened.may_fail else result
 
 
-class _Opened:
+class _Redirects:
     """The redirects of one command, as the shell sets them up from left to right."""
 
     def __init__(self, expander: Expander) -> None:
@@ -83,14 +83,14 @@ class _Opened:
             elif operator.startswith("<"):
                 self._open_input(descriptor, word, operator)
             else:
-                self._point(descriptor, self._destination(descriptor, word, operator))
+                self._set_output(descriptor, self._destination(descriptor, word, operator))
                 if "&" in operator:
-                    self._point(2, self.scope.out)
+                    self._set_output(2, self.scope.out)
 
     def _duplicate(self, descriptor: int, other: str | None) -> None:
         """With no other one, the descriptor is closed."""
         if descriptor:
-            self._point(descriptor, self.scope.output(int(other)) if other else Stream())
+            self._set_output(descriptor, self.scope.output(int(other)) if other else Stream())
         elif other != "0":
             is_socket = any(output.word.startswith(SOCKETS) for output in self.outputs)
             self.scope = replace(self.scope, stdin=Stream([marks.DOWNLOADED if is_socket else marks.UNKNOWN]))
@@ -106,7 +106,7 @@ class _Opened:
             return
         stream = self._destination(descriptor, word, operator)
         if descriptor:
-            self._point(descriptor, stream)
+            self._set_output(descriptor, stream)
 
     def _destination(self, descriptor: int, word: str, operator: str) -> Stream:
         scope = self.scope
@@ -124,7 +124,7 @@ class _Opened:
             self.outputs.append(_Output(word, _ACTIONS.get(operator, Action.WRITE), stream, call))
         return stream
 
-    def _point(self, descriptor: int, stream: Stream) -> None:
+    def _set_output(self, descriptor: int, stream: Stream) -> None:
         if descriptor == 1:
             self.scope, self.moves_output = replace(self.scope, out=stream), True
         else:
@@ -162,4 +162,4 @@ def _finish(output: _Output, scope: Scope, first_call: int) -> None:
             written = FileEffect(Action.WRITE, effect.path, content=text)
             effect = with_settings_read(effect, written, scope.trace.workspace)
     call.effects.append(effect)
-    scope.leave_file(call, effect, text)
+    scope.note_effect(call, effect, text)

@@ -10,13 +10,13 @@ from shellguard.analysis.calls import ASSIGNMENT
 from shellguard.analysis.context.processes import assigned, restored, with_environment
 from shellguard.analysis.context.scope import Scope
 from shellguard.analysis.context.state import Result, State, merge, merge_all
-from shellguard.analysis.context.values import made_from
-from shellguard.analysis.context.variables import LeftOver, Value, alternatives, blurred, items
+from shellguard.analysis.context.values import unknown_from
+from shellguard.analysis.context.variables import LoopCarried, Value, alternatives, as_unknown, items
 from shellguard.analysis.flow.aliases import with_alias
+from shellguard.analysis.flow.conditions import after_testing
 from shellguard.analysis.flow.functions import call_function
 from shellguard.analysis.flow.redirects import with_redirects
-from shellguard.analysis.flow.truth import after_testing
-from shellguard.analysis.flow.zsh_corners import RUNNING_TEXT
+from shellguard.analysis.flow.zsh_quirks import RUNNING_TEXT
 from shellguard.analysis.limits import MOST_ALTERNATIVES
 from shellguard.analysis.words.arithmetic import run_subscripts
 from shellguard.analysis.words.braces import expand_braces, has_braces
@@ -45,10 +45,10 @@ def _run(node: tree.Simple, state: State, scope: Scope) -> Result:
     for word in node.words:
         if isinstance(word, tree.Word):
             argv += expander.fields(word)
-            expander.bound_count(argv)
+            expander.check_count(argv)
         elif isinstance(value := _assigned_value(word, expander), str):
             is_braced = _is_braced(word, scope)
-            argv.append(f"{word.name}={made_from(value) if is_braced else value}")
+            argv.append(f"{word.name}={unknown_from(value) if is_braced else value}")
             if is_braced and (len(value.split()) > 1 or marks.has_mark(value)):
                 argv.append(marks.UNKNOWN)
         else:
@@ -86,15 +86,14 @@ def _start(
     before, names = expander.state, {assignment.name for assignment in assignments}
     for assignment in assignments:
         start, value = expander.state, _assigned_value(assignment, expander)
-        if touched := start.variables.differing(
-            expander.state.variables
-        ):  # by `${x:=1}`, which may outlast the command
+        # What `${x:=1}` assigns may outlast the command.
+        if touched := start.variables.differing(expander.state.variables):
             unknown = dict.fromkeys(touched, marks.UNKNOWN)
             before, expander.state = before.assign(unknown), expander.state.assign(unknown)
         expander.state = with_environment(expander.state, {assignment.name: value})
     state = expander.state
     if scope.dialect == "zsh" and argv[0] in RUNNING_TEXT:  # for which zsh exports nothing
-        state = replace(state, doubted=state.doubted | names)
+        state = replace(state, uncertain=state.uncertain | names)
     result = restored(call_function(argv, state, scope), before, names)
     if argv[0] not in state.functions or scope.dialect == "zsh":
         return result
@@ -141,12 +140,12 @@ def _assigned_value(assignment: tree.Assignment, expander: Expander) -> Value:
         return new if old == (marks.UNSET,) else old + new
     if assignment.index is not None:
         run_subscripts([expander.text(assignment.index)], expander.state, expander.scope)
-        return (made_from(*old, new),)
+        return (unknown_from(*old, new),)
     if not is_partial and expander.scope.dialect == "bash":
         return _with_first_item(new, assignment.name, expander.state)
     if not old:
         return new
-    expander.scope.bound(len(old[0]) + len(new))
+    expander.scope.check_size(len(old[0]) + len(new))
     if len(old) > 1 and expander.scope.dialect == "zsh":
         return (*old, new)
     return old[0] + new if len(old) == 1 else (old[0] + new, *old[1:])
@@ -156,8 +155,8 @@ def _with_first_item(new: str, name: str, state: State) -> Value:
     """In bash, an array stays one when it is assigned plain text."""
     old = state.stored(name)
     if isinstance(old, tuple):
-        return (new, made_from(*old)) if any(map(marks.has_mark, old[:1])) else (new, *old[1:])
+        return (new, unknown_from(*old)) if any(map(marks.has_mark, old[:1])) else (new, *old[1:])
     for value in alternatives(old):
-        if isinstance(value, tuple) or (isinstance(value, LeftOver) and name in value.arrays):
-            return (new, blurred([old]))
+        if isinstance(value, tuple) or (isinstance(value, LoopCarried) and name in value.arrays):
+            return (new, as_unknown([old]))
     return new

@@ -36,7 +36,7 @@ def run_subscripts(texts: Iterable[str], state: State, scope: Scope) -> None:
     while pending:
         text = pending.pop()[:_LONGEST_READ]
         if "[" in text and (subscript := _SUBSCRIPT_WITH_CODE.search(text)):
-            inner = replace(scope.inside("[ ]").doubtful(), source_is_fixed=True)
+            inner = replace(scope.inside("[ ]").conditional(), source_is_fixed=True)
             in_process(partial(run_text, f': "{subscript[1]}"'), state, inner, Process())
             continue
         for name in sorted(set(_NAME.findall(text)) - seen):

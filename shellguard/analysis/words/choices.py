@@ -49,6 +49,6 @@ def for_each_choice(
         scope.note_read(name, choice)
     scope = replace(scope, repeats=scope.repeats * count)
     return merge_results(
-        evaluate(state.assign(dict(zip(choices, values, strict=True))), scope.doubtful())
+        evaluate(state.assign(dict(zip(choices, values, strict=True))), scope.conditional())
         for values in product(*(choice.alternatives for choice in choices.values()))
     )

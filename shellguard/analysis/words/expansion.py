@@ -11,7 +11,7 @@ from shellguard.analysis.calls import REMOTE_HOME
 from shellguard.analysis.context.processes import in_subshell
 from shellguard.analysis.context.scope import Scope, Stream
 from shellguard.analysis.context.state import ARGUMENTS, FOREIGN_EXPANSION, State, merge
-from shellguard.analysis.context.values import made_from
+from shellguard.analysis.context.values import unknown_from
 from shellguard.analysis.context.variables import Value, items
 from shellguard.analysis.limits import MOST_WORDS, LimitReached
 from shellguard.analysis.words import parameters
@@ -39,10 +39,10 @@ def _hides_braces(part: tree.Part) -> bool:
     return any("'" in one.text if type(one) is tree.Literal else _hides_braces(one) for one in inner)
 
 
-def _however_expanded(value: Value, part: tree.Parameter) -> Value:
+def _under_foreign_options(value: Value, part: tree.Parameter) -> Value:
     """Under options that are not modelled, only one plain word is sure to stay as it is."""
     is_plain = not isinstance(value, tuple) and part.index is None and part.name not in ("@", "*")
-    return value if is_plain and _ONE_WORD(str(value)) else made_from(*items(value))
+    return value if is_plain and _ONE_WORD(str(value)) else unknown_from(*items(value))
 
 
 class Expander:
@@ -63,7 +63,7 @@ class Expander:
             return [only.text]
         if has_braces(parts):
             found = self._braced_fields(parts)
-            return [made_from(*found)] if any(map(_hides_braces, parts)) else found
+            return [unknown_from(*found)] if any(map(_hides_braces, parts)) else found
         fields = Fields()
         self._add(parts, fields)
         return self._finished(fields)
@@ -89,18 +89,18 @@ class Expander:
             fields.end()
         found = self._finished(fields)
         # Where an expansion gives several words, zsh's braces only apply to one of them.
-        return [made_from(*found)] if braces_last and len(found) != len(variants) else found
+        return [unknown_from(*found)] if braces_last and len(found) != len(variants) else found
 
     def all_fields(self, words: Iterable[tree.Word]) -> list[str]:
         found: list[str] = []
         for word in words:
             found += self.fields(word)
-            self.bound_count(found)
+            self.check_count(found)
         return found
 
-    def bound_count(self, fields: list[str]) -> None:
+    def check_count(self, fields: list[str]) -> None:
         if len(fields) > MOST_WORDS:
-            raise self.scope.overrun(f"A command in it expands past the limit of {MOST_WORDS:,} words.")
+            raise self.scope.limit_error(f"A command in it expands past the limit of {MOST_WORDS:,} words.")
 
     def _add(self, parts: Parts, fields: Fields, splits_literals: bool = False) -> None:
         for part in parts:
@@ -115,7 +115,7 @@ class Expander:
                     fields.add(value or "")
                 else:
                     self._add_items(part, value, quoted, fields)
-                self.scope.bound(fields.size)
+                self.scope.check_size(fields.size)
             elif quoted:
                 fields.add(part.text)
             elif splits_literals:
@@ -164,9 +164,9 @@ class Expander:
                 continue
             value = self._as_text(part, self._value(part))
             if as_pattern and self.scope.dialect == "bash" and not getattr(part, "quoted", True):
-                value = made_from(value) if "\\" in value else with_wildcards(value)
+                value = unknown_from(value) if "\\" in value else with_wildcards(value)
             pieces.append(value)
-            self.scope.bound(size := size + len(value))
+            self.scope.check_size(size := size + len(value))
         return with_plain_brackets("".join(pieces)) if as_pattern else "".join(pieces)
 
     def arithmetic(self, word: tree.Word) -> str:
@@ -184,7 +184,7 @@ class Expander:
         if len(value) < 2 or separators == BLANKS:
             return " ".join(value)
         is_sure = separators is not None and parameters.is_joined(part)
-        return (separators or "")[:1].join(value) if is_sure else made_from(*value)
+        return (separators or "")[:1].join(value) if is_sure else unknown_from(*value)
 
     def _value(self, part: tree.Part) -> Value:
         match part:
@@ -196,9 +196,9 @@ class Expander:
                 result = in_subshell(body, self._without_errexit(), scope)
                 self.substitution = (result.ok is not None, result.failed is not None)
                 text = scope.out.text.rstrip("\n")
-                if "\0" in text:  # bash drops them, and zsh may split at them
-                    return text.replace("\0", "").rstrip("\n") if scope.dialect == "bash" else made_from(text)
-                return text
+                if scope.dialect == "bash":  # which drops NULs, while zsh may split at them
+                    return text.replace("\0", "").rstrip("\n")
+                return unknown_from(text) if "\0" in text else text
             case tree.ProcessSubstitution():
                 return self._process(part)
             case tree.Arithmetic(expression):
@@ -211,7 +211,7 @@ class Expander:
         """bash turns `set -e` off inside a substitution, and zsh does so in some places."""
         state = self.state
         if self.scope.dialect == "zsh" or "errexit" not in state.options:
-            return state.doubting("errexit")
+            return state.with_uncertain("errexit")
         return replace(state, options=state.options - {"errexit"})
 
     def _process(self, part: tree.ProcessSubstitution) -> str:
@@ -259,7 +259,7 @@ class Expander:
         if isinstance(value, tuple):
             self.scope.spend(sum(map(len, value)))
         if self.scope.dialect == "zsh" and self.state.may_have(FOREIGN_EXPANSION):
-            value = _however_expanded(value, part)
+            value = _under_foreign_options(value, part)
         operator = part.operator
         if operator in _DEFAULTING:
             return self._defaulted(part, value)
@@ -268,7 +268,9 @@ class Expander:
         if not operator:
             return value
         takes_pattern = operator[0] in "#%/"
-        operands = [self._maybe(word, takes_pattern and not at) for at, word in enumerate(part.operands)]
+        operands = [
+            self._optional_text(word, takes_pattern and not at) for at, word in enumerate(part.operands)
+        ]
         if operator == "length":
             return marks.UNKNOWN if part.index and isinstance(value, str) else parameters.length(value)
         if operator == "indirect":
@@ -279,12 +281,12 @@ class Expander:
         if operator == ":":
             listed = (marks.UNKNOWN, *value) if part.name in ("@", "*") else value
             is_known = parameters.is_slice(operands) and not any(map(marks.has_mark, value))
-            return parameters.sliced(listed, operands) if is_known else made_from(*value)
+            return parameters.sliced(listed, operands) if is_known else unknown_from(*value)
         if operator == "other" or (self.scope.dialect == "zsh" and parameters.is_joined(part)):
-            return made_from(*value, *operands)
+            return unknown_from(*value, *operands)
         return tuple(parameters.transformed(item, operator, operands) for item in value)
 
-    def _maybe(self, word: tree.Word, as_pattern: bool = False) -> str:
+    def _optional_text(self, word: tree.Word, as_pattern: bool = False) -> str:
         """A word that the shell may not expand at all."""
         before = self.state
         text = self.text(word, as_pattern)
@@ -302,8 +304,8 @@ class Expander:
         if kind == "?" and is_missing is not False:
             self.scope.may_exit(self.state)
         if is_missing is None:
-            other = self._maybe(operand)
-            return marks.UNKNOWN if kind == "+" else made_from(text, other)
+            other = self._optional_text(operand)
+            return marks.UNKNOWN if kind == "+" else unknown_from(text, other)
         if kind == "+":
             is_array = isinstance(value, tuple) and self.scope.dialect == "bash"
             return (() if is_array else "") if is_missing else operand
@@ -313,7 +315,7 @@ class Expander:
             return operand
         assigned = self.text(operand)
         if self.scope.dialect == "zsh" and not part.quoted and assigned.split() != [assigned]:
-            assigned = assigned and made_from(assigned)  # zsh may split it and join it again
+            assigned = assigned and unknown_from(assigned)  # zsh may split it and join it again
         # After `${x:?}` the shell only goes on if there is a value after all.
         self.state = self.state.assign({part.name: assigned if kind == "=" else marks.UNKNOWN})
         return self.scope.variable(part.name, self.state)

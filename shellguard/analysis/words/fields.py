@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from shellguard import marks
 from shellguard.analysis.context.state import State
-from shellguard.analysis.context.values import made_from
+from shellguard.analysis.context.values import unknown_from
 from shellguard.analysis.context.variables import Inherited
 
 BLANKS = " \t\n"
@@ -62,7 +62,7 @@ class Fields:
 
     def add_split(self, text: str, separators: str | None, globbing: bool) -> None:
         if separators is None:
-            self.add(made_from(text))
+            self.add(unknown_from(text))
             return
         split = separator_pattern(separators).split(text)
         for position in range(0, len(split), 2):

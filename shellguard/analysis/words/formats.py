@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Iterator
 
 from shellguard import marks
-from shellguard.analysis.context.values import made_from
+from shellguard.analysis.context.values import unknown_from
 
 _ESCAPE = re.compile(
     r"\\(?:x([0-9a-fA-F]{1,2})|u([0-9a-fA-F]{4})|(0[0-7]{0,3}|[1-7][0-7]{0,2})|([abefnrtv\\]))"
@@ -30,7 +30,7 @@ def unescaped(text: str) -> str:
 
 def echoed(text: str) -> str:
     """As `echo -e` and `%b` read escapes. They differ by shell on octal ones, and `\\c` ends all output."""
-    return made_from(text) if _UNSURE_ESCAPE.search(text.replace("\\\\", "")) else unescaped(text)
+    return unknown_from(text) if _UNSURE_ESCAPE.search(text.replace("\\\\", "")) else unescaped(text)
 
 
 def _converted(conversion: str, values: Iterator[str]) -> str:
@@ -43,19 +43,19 @@ def _converted(conversion: str, values: Iterator[str]) -> str:
         return echoed(value)
     if conversion == "%q" and not _QUOTED_BY_SHELL.search(value):
         return _NEEDS_ESCAPE.sub(r"\\\g<0>", value) or "''"
-    return made_from(value)
+    return unknown_from(value)
 
 
-def formatted(template: str, values: tuple[str, ...], bound: Callable[[int], None]) -> str:
-    """`bound` is told the size before the text is made, since the template repeats for spare values."""
+def formatted(template: str, values: tuple[str, ...], check_size: Callable[[int], None]) -> str:
+    """`check_size` is told the size before the text is made, since the template repeats for spare values."""
     pieces = _CONVERSION.split(template)
     slots = sum(piece != "%%" for piece in pieces[1::2])
     if slots > 1 and any(map(marks.has_mark, values)):  # it may be several, which shifts the rest
-        return made_from(template, *values)
+        return unknown_from(template, *values)
     if "%b" in pieces and any("\\c" in value for value in values):  # which ends all output
-        return made_from(template, *values)
+        return unknown_from(template, *values)
     rounds = max(1, math.ceil(len(values) / slots)) if slots else 1
-    bound(rounds * len(template))
+    check_size(rounds * len(template))
     remaining = iter(values)
     return "".join(
         _converted(piece, remaining) if position % 2 else unescaped(piece)

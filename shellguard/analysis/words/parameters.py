@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from shellguard import marks
-from shellguard.analysis.context.values import made_from
+from shellguard.analysis.context.values import unknown_from
 from shellguard.analysis.context.variables import Value
 from shellguard.request import Dialect
 from shellguard.syntax import tree
@@ -43,7 +43,7 @@ def subscripted(value: Value, index: str, dialect: Dialect) -> Value:
         return picked(value or (), index, first=1 if dialect == "zsh" else 0)
     # Plain text is its own only item in bash, and is indexed by character in zsh.
     is_whole = index in ("@", "*") or (index == "0" and dialect == "bash")
-    return value if is_whole else made_from(value or "")
+    return value if is_whole else unknown_from(value or "")
 
 
 def picked(values: tuple[str, ...], index: str, first: int) -> Value:
@@ -56,7 +56,7 @@ def picked(values: tuple[str, ...], index: str, first: int) -> Value:
         return values[0]
     at = int(index) - first if index.isdecimal() and len(index) < 9 else -1
     if at < 0 or any(map(marks.has_mark, values[:at])):
-        return made_from(*values)
+        return unknown_from(*values)
     return values[at] if at < len(values) else None
 
 
@@ -86,7 +86,7 @@ def transformed(value: str, operator: str, operands: list[str]) -> str:
         is_plain = not marks.has_wildcard(pattern) and _PLAIN_REPLACEMENT(new)
         if operator.startswith("/") and is_plain and (pattern or (value and operator[1:] in ("#", "%"))):
             return _replaced(value, operator, pattern, new)
-    return made_from(value, *operands)
+    return unknown_from(value, *operands)
 
 
 def length(value: Value) -> str:
@@ -129,9 +129,9 @@ def _trimmed(value: str, operator: str, pattern: str) -> str:
     # A wildcard's matches may hold more of the pattern than it shows, though never a slash.
     is_inside_wildcard = marks.has_wildcard(value if len(operator) == 2 or not removed else removed)
     is_by_component = pattern.strip(marks.STAR) == "/"
-    return (
-        marks.UNKNOWN if is_inside_wildcard and marks.has_wildcard(pattern) and not is_by_component else kept
-    )
+    if is_inside_wildcard and marks.has_wildcard(pattern) and not is_by_component:
+        return marks.UNKNOWN
+    return kept
 
 
 def _replaced(value: str, operator: str, old: str, new: str) -> str:

@@ -12,10 +12,10 @@ from shellguard.analysis.commands.scripts import run_shell
 from shellguard.analysis.context.processes import child_state
 from shellguard.analysis.context.scope import Scope
 from shellguard.analysis.context.state import State
-from shellguard.analysis.context.values import made_from
+from shellguard.analysis.context.values import unknown_from
 from shellguard.analysis.limits import MOST_REPEATS
 from shellguard.analysis.words.formats import unescaped
-from shellguard.analysis.wrappers.templates import PLACEHOLDER, few, filled, substituted, under
+from shellguard.analysis.wrappers.templates import PLACEHOLDER, capped, filled, substituted, wrapped_scope
 from shellguard.programs.invocation import Invocation
 from shellguard.programs.selectors import select
 
@@ -43,7 +43,7 @@ def _input_items(call: Call, delimiter: str | None) -> list[str]:
     if text is None or "-a" in call.invocation.options:
         return [marks.UNKNOWN]
     if "\0" in text and delimiter != "\0":  # no argument can hold one
-        return [made_from(text)]
+        return [unknown_from(text)]
     if delimiter is None:
         return _words(text)
     return text.removesuffix(delimiter).split(delimiter) if text else []
@@ -52,7 +52,7 @@ def _input_items(call: Call, delimiter: str | None) -> list[str]:
 def run_xargs(call: Call, state: State, scope: Scope) -> bool:
     commands = _xargs_commands(call, scope)
     for words in commands:
-        scope.trace.launch(words, state, under("xargs", scope, len(commands)))
+        scope.trace.launch(words, state, wrapped_scope("xargs", scope, len(commands)))
     call.transparent = True
     return True
 
@@ -66,7 +66,7 @@ def _xargs_commands(call: Call, scope: Scope) -> list[tuple[str, ...]]:
         found = _input_items(call, delimiter or "\n")
         if delimiter is None:
             found = [_unquoted(item.lstrip(" \t")) for item in found if item.strip()]
-        found = few(found, scope) or [marks.UNKNOWN]
+        found = capped(found, scope) or [marks.UNKNOWN]
         return [substituted(command, placeholders[-1], item, scope) for item in found]
     return [(*command, *batch) for batch in _batches(call, _input_items(call, delimiter), scope)]
 
@@ -78,7 +78,7 @@ def _batches(call: Call, found: list[str], scope: Scope) -> list[list[str]]:
     sizes = [int(size) for size in select(call.invocation, "-n") if _is_batch_size(size)]
     if not sizes or sizes[-1] >= len(found):
         return [found]
-    found = few(found, scope)
+    found = capped(found, scope)
     return [found[start : start + sizes[-1]] for start in range(0, len(found), sizes[-1])]
 
 
@@ -88,8 +88,8 @@ def _by_lines(call: Call, found: list[str], scope: Scope) -> list[list[str]]:
     if len(found) <= 1 or (is_plain and len(lines) == 1):
         return [found]
     if is_plain and select(call.invocation, "-L -l") in (["1"], [""]):
-        return [_words(line) for line in few(lines, scope)]
-    return [found, [made_from(*found)]]  # which of them go together is not worked out
+        return [_words(line) for line in capped(lines, scope)]
+    return [found, [unknown_from(*found)]]  # which of them go together is not worked out
 
 
 def _is_separator(word: str) -> bool:
@@ -106,7 +106,7 @@ def run_parallel(call: Call, state: State, scope: Scope) -> bool:
     readings = set() if "-q" in call.invocation.options else {template}
     if template[1:] or not readings:
         readings.add(tuple(word if PLACEHOLDER.fullmatch(word) else shlex.quote(word) for word in template))
-    inner = replace(under("parallel", scope, len(rows)), runs_text=not template)
+    inner = replace(wrapped_scope("parallel", scope, len(rows)), runs_text=not template)
     for row, words in product(rows, sorted(readings)):
         scope.spend(sum(word.count("{") for word in words) * sum(map(len, row)))
         run_shell(" ".join(filled(words, row, shlex.quote) if words else row), child_state(state), inner)

@@ -9,7 +9,7 @@ from shellguard.analysis.commands.effects import make_effect
 from shellguard.analysis.context.scope import Scope
 from shellguard.analysis.context.state import CWD, State
 from shellguard.analysis.context.values import joined
-from shellguard.analysis.wrappers.templates import few, filled, substituted, under
+from shellguard.analysis.wrappers.templates import capped, filled, substituted, wrapped_scope
 from shellguard.programs.find import FindAction, read_find
 from shellguard.programs.invocation import Invocation
 from shellguard.programs.schema import Action
@@ -45,8 +45,8 @@ def _listing(paths: Iterable[str], ends_in_nul: bool) -> str:
 
 def _run_for_each(action: FindAction, call: Call, state: State, scope: Scope) -> None:
     moves = action.name.endswith("dir")
-    inner = under(f"find {action.name}", scope, len(action.paths))
-    for path in few(list(action.paths), scope):
+    inner = wrapped_scope(f"find {action.name}", scope, len(action.paths))
+    for path in capped(list(action.paths), scope):
         found = joined(call.cwd, path) if moves else path
         there = state.assign({CWD: found.rpartition("/")[0] or "/"}) if moves else state
         scope.trace.launch(substituted(action.arguments, "{}", found, scope), there, inner)
@@ -62,8 +62,8 @@ def run_fd(call: Call, state: State, scope: Scope) -> bool:
         scope.write(_listing(paths, ends_in_nul=not invocation.options.keys().isdisjoint(_FD_NUL)), call)
         return True
     template = words[: words.index(";", 1)] if ";" in words[1:] else words
-    for path in few(paths, scope):
-        scope.trace.launch(tuple(filled(template, (path,), str)), state, under("fd --exec", scope))
+    for path in capped(paths, scope):
+        scope.trace.launch(tuple(filled(template, (path,), str)), state, wrapped_scope("fd --exec", scope))
     return True
 
 

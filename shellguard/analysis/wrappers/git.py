@@ -6,11 +6,11 @@ from msgspec.structs import replace
 
 from shellguard import marks
 from shellguard.analysis.calls import Call
-from shellguard.analysis.commands.scripts import look_inside, run_shell
+from shellguard.analysis.commands.scripts import run_as_script, run_shell
 from shellguard.analysis.context.processes import child_state
 from shellguard.analysis.context.scope import Scope
 from shellguard.analysis.context.state import CWD, State
-from shellguard.analysis.wrappers.templates import under
+from shellguard.analysis.wrappers.templates import wrapped_scope
 from shellguard.programs.selectors import select
 
 
@@ -34,9 +34,9 @@ def run_git_alias(call: Call, state: State, scope: Scope) -> bool:
     arguments = invocation.argv[invocation.argv.index(name, 1) + 1 :]
     text = (alias[1:] if is_shell_code else f"git {alias}") + (' "$@"' if arguments else "")
     run = partial(run_shell, text, child_state(state, (name, *arguments)))
-    inner = replace(under(label, scope), expanding=scope.expanding | {label})
+    inner = replace(wrapped_scope(label, scope), expanding=scope.expanding | {label})
     if is_shell_code and not given:
-        look_inside(label, run, call, inner)
+        run_as_script(label, run, call, inner)
     else:
         run(inner)
         call.transparent = not settings  # any other setting may change what git runs

@@ -16,7 +16,7 @@ from shellguard.analysis.context.processes import child_state
 from shellguard.analysis.context.scope import Scope
 from shellguard.analysis.context.state import State
 from shellguard.analysis.shown import data_words
-from shellguard.analysis.wrappers.templates import under
+from shellguard.analysis.wrappers.templates import wrapped_scope
 from shellguard.languages import read_code
 from shellguard.languages.steps import Statement
 from shellguard.programs.invocation import Invocation
@@ -58,7 +58,7 @@ def follow_guesses(call: Call, state: State, scope: Scope) -> None:
     if not (lines or queries):
         return
     first, problem, comments = len(trace.calls), trace.problem, len(trace.comments)
-    inner = under(_LABEL, scope.doubtful())
+    inner = wrapped_scope(_LABEL, scope.conditional())
     inner = inner if scope.out.is_screen else inner.capturing()
     for line in list(dict.fromkeys(lines))[:_MOST_GUESSES]:
         run_shell(line, child_state(state), replace(inner, runs_text=False))

@@ -7,21 +7,21 @@ from msgspec.structs import replace
 
 from shellguard import marks
 from shellguard.analysis.context.scope import Scope
-from shellguard.analysis.context.values import made_from
+from shellguard.analysis.context.values import unknown_from
 from shellguard.analysis.limits import MOST_REPEATS
 
 PLACEHOLDER = re.compile(r"\{(\d?)(\.|/|//|/\.)?\}")
 
 
-def under(name: str, scope: Scope, turns: int = 1) -> Scope:
+def wrapped_scope(name: str, scope: Scope, runs: int = 1) -> Scope:
     """The scope of the commands that a wrapper starts."""
-    repeats = scope.repeats * (turns or 1)
+    repeats = scope.repeats * (runs or 1)
     return replace(scope.inside(name), stdin=None, in_calling_shell=False, repeats=repeats)
 
 
-def few(values: list[str], scope: Scope) -> list[str]:
+def capped(values: list[str], scope: Scope) -> list[str]:
     """Too many values to follow one by one become a single unknown one."""
-    return values if len(values) * scope.repeats <= MOST_REPEATS else [made_from(*values)]
+    return values if len(values) * scope.repeats <= MOST_REPEATS else [unknown_from(*values)]
 
 
 def substituted(words: tuple[str, ...], placeholder: str, value: str, scope: Scope) -> tuple[str, ...]:

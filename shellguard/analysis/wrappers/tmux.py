@@ -5,7 +5,7 @@ from shellguard.analysis.commands.scripts import run_shell
 from shellguard.analysis.context.processes import child_state
 from shellguard.analysis.context.scope import Scope
 from shellguard.analysis.context.state import State
-from shellguard.analysis.wrappers.templates import under
+from shellguard.analysis.wrappers.templates import wrapped_scope
 
 _KEYS = {"Enter": "\n", "C-m": "\n", "C-j": "\n", "KPEnter": "\n", "Space": " ", "C-c": "", "C-u": ""}
 
@@ -17,6 +17,6 @@ def run_sent_keys(call: Call, state: State, scope: Scope) -> bool:
     if entered:
         # The pane may hold any program, so text that is no shell line is not an unread one.
         problem = scope.trace.problem
-        run_shell(typed, child_state(state), under("tmux send-keys", scope).capturing())
+        run_shell(typed, child_state(state), wrapped_scope("tmux send-keys", scope).capturing())
         scope.trace.problem = problem
     return False

@@ -18,9 +18,9 @@ def without_sure_errexit(node: tree.Node, result: Result, scope: Scope) -> Resul
     """`set -e` can overlook a failed function or `eval`, and a failure that follows a group in a chain."""
     ok, failed = result
     if scope.tested and type(node) not in _REGULAR:
-        return Result(ok and ok.doubting("errexit"), failed and failed.doubting("errexit"))
+        return Result(ok and ok.with_uncertain("errexit"), failed and failed.with_uncertain("errexit"))
     if failed and (_name(node) in RUNNING_TEXT or _name(node) in failed.functions):
-        return Result(ok, failed.doubting("errexit"))
+        return Result(ok, failed.with_uncertain("errexit"))
     return result
 
 

@@ -9,7 +9,7 @@ from shellguard import marks
 from shellguard.programs.invocation import Invocation
 from shellguard.programs.selectors import select
 
-LineChoice = Callable[[Sequence[str], int], bool]  # given all lines, whether the one at an index is printed
+LineFilter = Callable[[Sequence[str], int], bool]  # given all lines, whether the one at an index is printed
 
 _SEARCHES = (("grep",), ("rg",), ("ag",), ("ack",), ("git", "grep"))
 _CLASSES = {"alpha": "a-zA-Z", "alnum": "a-zA-Z0-9", "digit": "0-9", "upper": "A-Z", "lower": "a-z"}
@@ -34,7 +34,7 @@ def search_patterns(invocation: Invocation) -> list[str]:
     return [line for pattern in patterns for line in marks.shown(pattern).split("\n")]
 
 
-def line_choice(invocation: Invocation) -> LineChoice | None:
+def line_filter(invocation: Invocation) -> LineFilter | None:
     if patterns := search_patterns(invocation):
         return _search(invocation, patterns)
     choose = _BY_PROGRAM.get(invocation.program)
@@ -57,7 +57,7 @@ def _with_other_escape(found: re.Match[str]) -> str:
     return found[0] if not found[2] else found[2] if found[1] else f"\\{found[2]}"
 
 
-def _search(invocation: Invocation, patterns: list[str]) -> LineChoice:
+def _search(invocation: Invocation, patterns: list[str]) -> LineFilter:
     source = "|".join(_translated(pattern, invocation) for pattern in patterns)
     ignores_case = invocation.program == "ag" or has(invocation, "-i -y -S --ignore-case --smart-case")
     flags = re.IGNORECASE if ignores_case else re.NOFLAG
@@ -86,7 +86,7 @@ def _count(invocation: Invocation, options: str) -> int | None:
     return next((int(word) for word in given if re.fullmatch("[0-9]{1,9}", word)), None)
 
 
-def _head_or_tail(invocation: Invocation) -> LineChoice | None:
+def _head_or_tail(invocation: Invocation) -> LineFilter | None:
     count = _count(invocation, "-n") if invocation.options else 10
     if count is None or has(invocation, "-c"):
         return None
@@ -95,14 +95,14 @@ def _head_or_tail(invocation: Invocation) -> LineChoice | None:
     return lambda lines, index: index < count
 
 
-def _sed(invocation: Invocation) -> LineChoice | None:
+def _sed(invocation: Invocation) -> LineFilter | None:
     found = re.fullmatch(r"([0-9]{1,9})(?:,([0-9]{1,9}))?p", "".join(invocation.operands[:1]))
     if not (found and has(invocation, "-n")) or len(invocation.operands) > 2:
         return None
     return lambda lines, index: int(found[1]) <= index + 1 <= max(int(found[1]), int(found[2] or 0))
 
 
-def _jq(invocation: Invocation) -> LineChoice | None:
+def _jq(invocation: Invocation) -> LineFilter | None:
     """A plain path prints the lines with its last key, and all that is indented below them."""
     found = re.fullmatch(r"(?:\.(\w+))+", "".join(invocation.operands[:1]))
 
