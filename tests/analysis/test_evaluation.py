@@ -60,6 +60,7 @@ STATE = {
     "echo a >f; while other; do probe $(cat f); other && cp README.md f; done": ["<unknown>", "a"],
     "echo a >f; echo b >>f; echo c >f; echo d >>f; echo e >>f; probe $(cat f)": ["c|d|e"],
     "echo a >f; other && echo b >>f; echo c >>f; probe $(cat f)": ["<unknown>"],
+    "mkdir d; echo a >d/f; rm d/f; echo b >d/f; echo c >>d/f; cp -r d e; probe $(cat e/f)": ["b|c"],
     "for f in src/*.py; do probe ${f%.py}; done": ["src/*"],
     "find src -name '*.py' | while read -r f; do probe \"$f\"; done": ["src/**/*.py"],
     "printf 'a:b\\nc:d\\n' | while IFS=: read -r k v; do probe $v; done": ["b", "d"],
