@@ -19,13 +19,13 @@ from shellguard.workspace import paths
 from shellguard.workspace.git_process import GitUnreadable
 from shellguard.workspace.kinds import PathKinds
 from shellguard.workspace.repository import Repository
+from shellguard.workspace.stamps import TICK_NS
 
 MOST_FILES = 5_000  # that a session remembers
 _MOST_SOURCES = 50
 _MOST_COMMITS = 20  # of one call
 # During a longer call, the person may well have saved a file.
 _BRIEF_SECONDS = 10
-_TICK_NS = 20_000_000  # the file system's clock lags by up to this much
 _SLOWEST_BYTES_A_SECOND = 20_000_000
 _COMMITTING = Condition(command="git commit|stash")
 # Other subcommands, such as `stash pop`, `apply` or `mv`, can put the person's work into the work tree.
@@ -82,7 +82,7 @@ class OpenCall:
         """What its known effects have left. A file that changed after a longer pause is someone else's."""
         found = dict(islice(self._expected(own), MOST_FILES))
         stamps = sorted((stamp, path) for path in found if (stamp := stamp_of(path)))
-        made, last = {}, int(self.started * 1e9) - _TICK_NS
+        made, last = {}, int(self.started * 1e9) - TICK_NS
         for stamp, path in stamps:
             if stamp.changed - last > (longest_pause + stamp.size / _SLOWEST_BYTES_A_SECOND) * 1e9:
                 break
@@ -115,7 +115,7 @@ class OpenCall:
         return next(above for above in paths.lineage(path) if above in self._origins)
 
     def _was_moved(self, path: str) -> bool:
-        return any(above in self._moves for above in paths.lineage(path))
+        return paths.is_within_any(path, self._moves)
 
     def other_files(
         self, own: Mapping[str, OwnFile], changed: Mapping[str, str | None]

@@ -9,10 +9,9 @@ from enum import IntEnum
 from typing import BinaryIO, NamedTuple
 
 from shellguard.impact.losses import Damage
+from shellguard.workspace import stamps
 
 CHUNK_BYTES = 1 << 20
-# A second write within one tick of the file system's clock leaves the times as they were.
-_TICK_NS, _COARSE_TICK_NS = 20_000_000, 2_000_000_000
 _LARGEST_INTEGER = (1 << 63) - 1  # in SQLite
 _HELD = b"held:"
 
@@ -64,8 +63,7 @@ class Item(NamedTuple):
 
 
 def described(path: str, status: os.stat_result, damage: str, digest: bytes = b"", name: str = "") -> Item:
-    tick = _TICK_NS if status.st_ctime_ns % 1_000_000_000 else _COARSE_TICK_NS
-    changed = status.st_ctime_ns if time.time_ns() - status.st_ctime_ns > tick else 0
+    changed = status.st_ctime_ns if stamps.is_settled(status.st_ctime_ns, time.time_ns()) else 0
     return Item(
         path,
         int(KINDS[stat.S_IFMT(status.st_mode)]),

@@ -55,7 +55,7 @@ def find(root: str, exclusions: Exclusions, git: Git | None) -> OnlyCopies:
 
 def among(changed: Collection[str], exclusions: Exclusions, root: str, most: int) -> list[Found] | None:
     """The files at or below these paths that are worth a copy. None if there are too many to look at."""
-    tops = [path for path in changed if not is_in_any(path.rpartition("/")[0], changed)]
+    tops = [path for path in changed if not paths.is_within_any(path.rpartition("/")[0], changed)]
     entries = list(islice(_entries(tops, exclusions, root), most + 1))
     return _worth_a_copy(entries) if len(entries) <= most else None
 
@@ -104,7 +104,3 @@ def _ask_git(git: Git, found: OnlyCopies) -> list[str]:
         if os.path.exists(f"{submodule}/.git"):
             tops += _ask_git(Git(submodule, git.environment), found)
     return tops
-
-
-def is_in_any(path: str, tops: Collection[str]) -> bool:
-    return any(above in tops for above in paths.lineage(path))

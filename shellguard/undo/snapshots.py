@@ -17,18 +17,16 @@ from shellguard.undo.config import UndoConfig
 from shellguard.undo.exclusions import Exclusions
 from shellguard.undo.git import Git
 from shellguard.undo.items import Item, Kind
-from shellguard.undo.only_copies import is_in_any
 from shellguard.undo.store import Entry, State, Store
-from shellguard.workspace import Workspace
+from shellguard.workspace import Workspace, paths, stamps
 from shellguard.workspace.git_process import GitUnreadable
 from shellguard.workspace.kinds import PathKinds
-from shellguard.workspace.status_cache import TICK_NANOSECONDS
 from shellguard.workspace.watcher import WATCHERS
 from shellguard.workspace.worktrees import git_folders
 
 _MOST_CHANGES = 500  # past this, git is asked which of them are only copies
 _GIT_FILES = ("index", "HEAD", "logs/HEAD")
-_SHARED_GIT_FILES = ("packed-refs", "refs/heads", "logs/refs/stash", "info/exclude")
+_SHARED_GIT_FILES = ("packed-refs", "reftable/tables.list", "logs/refs/stash", "info/exclude")
 
 
 def pass_on_all(store: Store, snapshot: Entry, suspects: list[Item], environment: Mapping[str, str]) -> None:
@@ -81,7 +79,7 @@ def _has_only_grown(item: Item, status: os.stat_result | None) -> bool:
 class Changes:
     """What a snapshot has seen since a line began."""
 
-    began: int = field(default_factory=lambda: time.time_ns() - TICK_NANOSECONDS)
+    began: int = field(default_factory=lambda: time.time_ns() - stamps.TICK_NS)
     earlier: dict[str, bytes] = field(default_factory=dict)  # the digest of what each file held then
     written: set[str] = field(default_factory=set)
 
@@ -159,8 +157,7 @@ class Snapshot:
     def pass_on_git(self) -> None:
         """Likewise for staged content and commits."""
         with self.lock:
-            statuses = map(items.status_of, self._git_files)
-            git_state = [status and (status.st_ino, status.st_ctime_ns) for status in statuses]
+            git_state = list(map(stamps.stamp, self._git_files))
             if git_state != self._git_state:
                 entry, self._uncopied = self._current_entry(), None
                 held = [item for item in self.store.items(entry) if item.is_in_git]
@@ -220,7 +217,9 @@ class Snapshot:
         if (found := self._among(changed)) is None:
             return False
         small, ignored = only_copies.LARGEST_IGNORED, self._found.ignored
-        found = [one for one in found if one.status.st_size <= small or not is_in_any(one.path, ignored)]
+        found = [
+            one for one in found if one.status.st_size <= small or not paths.is_within_any(one.path, ignored)
+        ]
         missing = [one for one in found if all(item.is_in_git for item in self.store.items(entry, one.path))]
         self._files_left -= len(missing)
         self._bytes_left -= sum(one.status.st_size for one in missing)
@@ -262,7 +261,7 @@ class Snapshot:
 
     def _capture(self, entry: Entry, files: list[Found], leaving_out: Collection[str]) -> None:
         if leaving_out:
-            files = [one for one in files if not is_in_any(one.path, leaving_out)]
+            files = [one for one in files if not paths.is_within_any(one.path, leaving_out)]
         if changes := self._line_changes:  # a file that was only moved keeps its older time
             changes.written.update(one.path for one in files if one.status.st_mtime_ns >= changes.began)
         if files:
@@ -279,4 +278,9 @@ def _git_files(root: str) -> list[str]:
     if not os.path.lexists(f"{root}/.git"):
         return []
     own, shared = git_folders(root)
-    return [*(f"{own}/{name}" for name in _GIT_FILES), *(f"{shared}/{name}" for name in _SHARED_GIT_FILES)]
+    return [
+        *(f"{own}/{name}" for name in _GIT_FILES),
+        *(f"{shared}/{name}" for name in _SHARED_GIT_FILES),
+        # The branch `feature/x` changes only the folder refs/heads/feature.
+        *(folder for folder, _, _ in os.walk(f"{shared}/refs/heads")),
+    ]

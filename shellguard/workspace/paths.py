@@ -1,6 +1,7 @@
 """Arithmetic on absolute paths, which may hold marks."""
 
 import os
+from collections.abc import Container
 from fnmatch import fnmatchcase
 from functools import lru_cache
 
@@ -15,6 +16,10 @@ def normalise(path: str) -> str:
 def is_within(path: str, folder: str) -> bool:
     """Whether the path is the folder, or lies below it."""
     return path == folder or path.startswith(folder.rstrip("/") + "/")
+
+
+def is_within_any(path: str, folders: Container[str]) -> bool:
+    return any(map(folders.__contains__, lineage(path)))
 
 
 @lru_cache(maxsize=64)  # the same few are asked for many times in a row

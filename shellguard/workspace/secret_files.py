@@ -11,15 +11,13 @@ from typing import NamedTuple, TypeVar
 
 from shellguard import marks
 from shellguard.secrets.scanning import secret_lines
-from shellguard.workspace import places
+from shellguard.workspace import places, stamps
 from shellguard.workspace.disk import Disk
 
 MOST_BYTES = 1024 * 1024  # of one file
 _LARGEST_ORDINARY = 64 * 1024  # bytes of a file with an ordinary name that a read looks into
 MOST_FOLDERS = 100  # of one search
 _MOST_ENTRIES = 500  # of one folder
-# A file's times move in ticks, so a second change within one tick may not show.
-_TICK_NANOSECONDS = 20_000_000
 
 # The keys in these are made up, or are checksums.
 _FIXTURES = places.Names(
@@ -84,13 +82,9 @@ def files_below(disk: Disk, root: str, skips: Callable[[str], bool], others: int
 
 
 def _while_unchanged(find: Callable[..., Result], path: str, *arguments: bool) -> Result:
-    """Calls a cached function with a stamp that changes when the file or the folder's list of names does."""
-    stamp: object = time.time_ns()
-    with suppress(OSError):
-        status = os.stat(path)
-        if time.time_ns() - status.st_ctime_ns > _TICK_NANOSECONDS:
-            stamp = status.st_ctime_ns, status.st_ino, status.st_size
-    return find(path, stamp, *arguments)
+    """Calls a cached function with the path's stamp, or with a new key if that cannot be relied on."""
+    stamp, now = stamps.stamp(path), time.time_ns()
+    return find(path, stamp if stamp and stamps.is_settled(stamp.changed, now) else now, *arguments)
 
 
 @lru_cache(maxsize=4096)

@@ -1,44 +1,37 @@
 """Keeps the status of a watched work tree between requests, and asks git only about what was touched.
 
-The watcher vouches for the work tree, and the times and sizes of git's own files for the rest.
+The watcher reports changes in the work tree. Git's own files are compared by their stamps.
 """
 
 import os
-from collections.abc import Iterable
-from contextlib import suppress
-from itertools import filterfalse
-from pathlib import Path
 from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from shellguard.workspace import paths
+from shellguard.workspace import paths, stamps
 from shellguard.workspace.git_process import records
 from shellguard.workspace.git_status import Status, Unchecked, read_status
 from shellguard.workspace.scope import MOST_PATHSPECS, Scope
 from shellguard.workspace.watcher import Watcher
+from shellguard.workspace.worktrees import pointed_at
 
 if TYPE_CHECKING:
     from shellguard.workspace.repository import Repository
 
-_CHANGE_EVERYTHING = (".gitignore", ".gitattributes", ".gitmodules")
+_FORCE_RESCAN = (".gitignore", ".gitattributes", ".gitmodules")
 _IN_GIT_FOLDER = (
     *("index", "HEAD", "packed-refs", "reftable/tables.list", "config", "config.worktree"),
     *("info/exclude", "info/attributes", "info/sparse-checkout"),
 )
-# A file's times move in ticks, so a second change within one tick may not show.
-TICK_NANOSECONDS = 10_000_000
-
-Stamp = tuple[tuple[int, int, int] | None, ...]  # each file's time of change, inode and size
 
 
 class _Entry(Struct, frozen=True):
     moment: int  # the watcher's
     home: tuple[str, ...]  # where the user's config was looked for
     inputs: tuple[str, ...]  # the files outside the work tree that the status rests on
-    stamp: Stamp
+    input_stamps: list[stamps.Stamp | None]
     unchecked: dict[str, Unchecked]
     submodules: frozenset[str]
     status: Status
@@ -52,11 +45,14 @@ def watched_status(repository: "Repository", watcher: Watcher) -> Status:
     entry = _ENTRIES.get(watcher)
     moment, touched = watcher.changes_since(entry.moment if entry else None)
     unwatched = watcher.skipped
-    is_valid = entry and entry.home == repository.git.home and entry.stamp == _stamp(entry.inputs)
-    status = _updated(repository, entry, touched) if entry and is_valid and touched is not None else None
-    entry = replace(entry, moment=moment, status=status) if entry and status else _scanned(repository, moment)
-    entry = replace(entry, status=_without_insides(entry.status, unwatched))
-    is_settled = all(file[0] < repository.started_at - TICK_NANOSECONDS for file in entry.stamp if file)
+    if entry and touched is not None and (status := _updated(repository, entry, touched)):
+        entry = replace(entry, moment=moment, status=status)
+    else:
+        entry = _scanned(repository, moment)
+    entry = replace(entry, status=_collapse_unwatched(entry.status, unwatched))
+    is_settled = all(
+        stamps.is_settled(one.changed, repository.started_at) for one in entry.input_stamps if one
+    )
     if is_settled and not any(map(repository.tracks, unwatched - entry.checked - entry.status.ignored)):
         _ENTRIES[watcher] = replace(entry, checked=unwatched)
     else:
@@ -66,7 +62,7 @@ def watched_status(repository: "Repository", watcher: Watcher) -> Status:
 
 def _scanned(repository: "Repository", moment: int) -> _Entry:
     git, everything, files = repository.git, repository.everything, _inputs(repository)
-    before = _stamp(files)
+    before = list(map(stamps.stamp, files))
     unchecked = repository.unchecked(everything)
     status = read_status(git, repository.root, everything, unchecked, others_too=True)
     return _Entry(moment, git.home, files, before, unchecked, repository.submodules, status)
@@ -74,23 +70,22 @@ def _scanned(repository: "Repository", moment: int) -> _Entry:
 
 def _updated(repository: "Repository", entry: _Entry, touched: frozenset[str]) -> Status | None:
     """None where only a whole scan will do."""
+    if entry.home != repository.git.home or entry.input_stamps != list(map(stamps.stamp, entry.inputs)):
+        return None
     old, root = entry.status, repository.root
-    closed = old.ignored | old.untracked | entry.submodules  # git does not look into these
-    touched = frozenset(path for path in touched if closed.isdisjoint(paths.lineage(path)[1:]))
+    not_entered = old.ignored | old.untracked | entry.submodules  # git does not look into these
+    touched = frozenset(path for path in touched if not_entered.isdisjoint(paths.lineage(path)[1:]))
     if not touched:
         return old
-    is_general = any(path == root or os.path.basename(path) in _CHANGE_EVERYTHING for path in touched)
+    is_general = any(path == root or os.path.basename(path) in _FORCE_RESCAN for path in touched)
     if is_general or len(touched) > MOST_PATHSPECS:
         return None
 
-    def is_touched(path: str) -> bool:
-        return not touched.isdisjoint(paths.lineage(path))
-
     def untouched(files: frozenset[str]) -> frozenset[str]:
-        return frozenset(filterfalse(is_touched, files))
+        return frozenset(file for file in files if not paths.is_within_any(file, touched))
 
     scope = Scope(root, tuple(f":(literal){path[len(root) + 1 :]}" for path in sorted(touched)))
-    unchecked = {file: blob for file, blob in entry.unchecked.items() if is_touched(file)}
+    unchecked = {file: blob for file, blob in entry.unchecked.items() if paths.is_within_any(file, touched)}
     new = read_status(repository.git, root, scope, unchecked, others_too=True)
     return Status(
         old.changes.among(untouched(old.changes.files)) | new.changes,
@@ -99,14 +94,14 @@ def _updated(repository: "Repository", entry: _Entry, touched: frozenset[str]) -
     )
 
 
-def _without_insides(status: Status, unwatched: frozenset[str]) -> Status:
+def _collapse_unwatched(status: Status, unwatched: frozenset[str]) -> Status:
     """What is in a folder that is neither watched nor ignored may change unseen, so it counts as a whole."""
     listed = status.ignored | status.untracked
-    folders = {folder for folder in unwatched if listed.isdisjoint(paths.lineage(folder))}
+    folders = {folder for folder in unwatched if not paths.is_within_any(folder, listed)}
     if not folders:
         return status
     untracked, ignored = (
-        frozenset(path for path in kind if folders.isdisjoint(paths.lineage(path)))
+        frozenset(path for path in kind if not paths.is_within_any(path, folders))
         for kind in (status.untracked, status.ignored)
     )
     return Status(status.changes, untracked | folders, ignored)
@@ -116,9 +111,7 @@ def _inputs(repository: "Repository") -> tuple[str, ...]:
     """The files outside the work tree that its status rests on, also those that may yet be made."""
     git, own = repository.git, repository.git_folder
     home, config_home = git.home
-    shared = own
-    with suppress(OSError):  # a linked work tree shares the refs and the config
-        shared = os.path.join(own, Path(own, "commondir").read_text(errors="surrogateescape").strip())
+    shared = pointed_at(f"{own}/commondir") or own  # a linked work tree shares the refs and the config
     files = [f"{folder}/{name}" for folder in (own, shared) for name in _IN_GIT_FOLDER]
     if branch := repository.history.branch:
         files.append(f"{shared}/refs/heads/{branch}")
@@ -135,15 +128,3 @@ def _inputs(repository: "Repository") -> tuple[str, ...]:
         if origin.startswith("file:"):
             files.append(source)
     return tuple(dict.fromkeys(files))
-
-
-def _stamp(files: Iterable[str]) -> Stamp:
-    return tuple(map(_identity, files))
-
-
-def _identity(file: str) -> tuple[int, int, int] | None:
-    try:
-        status = os.stat(file)
-    except OSError:
-        return None
-    return status.st_ctime_ns, status.st_ino, status.st_size

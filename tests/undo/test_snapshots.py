@@ -125,3 +125,15 @@ def test_a_home_folder_is_never_copied(here, home):
     here.write(notes="private")
     assert here.decide("unknown-program").verdict.saves == ()
     assert here.save("unknown-program") is None
+
+
+@pytest.mark.parametrize("branch", ["feature/two", "feature/deep/two"])
+def test_a_branch_with_a_slash_in_its_name_comes_back(project, branch):
+    project.unguarded("git branch feature/one; git branch feature/deep/one")
+    project.run("idle")
+    project.run("idle")
+    project.unguarded(f"git branch {branch} $(git commit-tree -m Work -p main main^{{tree}})")
+    project.program("wreck", f"git update-ref -d refs/heads/{branch}")
+    project.run("wreck")
+    project.undo("--yes")
+    assert project.unguarded(f"git log -1 --format=%s {branch}") == "Work\n"

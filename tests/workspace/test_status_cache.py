@@ -10,7 +10,7 @@ from unittest import mock
 
 import pytest
 
-from shellguard.workspace import status_cache
+from shellguard.workspace import stamps
 from shellguard.workspace.git_status import read_status
 from shellguard.workspace.repository import Repository
 from shellguard.workspace.watcher import WATCHERS
@@ -39,7 +39,7 @@ def fresh(project):
 
 
 def settle():
-    time.sleep(2 * status_cache.TICK_NANOSECONDS / 1e9)
+    time.sleep(2 * stamps.TICK_NS / 1e9)
 
 
 def test_it_follows_random_changes_to_the_work_tree(watched):
