@@ -2,16 +2,15 @@
 
 import json
 import os
-import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
-from typing import TypeVar
 
 import click
 import msgspec
 
 from shellguard import locations
 from shellguard.cli.here import checked_settings
+from shellguard.cli.progress import with_progress
 from shellguard.errors import UserError
 from shellguard.integrations.targets import settings_path
 from shellguard.scan.files import transcripts_below
@@ -22,8 +21,6 @@ from shellguard.ui.scan import report_lines
 
 _ZSH_HISTORIES = (".zsh_history", ".zhistory", ".histfile")
 _TRANSCRIPT_FOLDERS = {"claude-code": ("projects",), "codex": ("sessions", "archived_sessions")}
-
-Item = TypeVar("Item")
 
 
 @click.command()
@@ -44,29 +41,24 @@ def scan(named: tuple[Path, ...], as_json: bool) -> None:
     if not files:
         raise UserError("Found no shell history and no transcript. Name a file: shellguard scan FILE")
     tally = Tally()
-    for file in _with_progress("Reading", files, len(files)):
+    for file in with_progress("Reading", files, len(files)):
         try:
             tally.add_file(file)
         except UserError as error:
             if file in named:
                 raise
             click.echo(cards.notice(str(error)), err=True)
-    report = tally.report(_with_progress("Judging", stops(list(tally.times)), len(tally.times)))
+    report = tally.report(with_progress("Judging", stops(list(tally.times)), len(tally.times)))
     home = locations.home()
     click.echo(json.dumps(msgspec.to_builtins(report)) if as_json else "\n".join(report_lines(report, home)))
 
 
 def _own_places() -> Iterator[Path]:
     home = Path(locations.home())
-    yield from map(Path, filter(None, [os.environ.get("HISTFILE")]))
+    if history := os.environ.get("HISTFILE"):
+        yield Path(history)
     yield home / ".bash_history"
     for folder in (Path(os.environ.get("ZDOTDIR") or home), home):
         yield from (folder / name for name in _ZSH_HISTORIES)
     for agent, names in _TRANSCRIPT_FOLDERS.items():
         yield from (settings_path(agent, os.environ, None).with_name(name) for name in names)
-
-
-def _with_progress(label: str, items: Iterable[Item], count: int) -> Iterator[Item]:
-    is_hidden, steps = not sys.stderr.isatty(), max(1, count // 200)
-    with click.progressbar(items, count, label, is_hidden, file=sys.stderr, update_min_steps=steps) as bar:
-        yield from bar

@@ -3,21 +3,23 @@
 import json
 import os
 import re
-import sys
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import UTC, datetime
+from functools import partial
 from typing import IO, Any
 
 import click
 
 from shellguard import locations, person
 from shellguard.cli.here import current_project
+from shellguard.cli.progress import with_progress
 from shellguard.config import ConfigStore
 from shellguard.display import visible
 from shellguard.errors import UserError
+from shellguard.impact.wording import counted
 from shellguard.ui import undo as wording
-from shellguard.undo import git, history, limits, location
+from shellguard.undo import history, limits, location
 from shellguard.undo.config import UndoConfig
 from shellguard.undo.history import Loss
 from shellguard.undo.items import Item, Kind
@@ -31,7 +33,7 @@ _WORTH_A_PROGRESS_BAR = 2_000  # files
 _DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 
 
-class _Nothing(click.ClickException):
+class _NotDone(click.ClickException):
     """Exits 1. It is no mistake, so it is not shown as one."""
 
     def show(self, file: IO[Any] | None = None) -> None:
@@ -59,7 +61,7 @@ def undo(words: tuple[str, ...], yes: bool, lists: bool, diffs: bool, forgets: b
     if folder is None or not os.path.isdir(folder):
         if lists:
             return _say_empty(as_json)
-        raise _Nothing("Nothing has been saved.")
+        raise _NotDone("Nothing has been saved.")
     command = _Command(Store(folder), words, as_json)
     if lists:
         return command.show_list()
@@ -78,9 +80,10 @@ class _Command:
             limits.expire(store, self.config)
         self.entry = store.entry_named(words[0].lower()) if words and _is_id(words[0].lower()) else None
         self.words = words
-        self.paths = [path for word in words[bool(self.entry) :] for path in self._spellings(word)]
+        named = words[1:] if self.entry else words
+        self.paths = [path for word in named for path in self._resolved(word)]
 
-    def _spellings(self, word: str) -> set[str]:
+    def _resolved(self, word: str) -> set[str]:
         """A symlink stands for itself and for what it leads to."""
         folder, name = os.path.split(os.path.normpath(os.path.join(self.cwd, word)))
         return {os.path.join(os.path.realpath(folder), name), os.path.realpath(os.path.join(folder, name))}
@@ -106,7 +109,7 @@ class _Command:
             if steps := restorer.plan(taken):
                 return loss, restorer, steps
         where = f" for {' '.join(self.words)}" if self.words else " here" if elsewhere else ""
-        raise _Nothing(
+        raise _NotDone(
             f"There is nothing to bring back{where}. `shellguard undo --list` shows all that is saved."
         )
 
@@ -143,30 +146,24 @@ class _Command:
         loss, restorer, steps = self._chosen()
         heading = wording.heading(loss.entry, self.home)
         if not yes:
-            click.echo(
-                f"{heading}\nThis would bring back:\n{wording.steps(steps, self.cwd, self.home)}", err=True
-            )
+            planned = wording.steps(steps, self.cwd, self.home)
+            click.echo(f"{heading}\nThis would bring back:\n{planned}", err=True)
             _confirm("Bring it back?")
         is_long = len(steps) >= _WORTH_A_PROGRESS_BAR or sum(step.item.size for step in steps) > 100 << 20
-        with click.progressbar(
-            length=len(steps),
-            label="Restoring",
-            file=sys.stderr,
-            hidden=not (is_long and sys.stderr.isatty()),
-            update_min_steps=len(steps) // 200 + 1,
-        ) as bar:
-            done = restorer.run(steps, self.cwd, bar.update)
+        progress_bar = partial(with_progress, "Restoring", count=len(steps))
+        done = restorer.run(steps, self.cwd, progress_bar if is_long else iter)
         back, replaced = [step for step in done if not step.error], restorer.replaced
         if self.as_json:
             results = {"restored": list(map(_step_data, done)), "undo_id": replaced and replaced.id}
             click.echo(json.dumps(_as_data(loss) | results))
         elif back:
-            click.echo(f"{heading}\n" if yes else "", nl=False)
+            if yes:
+                click.echo(heading)
             click.echo(f"Brought back:\n{wording.steps(back, self.cwd, self.home)}")
             if replaced:
                 click.echo(f"To take this back: shellguard undo {replaced.id}")
         if failed := [step for step in done if step.error]:
-            raise _Nothing("\n".join(wording.failure(step, self.cwd, self.home) for step in failed[:20]))
+            raise _NotDone("\n".join(wording.failure(step, self.cwd, self.home) for step in failed[:20]))
 
     def forget(self, yes: bool) -> None:
         store, entry = self.store, self.entry
@@ -175,12 +172,9 @@ class _Command:
         if entry is None:
             count = forget(store, self.paths)
         else:
-            saved = store.items(entry)
-            chosen = (
-                [item for item in in_paths(saved, self.paths) if item.kind != Kind.FOLDER]
-                if self.paths
-                else saved
-            )
+            chosen = store.items(entry)
+            if self.paths:
+                chosen = [item for item in in_paths(chosen, self.paths) if item.kind != Kind.FOLDER]
             with store.writing():
                 store.remove_items(entry, chosen)
                 if not self.paths:
@@ -189,8 +183,8 @@ class _Command:
             count = len(chosen)
         limits.trim(store, self.config)
         if not count:
-            raise _Nothing(f"Nothing is saved for {' '.join(self.words)}.")
-        forgotten = f"Forgot {count:,} saved {'copy' if count == 1 else 'copies'}."
+            raise _NotDone(f"Nothing is saved for {' '.join(self.words)}.")
+        forgotten = f"Forgot {counted(count, 'saved copy', 'saved copies')}."
         click.echo(json.dumps({"forgotten": count}) if self.as_json else forgotten)
 
 
@@ -207,7 +201,7 @@ def _confirm(question: str) -> None:
     if not os.isatty(0):
         raise UserError("There is no terminal to ask on. Add --yes to go ahead.")
     if not person.confirm(question):
-        raise _Nothing("Nothing was changed.")
+        raise _NotDone("Nothing was changed.")
 
 
 def _say_empty(as_json: bool) -> None:
@@ -230,7 +224,7 @@ def _as_data(loss: Loss) -> dict[str, Any]:
 def _item_data(item: Item) -> dict[str, Any]:
     data = {"path": item.path, "kind": Kind(item.kind).name.lower(), "size": item.size}
     if item.kind == Kind.COMMIT:
-        data |= zip(("commit", "ref"), git.commit_and_ref(item), strict=True)
+        data |= {"commit": item.commit, "ref": item.ref}
     return data | {"change": wording.what_happened(item), "restored": bool(item.is_restored)}
 
 

@@ -77,12 +77,18 @@ class Tally:
         for stop in stops.values():
             outcomes[stop.verdict] += stop.times
             rules[stop.rule] += stop.times
-        counts = self.times.total(), outcomes[Outcome.BLOCK], outcomes[Outcome.ASK], unread
-        noisiest = [RuleCount(*pair) for pair in rules.most_common()]
-        return Report(self._files, *counts, sorted(stops.values(), key=_worst_first), noisiest)
+        return Report(
+            files=self._files,
+            lines=self.times.total(),
+            blocked=outcomes[Outcome.BLOCK],
+            asked=outcomes[Outcome.ASK],
+            unread=unread,
+            stops=sorted(stops.values(), key=_worst_first),
+            rules=[RuleCount(*pair) for pair in rules.most_common()],
+        )
 
 
 def _worst_first(stop: Stop) -> tuple[bool, bool, bool, float, int]:
-    """Blocks, then asks about what no undo brings back, then local losses, then the judge's doubts."""
+    """Blocks, then asks about what no undo brings back, then local losses, then the judge's asks."""
     is_ask, is_local = stop.verdict is Outcome.ASK, stop.rule in ABOUT_LOCAL_LOSS
     return is_ask, stop.rule is None, is_local, -(stop.score or 0), -stop.times

@@ -31,7 +31,7 @@ BEARER = r"\bbearer\ ++(?P<secret>[\w.~+/=-]{8,}+)"
 PRIVATE_KEY = r"(?-i:-----BEGIN[A-Z\ ]{1,30}PRIVATE\ KEY[A-Z\ ]{0,6}-----)(?P<secret>.+?)(?=-----END|\Z)"
 
 is_secret_name = re.compile(rf"{SECRET_NAME}|(?:\w*_)?(?:key|salt|pin|seed|mnemonic)", FLAGS).fullmatch
-_is_stand_in = re.compile(
+_find_placeholder = re.compile(
     r"""(?ix) ^(?:[$%<{\[(]|\W*$|(?:true|false|null|none|nil|undefined|yes|no|on|off|\d{1,5})$)
     | \$[{(] | \{\{ | your | example | sample | placeholder | change.?(?:me|this|it) | replace | dummy
     | redacted | insert | (?<![a-z0-9])(?:fake|mock|todo|here|foo|bar)(?![a-z0-9]) | xxxx | \*\*\*
@@ -40,7 +40,7 @@ _is_stand_in = re.compile(
 _WORDS = re.compile(r"[A-Z]?[a-z]++|[A-Z]++(?![a-z])|[A-Z]|\d++")
 _is_made_up = re.compile("(?i)1234567|abcdefg|000000").search
 _SHORTEST_RANDOM = 12
-_LONGEST_LOOK = 200
+_MOST_CHARACTERS = 200
 
 
 @cache
@@ -50,12 +50,12 @@ def compiled(pattern: str) -> re.Pattern[str]:
 
 def is_placeholder(value: str) -> bool:
     """Whether it is empty, refers to a value elsewhere, or only shows where one belongs."""
-    return _is_stand_in(value[:_LONGEST_LOOK]) is not None
+    return _find_placeholder(value[:_MOST_CHARACTERS]) is not None
 
 
 def looks_random(value: str) -> bool:
     """Names and phrases consist of words. In a generated value, the kind of character keeps changing."""
-    value = value[:_LONGEST_LOOK]
+    value = value[:_MOST_CHARACTERS]
     if len(value) < _SHORTEST_RANDOM or len(set(value)) < 8 or is_placeholder(value) or _is_made_up(value):
         return False
     pieces = _WORDS.findall(value)

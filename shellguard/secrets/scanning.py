@@ -16,7 +16,7 @@ _KEY_HEAD = 400  # characters, enough for the headers of an encrypted key
 
 # Most lines of code have no digit before a letter and no very long word, which is quick to see.
 _SHAPES = bytes.maketrans((string.ascii_letters + string.digits).encode(), b"a" * 52 + b"0" * 10)
-_TELLING_SHAPES = (b"0a", b"a" * 16)
+_RANDOM_SHAPES = (b"0a", b"a" * 16)
 
 _SETTING = re.compile(
     r"""[\s{,-]*+(?:export\ )?["']?(?://\S*:(?=_)|@[\w-]+:)?(?P<name>[\w.-]++)["']?\s*+(?:=|:(?![^\s"'{]))
@@ -40,7 +40,7 @@ def secret_lines(text: str, *, is_secret_file: bool = False) -> list[int]:
     if is_secret_file:
         found.update(index for index, line in enumerate(text.split("\n")) if not _is_harmless(line.strip()))
     else:
-        found.update(index for index, line in _telling_lines(text) if _holds_secret(line))
+        found.update(index for index, line in _candidate_lines(text) if _holds_secret(line))
     return sorted(found)
 
 
@@ -52,13 +52,13 @@ def _key_lines(text: str) -> Iterator[int]:
             yield from range(line, line + max(1, match["secret"].count("\n")))
 
 
-def _telling_lines(text: str) -> Iterator[tuple[int, str]]:
-    shapes = text.encode("ascii", "replace").translate(_SHAPES)
-    for shape in _TELLING_SHAPES:
+def _candidate_lines(text: str) -> Iterator[tuple[int, str]]:
+    shapes = text.encode("ascii", "replace").translate(_SHAPES) + b"\n"
+    for shape in _RANDOM_SHAPES:
         line = start = end = 0
         while (found := shapes.find(shape, end)) >= 0:
             line += shapes.count(b"\n", start, found)
-            start, end = shapes.rfind(b"\n", 0, found) + 1, shapes.find(b"\n", found) % (len(shapes) + 1)
+            start, end = shapes.rfind(b"\n", 0, found) + 1, shapes.find(b"\n", found)
             yield line, text[start:end]
 
 

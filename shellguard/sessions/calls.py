@@ -48,7 +48,7 @@ class OpenCall:
         self.explains_changes = not any(map(_may_restore, impact.calls))
         self._workspace = impact.workspace.renewed()
         self._origins: dict[str, Origin] = {}  # by file, or by a folder that is not there yet
-        self._moves: dict[str, str] = {}  # by where each lands
+        self._moves: dict[str, str] = {}  # each source, by its destination
         self._unpacked_in: dict[str, set[str]] = {}  # the names that each folder held
         self._read = _files_read(impact)
         for product in islice(impact.products, MOST_FILES):
@@ -102,9 +102,9 @@ class OpenCall:
             for path in _files_at(top, kinds):
                 if not self._was_moved(path) and self._nearest_origin(path) == top:
                     yield path, _with_source(origin, paths.rebase(path, top, origin.copy_of))
-        for landing, source in self._moves.items():
-            for path in _files_at(landing, kinds):
-                before = paths.rebase(path, landing, source)
+        for destination, source in self._moves.items():
+            for path in _files_at(destination, kinds):
+                before = paths.rebase(path, destination, source)
                 record, stamp = own.get(before), stamp_of(path)
                 if before in self._origins:
                     yield path, replace(self._origins[before], copy_of="")
@@ -128,13 +128,11 @@ class OpenCall:
             stamp, record = stamp_of(path), own.get(path)
             if stamp is None or self._was_moved(path) or not (is_brief or _is_in_new_folder(path, changed)):
                 continue
-            is_own_already = record and held and record.content == held
-            origin = (
-                record.origin
-                if record and is_own_already
-                else Origin({held or NO_FILE: self.started}, self._read)
-            )
-            made[path] = OwnFile(stamp, content_id(path, stamp), replace(origin, copy_of=""))
+            if record and held and record.content == held:
+                origin = replace(record.origin, copy_of="")
+            else:
+                origin = Origin({held or NO_FILE: self.started}, self._read)
+            made[path] = OwnFile(stamp, content_id(path, stamp), origin)
         return made
 
     def commits(self, own: Mapping[str, OwnFile]) -> Iterator[str]:

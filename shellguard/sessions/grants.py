@@ -3,13 +3,13 @@
 import os
 import threading
 import time
-from collections import deque
 from typing import NamedTuple
 
 import psutil
 
 from shellguard.analysis.agent_wrappers import own_line
 from shellguard.policy.decision import Decision
+from shellguard.recent import Recent
 from shellguard.request import Approval, Caller, Request
 from shellguard.sessions.agent_process import agent_above, ancestors
 
@@ -42,25 +42,25 @@ class Grant(NamedTuple):
 
 class Grants:
     def __init__(self) -> None:
-        self._refusals: deque[Refusal] = deque(maxlen=_MAX_KEPT)
+        self._refusals = Recent[str, Refusal](_MAX_KEPT)
         # Each with when it expires. Asking twice about a line does not earn it two runs.
-        self._grants: dict[Grant, float] = {}
+        self._grants = Recent[Grant, float](_MAX_KEPT)
         self._lock = threading.Lock()
 
     def refuse(self, decision: Decision, caller: str) -> Refusal:
         refusal = Refusal(os.urandom(3).hex(), decision.for_keeping(), caller, time.time())
         with self._lock:
-            self._refusals.appendleft(refusal)
+            self._refusals[refusal.id] = refusal
         return refusal
 
     def refusal(self, refusal_id: str) -> Refusal | None:
         """With no id, the latest."""
         with self._lock:
-            return next((found for found in self._refusals if refusal_id in ("", found.id)), None)
+            return self._refusals.get(refusal_id or next(reversed(self._refusals), ""))
 
     def forget(self, refusal_id: str) -> None:
         with self._lock:
-            self._refusals = deque((kept for kept in self._refusals if kept.id != refusal_id), _MAX_KEPT)
+            self._refusals.pop(refusal_id, None)
 
     def give_pass(self, refusal: Refusal) -> None:
         self._add(refusal.decision.request, refusal.decision.as_pass(), agent=None)
@@ -72,7 +72,7 @@ class Grants:
 
     def matching(self, request: Request, pid: int) -> list[Grant]:
         with self._lock:
-            unexpired = list(self._unexpired())
+            unexpired = [grant for grant, expiry in self._grants.items() if expiry > time.time()]
         line = own_line(request.line) if unexpired else ""
         return [grant for grant in unexpired if grant.is_for(line, request, pid)]
 
@@ -85,7 +85,4 @@ class Grants:
         cwd = os.path.realpath(request.cwd) if request.cwd_is_certain else None
         grant = Grant(own_line(request.line), cwd, approval, agent)
         with self._lock:
-            self._grants = self._unexpired() | {grant: time.time() + GRANT_SECONDS}
-
-    def _unexpired(self) -> dict[Grant, float]:
-        return {grant: end for grant, end in list(self._grants.items())[-_MAX_KEPT:] if end > time.time()}
+            self._grants[grant] = time.time() + GRANT_SECONDS

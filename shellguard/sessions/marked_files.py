@@ -20,7 +20,7 @@ from shellguard.workspace import places
 from shellguard.workspace.disk import Disk
 from shellguard.workspace.secret_files import lines_on_disk
 
-MOST_FILES = 32  # of each kind; the oldest give way
+MOST_FILES = 32  # of each kind; the oldest are dropped
 _FILE = "marked-files.json"
 _MOST_PRODUCTS = 100  # of one line
 _SECONDS_TO_APPEAR = 3600  # a line may wait for a prompt, or run for long
@@ -54,9 +54,10 @@ class MarkedFiles:
 
     def note(self, decision: Decision) -> None:
         """Takes in a line that is about to run."""
-        impact, known, made = decision.impact, decision.request.marked_files, dict[str, _Entry | None]()
+        impact, known = decision.impact, decision.request.marked_files
         if impact is None or decision.request.effects:
             return
+        made: dict[str, _Entry | None] = {}
         for product in islice(impact.products, _MOST_PRODUCTS):
             path, keeps = product.path, product.action in _KEEPING
             # What an edit leaves of a secret is for the content to show.

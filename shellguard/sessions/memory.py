@@ -20,6 +20,7 @@ from shellguard.policy.memory import NO_MEMORY, Memory
 from shellguard.policy.orders import gives_orders
 from shellguard.programs.conditions import fits
 from shellguard.programs.schema import Condition
+from shellguard.recent import Recent
 from shellguard.request import Caller
 from shellguard.secrets.redaction import redact
 from shellguard.sessions.calls import MOST_FILES, OpenCall
@@ -33,7 +34,9 @@ _ORDERS_SECONDS = 7 * 24 * 3600
 _PAUSE_SECONDS = {Caller.AGENT: 2.0}
 _SHELL_PAUSE_SECONDS = 0.4
 # In a shell, these are all that count: nothing tells an editor from another unknown program.
-_MAKERS = Condition(command=(">|cp|mv|mkdir|touch|tee|ln|install|rsync|tar|unzip|curl|wget|rm", "git clone"))
+_FILE_COMMANDS = Condition(
+    command=(">|cp|mv|mkdir|touch|tee|ln|install|rsync|tar|unzip|curl|wget|rm", "git clone")
+)
 
 
 @dataclass
@@ -41,8 +44,8 @@ class _Session:
     own: OwnWork = field(default_factory=OwnWork)
     orders_from: str = ""
     pause: float = _SHELL_PAUSE_SECONDS
-    open_calls: dict[str, OpenCall] = field(default_factory=dict)
-    unsettled: list[OpenCall] = field(default_factory=list)  # those whose files have not been looked at
+    open_calls: dict[str, OpenCall] = field(default_factory=lambda: Recent(_MOST_OPEN_CALLS))
+    unexamined: list[OpenCall] = field(default_factory=list)
     lock: threading.RLock = field(default_factory=threading.RLock)
 
     def add(self, work: OwnWork) -> None:
@@ -56,7 +59,7 @@ class Sessions:
     """A request with no session name is not remembered."""
 
     def __init__(self) -> None:
-        self._by_name: dict[str, _Session] = {}
+        self._by_name = Recent[str, _Session](_MOST_SESSIONS)
         self._lock = threading.Lock()
 
     def memory(self, name: str, environment: Mapping[str, str]) -> Memory:
@@ -64,8 +67,8 @@ class Sessions:
             return NO_MEMORY
         session = self._session(name, environment)
         with session.lock:
-            while session.unsettled:
-                session.add(OwnWork(session.unsettled.pop(0).files(session.own.files, session.pause)))
+            while session.unexamined:
+                session.add(OwnWork(session.unexamined.pop(0).files(session.own.files, session.pause)))
             return Memory(session.own, session.orders_from)
 
     def call_starts(self, decision: Decision, call_id: str = "") -> None:
@@ -76,10 +79,9 @@ class Sessions:
         with session.lock:
             call = OpenCall(impact, session.own.files)
             session.pause = _PAUSE_SECONDS.get(request.caller, _SHELL_PAUSE_SECONDS)
-            session.unsettled.append(call)
+            session.unexamined.append(call)
             if request.caller is Caller.AGENT:
-                recent = list(session.open_calls.items())[-_MOST_OPEN_CALLS:]
-                session.open_calls = dict(recent) | {call_id or request.line: call}
+                session.open_calls[call_id or request.line] = call
                 self._note_overlaps(session, call)
 
     def call_ended(
@@ -88,7 +90,7 @@ class Sessions:
         session = self._session(name, environment)
         with session.lock:
             if call := session.open_calls.pop(call_id, None):
-                session.unsettled = [other for other in session.unsettled if other is not call]
+                session.unexamined = [other for other in session.unexamined if other is not call]
                 before = session.own.files
                 files = call.other_files(before, changed) | call.files(before)
                 commits = dict.fromkeys(call.commits({**before, **files}), call.started)
@@ -104,19 +106,18 @@ class Sessions:
     def person_spoke(self, name: str, environment: Mapping[str, str]) -> None:
         session = self._session(name, environment)
         with session.lock, suppress(OSError):
-            session.orders_from, session.open_calls = "", {}
+            session.orders_from = ""
+            session.open_calls.clear()
             _orders_file(name, environment).unlink()
 
     def _session(self, name: str, environment: Mapping[str, str]) -> _Session:
         with self._lock:
-            session = self._by_name.pop(name, None)
+            session = self._by_name.get(name)
             if session is None:
                 session = _Session()
                 with suppress(OSError):
                     session.orders_from = os.fsdecode(_orders_file(name, environment).read_bytes())
             self._by_name[name] = session
-            if len(self._by_name) > _MOST_SESSIONS:
-                del self._by_name[next(iter(self._by_name))]
         return session
 
     def _note_overlaps(self, session: _Session, call: OpenCall) -> None:
@@ -129,15 +130,13 @@ class Sessions:
 
 
 def _may_make_own_work(decision: Decision) -> bool:
-    acting = [
-        found.call
-        for found in decision.findings
-        if found.status is not Status.ALLOWLISTED or found.call.effects
-    ]
-    if decision.request.caller is Caller.AGENT:
-        return bool(acting)
-    unknown = (found.call for found in decision.findings if found.status is not Status.ALLOWLISTED)
-    return bool(acting) and all(call.transparent or fits(call.invocation, _MAKERS) for call in unknown)
+    not_allowlisted = [found.call for found in decision.findings if found.status is not Status.ALLOWLISTED]
+    if not (not_allowlisted or any(found.call.effects for found in decision.findings)):
+        return False
+    is_agent = decision.request.caller is Caller.AGENT
+    return is_agent or all(
+        call.transparent or fits(call.invocation, _FILE_COMMANDS) for call in not_allowlisted
+    )
 
 
 def _orders_file(name: str, environment: Mapping[str, str]) -> Path:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from shellguard.recent import Recent
 from shellguard.verdict import Outcome
 
 _KEPT_SECONDS = 5
@@ -22,7 +23,7 @@ class Answer(NamedTuple):
 
 @dataclass
 class _Entry:
-    hooks: set[str]
+    hooks: set[str] = field(default_factory=set)
     is_done: threading.Event = field(default_factory=threading.Event)
     answer: Answer | None = None
     expiry: float = float("inf")
@@ -32,27 +33,25 @@ class Repeats:
     """Otherwise the first hook would spend a pass, and the second would refuse the call."""
 
     def __init__(self) -> None:
-        self._entries: dict[int, _Entry] = {}
+        self._entries = Recent[int, _Entry](_MAX_KEPT)
         self._lock = threading.Lock()
 
     def once(
         self, event: Hashable, hook: str, answer: Callable[[], Answer], wait: Callable[[], None]
     ) -> Answer:
         """The same event from the same hook is a new call. `wait` is called each second of waiting."""
-        key, entry = hash(event), _Entry({hook})
+        key = hash(event)
         with self._lock:
-            earlier = self._entries.pop(key, entry)
-            if hook not in earlier.hooks and time.monotonic() < earlier.expiry:
-                earlier.hooks.add(hook)
-            else:
-                earlier = entry
-            self._entries[key] = earlier
-            if len(self._entries) > _MAX_KEPT:
-                del self._entries[next(iter(self._entries))]
-        if earlier is not entry:
-            while not earlier.is_done.wait(1):
+            entry = self._entries.get(key)
+            if entry is None or hook in entry.hooks or time.monotonic() >= entry.expiry:
+                entry = _Entry()
+            is_repeat = bool(entry.hooks)
+            entry.hooks.add(hook)
+            self._entries[key] = entry
+        if is_repeat:
+            while not entry.is_done.wait(1):
                 wait()
-            return answer() if earlier.answer is None else earlier.answer
+            return answer() if entry.answer is None else entry.answer
         try:
             entry.answer = answer()
             return entry.answer

@@ -10,8 +10,8 @@ from shellguard.request import Approval
 
 
 class _Run(NamedTuple):
-    approval: Approval
-    earlier_jobs: frozenset[psutil.Process] = frozenset()
+    earlier_jobs: frozenset[psutil.Process]
+    approval: Approval = Approval()
 
 
 class RunningLines:
@@ -27,12 +27,9 @@ class RunningLines:
             self._by_shell = {shell: run for shell, run in self._by_shell.items() if shell.is_running()}
             self._by_job = {job: approval for job, approval in self._by_job.items() if job.is_running()}
             shell = psutil.Process(pid)
-            run = self._by_shell.get(shell) or _Run(
-                Approval(), frozenset(shell.children() if has_jobs else ())
-            )
-            self._by_shell[shell] = run._replace(
-                approval=run.approval | Approval(approval.approved, approval.passed)
-            )
+            run = self._by_shell.get(shell) or _Run(frozenset(shell.children() if has_jobs else ()))
+            covered = run.approval | Approval(approval.approved, approval.passed)
+            self._by_shell[shell] = run._replace(approval=covered)
 
     def end(self, pid: int) -> None:
         """The shell has gone on to another line. What the last one left in the background stays covered."""

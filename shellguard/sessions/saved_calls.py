@@ -2,6 +2,7 @@
 
 import threading
 
+from shellguard.recent import Recent
 from shellguard.sessions.events import ToolCall
 from shellguard.undo.saver import SavedLine
 
@@ -10,14 +11,12 @@ _MAX_KEPT = 256
 
 class SavedCalls:
     def __init__(self) -> None:
-        self._by_call: dict[tuple[str, str], SavedLine] = {}
+        self._by_call = Recent[tuple[str, str], SavedLine](_MAX_KEPT)
         self._lock = threading.Lock()
 
     def add(self, call: ToolCall, saved: SavedLine) -> None:
         with self._lock:
             self._by_call[call.session, call.id or call.line] = saved
-            if len(self._by_call) > _MAX_KEPT:
-                del self._by_call[next(iter(self._by_call))]
 
     def take(self, call: ToolCall) -> SavedLine | None:
         with self._lock:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 import psutil
 
 from shellguard.policy.decision import Decision
+from shellguard.recent import Recent
 from shellguard.request import Approval
 from shellguard.undo.saver import SavedLine
 
@@ -65,7 +66,7 @@ class Shells:
     """Keeps the shells that called last."""
 
     def __init__(self) -> None:
-        self._by_name: dict[str, Shell] = {}
+        self._by_name = Recent[str, Shell](_MAX_SHELLS)
         self._said_to_nameless: set[str] = set()  # or every `bash -c` would repeat each notice
         self._lock = threading.Lock()
 
@@ -74,10 +75,7 @@ class Shells:
         if not name:
             return Shell(pid, said=self._said_to_nameless)
         with self._lock:
-            shell = self._by_name.pop(name, Shell(pid))
-            self._by_name[name] = shell
-            if len(self._by_name) > _MAX_SHELLS:
-                del self._by_name[next(iter(self._by_name))]
+            shell = self._by_name[name] = self._by_name.get(name) or Shell(pid)
         return shell
 
     def find(self, name: str) -> Shell | None:

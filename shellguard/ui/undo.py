@@ -2,6 +2,7 @@
 
 import difflib
 import time
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from datetime import timedelta
 
@@ -9,6 +10,7 @@ import humanize
 
 from shellguard.display import visible
 from shellguard.impact.losses import Damage
+from shellguard.impact.wording import counted
 from shellguard.undo import git
 from shellguard.undo.history import Loss
 from shellguard.undo.items import Item, Kind
@@ -44,8 +46,9 @@ def what_happened(item: Item) -> str:
 
 def _name(item: Item, cwd: str, home: str) -> str:
     if item.kind == Kind.COMMIT:
-        commit, ref = git.commit_and_ref(item)
-        return "a stash" if ref == git.STASH else f"commits of {visible(git.short_name(ref))} ({commit[:7]})"
+        if item.ref == git.STASH:
+            return "a stash"
+        return f"commits of {visible(git.short_name(item.ref))} ({item.commit[:7]})"
     name = shown_path(item.path, cwd, home)
     return {Kind.FOLDER: f"{name}/", Kind.STAGED: f"the staged {name}"}.get(Kind(item.kind), name)
 
@@ -54,20 +57,21 @@ def _outermost(taken: Sequence[Item]) -> list[tuple[Item, int]]:
     """A folder stands for all in it. Each comes with the number of files that it stands for."""
     folders = {item.path for item in taken if item.kind == Kind.FOLDER}
     tops: dict[str, str] = {}
-    counts: dict[str, int] = {}
+    counts = Counter[str]()
     outermost = []
     for item in sorted(taken, key=lambda item: (item.is_in_git, item.path)):
         parent = item.path.rpartition("/")[0]
         if parent in folders and not item.is_in_git:
             top = tops[item.path] = tops.get(parent, parent)
-            counts[top] = counts.get(top, 0) + (item.kind != Kind.FOLDER)
+            if item.kind != Kind.FOLDER:
+                counts[top] += 1
         else:
             outermost.append(item)
-    return [(item, counts.get(item.path, 0)) for item in outermost]
+    return [(item, counts[item.path]) for item in outermost]
 
 
 def _files(count: int) -> str:
-    return f" ({count:,} file{'' if count == 1 else 's'})" if count else ""
+    return f" ({counted(count, 'file')})" if count else ""
 
 
 def what_it_took(taken: Sequence[Item], cwd: str, home: str) -> str:
@@ -84,7 +88,7 @@ def what_it_took(taken: Sequence[Item], cwd: str, home: str) -> str:
 
 def while_saving(inventory: Inventory) -> str:
     """Empty unless it takes long enough to notice."""
-    count, size = len(inventory.copies), sum(found.status.st_size for found in inventory.copies)
+    count, size = len(inventory.copies), inventory.copied_bytes
     if count < _MANY_FILES and size < _MANY_BYTES:
         return ""
     return f"saving {humanize.naturalsize(size, binary=True)}{_files(count)} first…"
@@ -97,11 +101,8 @@ def promise(selection: Selection | None) -> str:
     if problems := selection.inventory.problems:
         path = shown_path(problems[0].path, selection.workspace.cwd, selection.workspace.home)
         return f"{path} will not be saved: {problems[0].why}."
-    period = (
-        "an hour"
-        if selection.inventory.links
-        else humanize.precisedelta(timedelta(days=selection.config.days))
-    )
+    days = humanize.precisedelta(timedelta(days=selection.config.days))
+    period = "an hour" if selection.inventory.links else days
     is_part = selection.inventory.is_partial or selection.losses.incomplete
     what = "Some of what it destroys" if is_part else "What it destroys here"
     return f"{what} is saved first, and `shellguard undo` can bring it back for {period}."
@@ -116,7 +117,7 @@ def after_line(entry: Entry, lost: Sequence[Item], home: str, *, with_id: bool) 
 def heading(entry: Entry, home: str) -> str:
     age = humanize.naturaltime(timedelta(seconds=max(time.time() - entry.time, 1)))
     line = entry.line if len(entry.line) <= _LONGEST_LINE else f"{entry.line[:_LONGEST_LINE]}…"
-    return f"{entry.id}  {age}  in {shown_path(entry.cwd, entry.cwd, home)}\n  $ {visible(line)}"
+    return f"{entry.id}  {age}  in {from_home(entry.cwd, home)}\n  $ {visible(line)}"
 
 
 def listed(loss: Loss, home: str) -> str:
@@ -139,7 +140,7 @@ def _step(step: Step, count: int, cwd: str, home: str) -> str:
         return f"{name}, in place of what the line left there"
     if step.action is Action.BESIDE:
         return f"{name}, as {shown_path(step.place, cwd, home)}, since what is there now stays"
-    if step.action is Action.BRANCH and step.place != git.commit_and_ref(step.item)[1]:
+    if step.action is Action.BRANCH and step.place != step.item.ref:
         return f"{name}, on the branch {visible(git.short_name(step.place))}"
     return name
 

@@ -55,7 +55,7 @@ def hold_by_link(store: Store, entry: Entry, found: Iterable[Found]) -> list[str
     held, refused = [], []
     for path, status, damage in found:
         try:
-            held.append(items.described(path, status, damage, store.add_link(path, status)))
+            held.append(items.from_status(path, status, damage, store.add_link(path, status)))
         except FileNotFoundError:
             continue
         except OSError:
@@ -67,9 +67,8 @@ def hold_by_link(store: Store, entry: Entry, found: Iterable[Found]) -> list[str
 def _read(store: Store, found: Found, in_git: Committed | None, contents: dict[bytes, bytes]) -> Item:
     path, status, damage = found
     if not stat.S_ISREG(status.st_mode):
-        return items.described(
-            path, status, damage, name=os.readlink(path) if stat.S_ISLNK(status.st_mode) else ""
-        )
+        target = os.readlink(path) if stat.S_ISLNK(status.st_mode) else ""
+        return items.from_status(path, status, damage, name=target)
     size, data = status.st_size, None
     if size <= LARGEST_INLINE:
         descriptor = items.open_for_reading(path)
@@ -81,9 +80,9 @@ def _read(store: Store, found: Found, in_git: Committed | None, contents: dict[b
     if in_git and in_git.size == size:
         digest = items.digest_of_file(path, size) if data is None else items.digest_of(data)
         if digest == in_git.digest:
-            return items.described(path, status, damage, digest)._replace(repository=in_git.repository)
+            return items.from_status(path, status, damage, digest, repository=in_git.repository)
     if data is None:
-        return items.described(path, status, damage, store.add_copy(path, size))
+        return items.from_status(path, status, damage, store.add_copy(path, size))
     digest = items.digest_of(data)
     contents[digest] = data
-    return items.described(path, status, damage, digest)
+    return items.from_status(path, status, damage, digest)

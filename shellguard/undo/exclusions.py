@@ -31,16 +31,16 @@ class Exclusions:
         self._is_never_saved = never_saved(config, workspace.environment)
         self._private_volumes: dict[int, Volume | None] = {}
 
-    def admits_name(self, path: str) -> bool:
+    def allows_name(self, path: str) -> bool:
         return not self._is_never_saved(path)
 
-    def admits(self, path: str, status: os.stat_result) -> bool:
+    def allows(self, path: str, status: os.stat_result) -> bool:
         if stat.S_IFMT(status.st_mode) not in KINDS:
             return False
         if status.st_dev not in self._private_volumes:
             self._private_volumes[status.st_dev] = self._private_volume(path, status)
         volume = self._private_volumes[status.st_dev]
-        if not self.admits_name(path):
+        if not self.allows_name(path):
             self.left_out.append((path, None))
         elif volume:
             self.left_out.append((path, volume))
@@ -59,7 +59,7 @@ class Exclusions:
             return
         except (OSError, ValueError):
             return
-        if not self.admits(top, status):
+        if not self.allows(top, status):
             return
         yield Found(top, status, damage)
         waiting = deque([top] if stat.S_ISDIR(status.st_mode) else ())
@@ -71,18 +71,16 @@ class Exclusions:
                 if is_folder and (kept := self._worth_keeping(path)) != [path]:
                     for stray in kept:
                         yield from self.walk(stray, damage, skips)
-                elif self.admits(path, status):
+                elif self.allows(path, status):
                     yield Found(path, status, damage)
                     if is_folder:
                         waiting.append(path)
 
     def _worth_keeping(self, folder: str) -> list[str]:
         is_in_git = "/.git/" in folder  # where `build` may be part of a branch's name
-        return (
-            [folder]
-            if is_in_git or not self.kinds.starts_disposable(folder)
-            else self.kinds.worth_keeping(folder)
-        )
+        if is_in_git or not self.kinds.starts_disposable(folder):
+            return [folder]
+        return self.kinds.worth_keeping(folder)
 
     def _listing(self, folder: str) -> Iterator[tuple[str, os.stat_result]]:
         try:

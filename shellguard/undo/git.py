@@ -30,9 +30,8 @@ class Git:
         return Repository(self.root, self.environment, timeout=_TIMEOUT_SECONDS)
 
     def run(self, *arguments: str, stdin: str | bytes = "") -> str:
-        process = GitProcess(
-            self.root, self.environment, timeout=_TIMEOUT_SECONDS
-        )  # one would remember answers
+        # A new one each time, since it remembers its answers.
+        process = GitProcess(self.root, self.environment, timeout=_TIMEOUT_SECONDS)
         return process.read(*arguments, stdin=os.fsdecode(stdin))
 
     # Files
@@ -98,11 +97,9 @@ class Git:
     def refs(self, *prefixes: str) -> list[tuple[str, str]]:
         """Names and ids. The stashes come first, the newest first of all."""
         listing = self.run("for-each-ref", "--format=%(refname) %(objectname)", *prefixes)
-        pairs = [
-            (name, commit) for name, _, commit in (line.partition(" ") for line in listing.split("\n")[:-1])
-        ]
-        stashes = self.run("rev-list", "--walk-reflogs", STASH).split() if STASH in dict(pairs) else []
-        return [*((STASH, commit) for commit in stashes), *(pair for pair in pairs if pair[0] != STASH)]
+        refs = dict(line.split(" ") for line in listing.split("\n")[:-1])
+        stashes = self.run("rev-list", "--walk-reflogs", STASH).split() if refs.pop(STASH, None) else []
+        return [*((STASH, commit) for commit in stashes), *refs.items()]
 
     def is_reachable(self, commit: str) -> bool:
         """From a ref, or from any work tree's HEAD."""
@@ -131,7 +128,7 @@ class Git:
 
     def bring_back(self, item: Item, pack: bytes, suffix: str) -> str:
         """Under its old name if that is free, else on a new branch. Returns the name. HEAD never moves."""
-        commit, name = commit_and_ref(item)
+        commit, name = item.commit, item.ref
         if pack:
             self.run("unpack-objects", "-q", stdin=pack)
         self.run("rev-list", "--quiet", "--objects", commit, "--not", "--all")  # fails if any is missing
@@ -151,23 +148,11 @@ class Git:
 
 def commit_items(root: str, refs: Sequence[tuple[str, str]], damage: str = "") -> list[Item]:
     """Stashes are given newest first. The `modified` of each is its place from the oldest."""
-    places = count()
-    return [
-        Item(
-            root,
-            Kind.COMMIT,
-            f"{commit} {name}",
-            root,
-            modified=next(places) if name == STASH else 0,
-            damage=damage,
-        )
-        for name, commit in reversed(refs)
-    ]
-
-
-def commit_and_ref(item: Item) -> tuple[str, str]:
-    commit, _, name = item.name.partition(" ")
-    return commit, name
+    places, found = count(), []
+    for name, commit in reversed(refs):
+        place = next(places) if name == STASH else 0
+        found.append(Item(root, Kind.COMMIT, f"{commit} {name}", root, modified=place, damage=damage))
+    return found
 
 
 def short_name(ref: str) -> str:
@@ -196,18 +181,17 @@ def save_commits(
     store: Store, entry: Entry, git: Git, lost: Collection[Item], most_bytes: int, *, is_exact: bool
 ) -> bool:
     """Whether all were packed. Any other is only named, and lasts until git prunes it."""
-    going = {commit_and_ref(item) for item in lost}
+    going = {(item.commit, item.ref) for item in lost}
     surviving = {commit for name, commit in git.refs() if is_exact or (commit, name) not in going}
-    is_whole = True
+    is_complete = True
     for item in lost:
-        commit = commit_and_ref(item)[0]
         try:
-            pack = git.pack(commit, surviving - {commit}, most_bytes, is_exact=is_exact)
+            pack = git.pack(item.commit, surviving - {item.commit}, most_bytes, is_exact=is_exact)
         except GitUnreadable:
             pack = None
         with store.writing():
             if pack is None:
-                is_whole = False
+                is_complete = False
                 store.add_items(entry, [item._replace(digest=b"")])
                 continue
             most_bytes -= len(pack)
@@ -215,7 +199,7 @@ def save_commits(
             store.remove_items(entry, [item])
             store.add_contents({packed.digest: pack})
             store.add_items(entry, [packed])
-    return is_whole
+    return is_complete
 
 
 def pack_exactly(
@@ -224,19 +208,22 @@ def pack_exactly(
     """For commits that are no longer reachable, when it is known just which objects went with them."""
     for item in lost:
         if item.kind == Kind.COMMIT:
+            git = Git(item.repository, environment)
             with suppress(GitUnreadable):
-                save_commits(
-                    store, entry, Git(item.repository, environment), [item], most_bytes, is_exact=True
-                )
+                save_commits(store, entry, git, [item], most_bytes, is_exact=True)
+
+
+def by_repository(saved: Iterable[Item]) -> dict[str, list[Item]]:
+    groups: dict[str, list[Item]] = {}
+    for item in saved:
+        groups.setdefault(item.repository, []).append(item)
+    return groups
 
 
 def gone_from_git(saved: Iterable[Item], environment: Mapping[str, str]) -> list[Item]:
     """Those of the staged contents and commits that git no longer holds, or cannot be asked about."""
-    by_repository: dict[str, list[Item]] = {}
-    for item in saved:
-        by_repository.setdefault(item.repository, []).append(item)
     gone = []
-    for root, group in by_repository.items():
+    for root, group in by_repository(saved).items():
         try:
             gone += list(_gone(Git(root, environment), group))
         except GitUnreadable:
@@ -246,10 +233,8 @@ def gone_from_git(saved: Iterable[Item], environment: Mapping[str, str]) -> list
 
 def _gone(git: Git, saved: list[Item]) -> Iterator[Item]:
     if staged := {item.path: item for item in saved if item.kind == Kind.STAGED}:
-        in_index = git.staged(staged)
-        left = [
-            item for path, item in staged.items() if path not in in_index or in_index[path].name != item.name
-        ]
+        in_index = {path: item.name for path, item in git.staged(staged).items()}
+        left = [item for item in staged.values() if in_index.get(item.path) != item.name]
         committed = git.committed([item.path for item in left]) if left else {}
         for item in left:
             is_committed = item.path in committed and committed[item.path].digest.hex() == item.name
@@ -258,8 +243,7 @@ def _gone(git: Git, saved: list[Item]) -> Iterator[Item]:
                 yield item
     if commits := [item for item in saved if item.kind == Kind.COMMIT]:
         tips = {commit for _, commit in git.refs()}
-        moved = (item for item in commits if commit_and_ref(item)[0] not in tips)
-        yield from (item for item in moved if not git.is_reachable(commit_and_ref(item)[0]))
+        yield from (item for item in commits if not (item.commit in tips or git.is_reachable(item.commit)))
 
 
 def _lines(texts: Iterable[str]) -> str:

@@ -8,7 +8,7 @@ from shellguard.undo import git, items
 from shellguard.undo.git import Git
 from shellguard.undo.items import Item, Kind
 from shellguard.undo.selection import WRITE_AHEAD_LOG
-from shellguard.undo.snapshots import pass_on_all
+from shellguard.undo.snapshots import record_losses
 from shellguard.undo.store import Entry, State, Store, StoreError
 from shellguard.workspace import paths
 from shellguard.workspace.git_process import GitUnreadable
@@ -28,8 +28,8 @@ class Loss(NamedTuple):
         return any(paths.is_within(place, folder) if with_all_below else place == folder for place in places)
 
 
-def drop_spared(store: Store, entry: Entry, environment: Mapping[str, str]) -> list[Item]:
-    """The entry's line has just ended. Drops what it spared, and returns what it took."""
+def drop_intact(store: Store, entry: Entry, environment: Mapping[str, str]) -> list[Item]:
+    """The entry's line has just ended. Drops the copies of what is still intact, and returns what it took."""
     saved = store.items(entry)
     taken = _taken(saved, environment)
     kept = {item[:3] for item in taken}
@@ -50,13 +50,13 @@ def drop_stashed(store: Store, entry: Entry, repository: Git) -> None:
 
 def _taken(saved: list[Item], environment: Mapping[str, str]) -> list[Item]:
     """Each with what is now in its place."""
-    now = {item.path: items.status_of(item.path) for item in saved if not item.is_in_git}
     files = [item for item in saved if not item.is_in_git]
+    now = {item.path: items.status_of(item.path) for item in files}
     gone = {item.path for item in files if not items.is_intact(item, now[item.path])}
     # A database and its log are of use only together.
     gone |= {path.removesuffix(WRITE_AHEAD_LOG) for path in gone if path.endswith(WRITE_AHEAD_LOG)}
     taken = [
-        item._replace(after=items.outline(now[item.path])) if now[item.path] else item
+        item._replace(after=items.size_and_time(now[item.path])) if now[item.path] else item
         for item in files
         if item.path in gone
     ]
@@ -67,7 +67,7 @@ def losses(store: Store, environment: Mapping[str, str]) -> Iterator[Loss]:
     """Newest first. A line that took nothing is left out."""
     for snapshot in store.snapshots_in_use():
         with suppress(StoreError):  # on a full disk, all else can still be brought back
-            pass_on_all(store, snapshot, store.items(snapshot), environment)
+            record_losses(store, snapshot, store.items(snapshot), environment)
     later_versions: set[tuple[object, ...]] = set()
     later_paths: set[str] = set()
     for entry in store.entries():

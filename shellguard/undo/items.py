@@ -43,12 +43,20 @@ class Item(NamedTuple):
     inode: int = 0
     changed: int = 0  # 0: too recent to tell by
     damage: str = ""  # empty: no command named it
-    after: str = ""  # the `outline` of what the line left in its place
+    after: str = ""  # the `size_and_time` of what the line left in its place
     is_restored: bool = False
 
     @property
     def is_in_git(self) -> bool:
         return self.kind >= Kind.STAGED
+
+    @property
+    def commit(self) -> str:
+        return self.name.partition(" ")[0]
+
+    @property
+    def ref(self) -> str:
+        return self.name.partition(" ")[2]
 
     @property
     def is_held_by_link(self) -> bool:
@@ -62,23 +70,30 @@ class Item(NamedTuple):
         return self.damage != Damage.MOVED and (not self.after or self.after.startswith("0 "))
 
 
-def described(path: str, status: os.stat_result, damage: str, digest: bytes = b"", name: str = "") -> Item:
+def from_status(
+    path: str, status: os.stat_result, damage: str, digest: bytes = b"", name: str = "", repository: str = ""
+) -> Item:
     changed = status.st_ctime_ns if stamps.is_settled(status.st_ctime_ns, time.time_ns()) else 0
     return Item(
         path,
         int(KINDS[stat.S_IFMT(status.st_mode)]),
         name,
-        "",
+        repository,
         digest,
         status.st_mode & 0o7777,
         status.st_uid,
         status.st_gid,
         status.st_size,
         min(status.st_mtime_ns, _LARGEST_INTEGER),
-        status.st_ino & _LARGEST_INTEGER,
+        inode_of(status),
         changed,
         damage,
     )
+
+
+def inode_of(status: os.stat_result) -> int:
+    """As an item has it."""
+    return status.st_ino & _LARGEST_INTEGER
 
 
 def held_digest(status: os.stat_result) -> bytes:
@@ -120,19 +135,15 @@ def status_of(path: str) -> os.stat_result | None:
         return None
 
 
-def outline(status: os.stat_result | None) -> str:
+def size_and_time(status: os.stat_result | None) -> str:
     """Tells one version of a file from the next, and is the same again once a version is restored."""
     return f"{status.st_size} {status.st_mtime_ns}" if status else ""
 
 
 def is_untouched(item: Item, status: os.stat_result | None) -> bool:
-    if status is None or status.st_ino & _LARGEST_INTEGER != item.inode:
+    if status is None or inode_of(status) != item.inode or status.st_size != item.size:
         return False
-    return (status.st_ctime_ns, status.st_mtime_ns, status.st_size) == (
-        item.changed,
-        item.modified,
-        item.size,
-    )
+    return status.st_ctime_ns == item.changed and status.st_mtime_ns == item.modified
 
 
 def is_intact(item: Item, status: os.stat_result | None) -> bool:
@@ -142,7 +153,7 @@ def is_intact(item: Item, status: os.stat_result | None) -> bool:
     if item.kind == Kind.FOLDER or is_untouched(item, status):
         return True
     if item.is_held_by_link:
-        return outline(status) == f"{item.size} {item.modified}"
+        return size_and_time(status) == f"{item.size} {item.modified}"
     return status.st_size == item.size and starts_with(item)
 
 

@@ -4,7 +4,7 @@ import io
 import os
 import shutil
 import stat
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from enum import StrEnum
 from itertools import count
@@ -54,13 +54,12 @@ class Restorer:
         self._made: set[str] = {""}
         self._blobs: dict[bytes, bytes] = {}
         self._first_names: dict[tuple[int, int, bytes], str] = {}  # of files that were hard links
-        self._unstaged_by_root: dict[str, set[str]] = {}
         self.replaced: Entry | None = None  # holds what was replaced
 
     # Planning
 
     def plan(self, taken: list[Item]) -> list[Step]:
-        """Leaves out what is back already. Changes nothing."""
+        """Leaves out what is back already. LineChanges nothing."""
         files = sorted((item for item in taken if not item.is_in_git), key=lambda item: item.path)
         for item in files:
             # Mixing two repositories' files would corrupt the one that is there, and move its HEAD.
@@ -69,7 +68,9 @@ class Restorer:
         steps = self._with_logs(list(filter(None, map(self._file_step, files))))
         in_git = git.gone_from_git((item for item in taken if item.is_in_git), self._environment)
         in_git.sort(key=lambda item: item.modified)  # the oldest stash first
-        return self._fitting(steps) + list(filter(None, (self._git_step(item, files) for item in in_git)))
+        stageable = self._stageable([item for item in in_git if item.kind == Kind.STAGED])
+        git_steps = (self._git_step(item, files, stageable) for item in in_git)
+        return self._fitting(steps) + list(filter(None, git_steps))
 
     def _file_step(self, item: Item) -> Step | None:
         if item.kind == Kind.FOLDER:
@@ -82,13 +83,10 @@ class Restorer:
             return Step(item, Action.CREATE, place)
         if items.is_intact(item._replace(path=place), status) and not self._has_log(item):
             return None
-        is_as_left = place == item.path and items.outline(status) == item.after
+        is_as_left = place == item.path and items.size_and_time(status) == item.after
         is_heads_file = "/.git/" in place and ("/refs/" in place or place.endswith(("HEAD", "/packed-refs")))
-        if (
-            is_as_left
-            and not is_heads_file
-            and (stat.S_ISREG(status.st_mode) or stat.S_ISLNK(status.st_mode))
-        ):
+        is_file_or_link = stat.S_ISREG(status.st_mode) or stat.S_ISLNK(status.st_mode)
+        if is_as_left and is_file_or_link and not is_heads_file:
             return Step(item, Action.REPLACE, place)
         return Step(item, Action.BESIDE, self._beside(place))
 
@@ -100,11 +98,8 @@ class Restorer:
         moved: dict[str, str] = {}
         for at, (item, action, place, _) in enumerate(steps):
             database = item.path.removesuffix(WRITE_AHEAD_LOG)
-            if (
-                item.kind == Kind.FILE
-                and action is Action.REPLACE
-                and os.path.lexists(place + WRITE_AHEAD_LOG)
-            ):
+            replaces_file = item.kind == Kind.FILE and action is Action.REPLACE
+            if replaces_file and os.path.lexists(place + WRITE_AHEAD_LOG):
                 steps[at] = Step(item, Action.BESIDE, self._beside(place))
             elif database != item.path and database in moved:
                 steps[at] = Step(item, Action.BESIDE, moved[database] + WRITE_AHEAD_LOG)
@@ -124,25 +119,22 @@ class Restorer:
                     room -= status.st_size
         return steps
 
-    def _git_step(self, item: Item, files: list[Item]) -> Step | None:
+    def _git_step(self, item: Item, files: list[Item], stageable: set[str]) -> Step | None:
         if item.kind == Kind.COMMIT:
-            return Step(item, Action.BRANCH, git.commit_and_ref(item)[1])
-        if item.path in self._unstaged(item.repository):
+            return Step(item, Action.BRANCH, item.ref)
+        if item.path in stageable:
             return Step(item, Action.STAGE, item.path)
         if any(file.path == item.path and file.digest == item.digest for file in files):
             return None
         return Step(item, Action.BESIDE, self._beside(f"{self._in_folder(item.path)}.staged"))
 
-    def _unstaged(self, root: str) -> set[str]:
-        """Those of the entry's staged paths for which the index has nothing of its own now."""
-        if root not in self._unstaged_by_root:
-            named = {item.path for item in self._store.items(self._entry) if item.kind == Kind.STAGED}
-            named = {path for path in named if paths.is_within(path, root)}
-            try:
-                self._unstaged_by_root[root] = named - Git(root, self._environment).with_staged_changes()
-            except GitUnreadable:
-                self._unstaged_by_root[root] = set()
-        return self._unstaged_by_root[root]
+    def _stageable(self, staged: list[Item]) -> set[str]:
+        """The paths for which nothing newer is staged."""
+        free: set[str] = set()
+        for root, group in git.by_repository(staged).items():
+            with suppress(GitUnreadable):
+                free |= {item.path for item in group} - Git(root, self._environment).with_staged_changes()
+        return free
 
     def _in_folder(self, path: str) -> str:
         folder, _, name = path.rpartition("/")
@@ -153,9 +145,8 @@ class Restorer:
         if folder not in self._folders:
             place = self._in_folder(folder)
             status = items.status_of(place)
-            self._folders[folder] = (
-                self._beside(place) if status and not stat.S_ISDIR(status.st_mode) else place
-            )
+            is_taken = status and not stat.S_ISDIR(status.st_mode)
+            self._folders[folder] = self._beside(place) if is_taken else place
         return self._folders[folder]
 
     def _beside(self, path: str) -> str:
@@ -166,17 +157,18 @@ class Restorer:
 
     # Acting
 
-    def run(self, steps: list[Step], cwd: str, progress: Callable[[int], object] = int) -> list[Step]:
+    def run(
+        self, steps: list[Step], cwd: str, with_progress: Callable[[list[Step]], Iterable[Step]] = iter
+    ) -> list[Step]:
         """Returns the steps as they went. One that fails does not stop the others."""
         steps = self._save_replaced(steps, cwd)
         done = []
-        for at, step in enumerate(steps):
+        for at, step in enumerate(with_progress(steps)):
             try:
                 self._read_ahead(steps, at)
-                done.append(self._take(step))
+                done.append(self._carry_out(step))
             except (OSError, GitUnreadable) as error:
                 done.append(step._replace(error=_why(step, error)))
-            progress(1)
         for step in reversed(done):  # last, as adding to a folder changes its time
             if step.item.kind == Kind.FOLDER and not step.error:
                 with suppress(OSError):
@@ -186,12 +178,9 @@ class Restorer:
         return done
 
     def _save_replaced(self, steps: list[Step], cwd: str) -> list[Step]:
-        statuses = {
-            step.place: items.status_of(step.place) for step in steps if step.action is Action.REPLACE
-        }
-        found = [
-            Found(place, status, str(Damage.OVERWRITTEN)) for place, status in statuses.items() if status
-        ]
+        places = (step.place for step in steps if step.action is Action.REPLACE)
+        statuses = {place: status for place in places if (status := items.status_of(place))}
+        found = [Found(place, status, str(Damage.OVERWRITTEN)) for place, status in statuses.items()]
         saved: dict[str, Item] = {}
         if found:
             with suppress(StoreError):
@@ -201,9 +190,8 @@ class Restorer:
                 self.replaced, saved = entry, {item.path: item for item in self._store.items(entry)}
         for at, (item, action, place, _) in enumerate(steps):
             # The person may have edited it while the question was on the screen.
-            if action is Action.REPLACE and not (
-                place in saved and items.outline(statuses[place]) == item.after
-            ):
+            is_as_left = place in saved and items.size_and_time(statuses[place]) == item.after
+            if action is Action.REPLACE and not is_as_left:
                 steps[at] = Step(item, Action.BESIDE, self._beside(place))
         return steps
 
@@ -217,21 +205,19 @@ class Restorer:
                 places = {step.place for step in done if step.action is Action.REPLACE and not step.error}
                 saved = self._store.items(self.replaced)
                 self._store.remove_items(self.replaced, (item for item in saved if item.path not in places))
-                left = (item._replace(after=items.outline(items.status_of(item.path))) for item in saved)
+                left = (
+                    item._replace(after=items.size_and_time(items.status_of(item.path))) for item in saved
+                )
                 self._store.update_items(self.replaced, left)
-        limits.trim(
-            self._store,
-            self._config,
-            [self._entry.number, *([self.replaced.number] if self.replaced else [])],
-        )
+        keep = [entry.number for entry in (self._entry, self.replaced) if entry]
+        limits.trim(self._store, self._config, keep)
 
-    def _take(self, step: Step) -> Step:
+    def _carry_out(self, step: Step) -> Step:
         item, action, place, _ = step
         if action is Action.BRANCH:
             pack = self.content(item).read() if item.digest else b""
-            return step._replace(
-                place=Git(item.repository, self._environment).bring_back(item, pack, self._suffix)
-            )
+            name = Git(item.repository, self._environment).bring_back(item, pack, self._suffix)
+            return step._replace(place=name)
         if action is Action.STAGE:
             Git(item.repository, self._environment).stage(item, self.content(item).read())
             return step
@@ -307,16 +293,15 @@ class Restorer:
         self._read_blobs(batch)
 
     def _read_blobs(self, referenced: list[Item]) -> None:
-        found = Git(referenced[0].repository, self._environment).blobs(
-            {item.digest.hex() for item in referenced}
-        )
+        repository = Git(referenced[0].repository, self._environment)
+        found = repository.blobs({item.digest.hex() for item in referenced})
         self._blobs = {bytes.fromhex(blob): content for blob, content in found}
 
 
 def _has_other_names(place: str, item: Item) -> bool:
     """Whether it is still the file that was saved, and hard links elsewhere show the damage too."""
     status = os.lstat(place)
-    return stat.S_ISREG(status.st_mode) and status.st_nlink > 1 and status.st_ino == item.inode
+    return stat.S_ISREG(status.st_mode) and status.st_nlink > 1 and items.inode_of(status) == item.inode
 
 
 def _set_attributes(file: str | int, item: Item) -> None:

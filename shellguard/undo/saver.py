@@ -11,15 +11,16 @@ from dataclasses import dataclass, field
 
 import psutil
 
-from shellguard.impact.losses import Damage, Losses
+from shellguard.impact.losses import Damage
+from shellguard.recent import Recent
 from shellguard.secrets.redaction import redact
 from shellguard.undo import git, history, items, limits
 from shellguard.undo.capture import capture, hold_by_link
 from shellguard.undo.config import UndoConfig
 from shellguard.undo.git import Git
 from shellguard.undo.items import Item, Kind
-from shellguard.undo.selection import UNREADABLE, Problem, Selection
-from shellguard.undo.snapshots import Changes, Snapshot
+from shellguard.undo.selection import UNREADABLE, Problem, Selection, committed_files
+from shellguard.undo.snapshots import LineChanges, Snapshot
 from shellguard.undo.store import Entry, State, Store, StoreError
 from shellguard.workspace import Workspace
 from shellguard.workspace.git_process import GitUnreadable
@@ -44,7 +45,7 @@ class SavedLine:
     environment: dict[str, str]
     line: str
     snapshots: list[Snapshot] = field(default_factory=list)
-    changes: dict[Snapshot, Changes] = field(default_factory=dict)  # followed for an agent's call only
+    changes: dict[Snapshot, LineChanges] = field(default_factory=dict)  # followed for an agent's call only
     shredded: list[str] = field(default_factory=list)
     pid: int | None = None  # of the shell whose exit ends it
     is_for_shell: bool = False  # an agent's hook saved it, and the hook in the agent's shell may see it next
@@ -66,7 +67,7 @@ class Saver:
         self._is_lasting = is_lasting
         self._lock = threading.Lock()
         self._stores: dict[str, tuple[Store, UndoConfig]] = {}
-        self._snapshots: dict[tuple[str, str], Snapshot] = {}
+        self._snapshots = Recent[tuple[str, str], Snapshot](MAX_PROJECTS)
         self._open: list[SavedLine] = []
         self._closed = threading.Event()
 
@@ -95,9 +96,8 @@ class Saver:
             store = self._store(folder, config)
             with store.writing():
                 is_part = part_of and part_of.taken is None and _is_listed(part_of)
-                saved = (part_of if is_part else self._same_line(line, pid)) or _new_line(
-                    store, selection, line, session
-                )
+                saved = part_of if is_part else self._same_line(line, pid)
+                saved = saved or _new_line(store, selection, line, session)
                 problems = _save_files(store, saved.entry, selection)
             problems += _save_from_git(store, saved.entry, selection)
         except StoreError as error:
@@ -118,8 +118,7 @@ class Saver:
             with _best_effort():
                 forget(store, selection.shredded)
         # The daemon trims when the line has ended, unless the store has just grown by much.
-        has_grown = sum(found.status.st_size for found in inventory.copies) > _WORTH_A_TRIM
-        if has_grown or not self._is_lasting:
+        if inventory.copied_bytes > _WORTH_A_TRIM or not self._is_lasting:
             self._soon(lambda: self._trim(saved))
         return saved, problems
 
@@ -129,9 +128,9 @@ class Saver:
             if saved.taken is None and not saved.has_background_job:
                 saved.taken = []
                 for snapshot in saved.snapshots:
-                    snapshot.pass_on_files()
+                    snapshot.record_lost_files()
                 _drop_stashed(saved)
-                saved.taken = history.drop_spared(saved.store, saved.entry, saved.environment)
+                saved.taken = history.drop_intact(saved.store, saved.entry, saved.environment)
                 self._soon(lambda: self._close_entry(saved))
         with self._lock:
             self._open = [other for other in self._open if other is not saved]
@@ -146,7 +145,7 @@ class Saver:
         return written
 
     def has_work_left(self) -> bool:
-        """Whether a shell is yet to be seen to exit, or a large file to be let go."""
+        """Whether a shell is yet to be seen to exit, or a large file's hard link to expire."""
         with suppress(StoreError):
             stores = (store for store, _ in list(self._stores.values()))
             return any(saved.pid for saved in self._open) or any(map(Store.holds_links, stores))
@@ -173,12 +172,10 @@ class Saver:
 
     def _snapshot(self, store: Store, root: str, selection: Selection) -> Snapshot:
         with self._lock:
-            snapshot = self._snapshots.pop((store.folder, root), None)
+            snapshot = self._snapshots.get((store.folder, root))
             if snapshot is None or snapshot.store is not store or snapshot.config != selection.config:
                 snapshot = Snapshot(store, root, selection.workspace, selection.config)
             self._snapshots[store.folder, root] = snapshot
-            for oldest in list(self._snapshots)[:-MAX_PROJECTS]:
-                del self._snapshots[oldest]
             return snapshot
 
     def _same_line(self, line: str, pid: int | None) -> SavedLine | None:
@@ -221,7 +218,8 @@ class Saver:
         with snapshot.lock:
             entry = snapshot.update([*saved.shredded, *self._being_shredded()])
             changes = snapshot.follow_line(is_wanted=saved.is_for_shell or snapshot in saved.changes)
-            saved.changes |= {snapshot: changes} if changes else {}
+            if changes:
+                saved.changes[snapshot] = changes
             running = {other.entry.number for other in self._open if other.may_be_running}
             with saved.store.writing():
                 saved.store.begin_running(saved.entry, entry, running)
@@ -245,7 +243,7 @@ class Saver:
     def _close_entry(self, saved: SavedLine) -> None:
         """What takes git's time, for which no prompt should wait."""
         for snapshot in saved.snapshots:
-            snapshot.pass_on_git()
+            snapshot.record_lost_git()
         _drop_stashed(saved)
         with saved.store.writing():
             saved.store.end(saved.entry)
@@ -256,10 +254,9 @@ class Saver:
         self._trim(saved)
 
     def _trim(self, saved: SavedLine) -> None:
+        keep = [one.entry.number for one in (saved, *self._open[-1:])]
         with suppress(StoreError, OSError):
-            limits.trim(
-                saved.store, saved.config, keep=[one.entry.number for one in (saved, *self._open[-1:])]
-            )
+            limits.trim(saved.store, saved.config, keep)
 
     def _trim_regularly(self) -> None:
         while not self._closed.wait(_TRIM_SECONDS):
@@ -319,7 +316,7 @@ def _save_files(store: Store, entry: Entry, selection: Selection) -> list[Proble
     copies = [found for found in inventory.copies if found.path not in held]
     committed = None
     if sum(found.status.st_size for found in copies) > _WORTH_ASKING_GIT:
-        committed = selection.committed(loss.path for loss in selection.targets)
+        committed = selection.committed()
     store.add_items(entry, inventory.references)
     unreadable = capture(store, entry, copies, committed)
     unlinked = hold_by_link(store, entry, inventory.links)
@@ -337,7 +334,7 @@ def _save_from_git(store: Store, entry: Entry, selection: Selection) -> list[Pro
         if os.path.isdir(f"{root}/.git") and selection.damages_repository(root):
             continue  # all of .git is saved as files
         repository = Git(root, selection.workspace.environment)
-        files = set(filter(selection.exclusions.admits_name, loss.staged))
+        files = set(filter(selection.exclusions.allows_name, loss.staged))
         commits = git.commit_items(root, loss.commits, Damage.UNLINKED)
         try:
             if files:
@@ -367,13 +364,13 @@ def forget(store: Store, named: list[str]) -> int:
 
 def only_copies_among(saved: SavedLine, taken: list[Item]) -> list[Item]:
     """Those that were deleted or replaced, and that git does not have."""
-    lost = [
-        item
-        for item in taken
-        if item.is_deleted_or_replaced and (item.damage if item.is_in_git else item.size)
-    ]
-    lost = [item for item in lost if item.is_in_git or (item.kind == Kind.FILE and not item.repository)]
+    lost = [item for item in taken if item.is_deleted_or_replaced and _may_be_only_copy(item)]
     named = [item.path for item in lost if item.damage and not item.is_in_git]
-    selection = Selection(Losses(), Workspace(saved.entry.cwd, saved.environment), saved.config)
-    committed = selection.committed(named)
+    committed = committed_files(Workspace(saved.entry.cwd, saved.environment), named)
     return [item for item in lost if item.path not in committed or committed[item.path].digest != item.digest]
+
+
+def _may_be_only_copy(item: Item) -> bool:
+    if item.is_in_git:
+        return bool(item.damage)
+    return item.kind == Kind.FILE and item.size > 0 and not item.repository

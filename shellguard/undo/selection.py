@@ -1,8 +1,8 @@
 """Works out what would be saved for a line, and what cannot be. It writes nothing."""
 
 import stat
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field, replace
 from itertools import islice
 from typing import NamedTuple
 
@@ -20,7 +20,7 @@ from shellguard.workspace import Workspace, paths
 from shellguard.workspace.volumes import Volume
 
 WRITE_AHEAD_LOG = "-wal"  # SQLite keeps a database's latest changes in a file with this suffix
-NO_STORE = "there is no folder in which to keep a copy"
+_NO_STORE = "there is no folder in which to keep a copy"
 UNREADABLE = "you may not read it"
 _SHREDDED = "what is shredded is never saved"
 _ON_VOLUME = {
@@ -49,19 +49,23 @@ class Inventory:
     is_partial: bool = False  # something is left out that is not worth an ask
     spare_bytes: int = 0  # what the line may still copy
 
+    @property
+    def copied_bytes(self) -> int:
+        return sum(found.status.st_size for found in self.copies)
 
+
+@dataclass(eq=False, repr=False)
 class Selection:
     """For one line. Nothing is looked at until it is asked for."""
 
-    def __init__(
-        self, losses: Losses, workspace: Workspace, config: UndoConfig, has_background_job: bool = False
-    ) -> None:
-        self.losses, self.workspace, self.config = losses, workspace, config
-        self.has_background_job = has_background_job
+    losses: Losses
+    workspace: Workspace
+    config: UndoConfig
+    has_background_job: bool = False
 
     def again(self) -> "Selection":
         """For a line that has waited for a person, while the files may have changed."""
-        return Selection(self.losses, self.workspace.renewed(), self.config, self.has_background_job)
+        return replace(self, workspace=self.workspace.renewed())
 
     @cached_property
     def store_folder(self) -> str | None:
@@ -78,11 +82,8 @@ class Selection:
     @cached_property
     def targets(self) -> list[FileLoss]:
         """Each path once."""
-        in_order = sorted(
-            self.losses.files, key=lambda loss: (loss.is_exact, _BY_SEVERITY.index(loss.damage))
-        )
-        by_path = {loss.path: loss for loss in in_order}
-        return list(by_path.values())
+        by_severity = sorted(self.losses.files, key=lambda loss: (loss.is_exact, _severity(loss)))
+        return list({loss.path: loss for loss in by_severity}.values())
 
     @cached_property
     def projects(self) -> list[str]:
@@ -103,25 +104,23 @@ class Selection:
         if self.store_folder is None:
             return ()
         unsaved = {above for problem in self.inventory.problems for above in paths.lineage(problem.path)}
-        files = (
-            loss.path for loss in self.targets if loss.path not in unsaved and loss.path not in self.shredded
-        )
-        admitted = [path for path in files if next(self.exclusions.walk(path), None)]
+        unsaved.update(self.shredded)
+        files = (loss.path for loss in self.targets if loss.path not in unsaved)
+        allowed = [path for path in files if next(self.exclusions.walk(path), None)]
         staged = (path for loss in self.losses.git for path in loss.staged)
         histories = (f"{loss.repository}/.git" for loss in self.losses.git if loss.commits)
-        return tuple(dict.fromkeys((*admitted, *staged, *histories, *self.projects)))
+        return tuple(dict.fromkeys((*allowed, *staged, *histories, *self.projects)))
 
     @property
     def is_complete(self) -> bool:
         """Whether every known loss will be kept for the full time."""
-        inventory = self.inventory
-        return not (
-            inventory.problems or inventory.links or inventory.is_partial or self.store_folder is None
-        )
+        if self.store_folder is None:
+            return False
+        return not (self.inventory.problems or self.inventory.links or self.inventory.is_partial)
 
     def all_unsaved(self, why: str) -> list[Problem]:
         """The problems of a line for which nothing could be saved."""
-        files = self._without_committed([*self.inventory.copies, *self.inventory.links], Inventory())
+        files, _ = self._split_committed([*self.inventory.copies, *self.inventory.links])
         in_git = (loss.staged[0] if loss.staged else f"{loss.repository}/.git" for loss in self.losses.git)
         return [Problem(path, why) for path in (*(found.path for found in files if _bytes(found)), *in_git)]
 
@@ -134,7 +133,7 @@ class Selection:
         inventory.spare_bytes = limits.line_bytes(self.config, spare) if self.store_folder else 0
         exact = self._exact_files(inventory)
         if self.shredded or sum(map(_bytes, exact)) > inventory.spare_bytes:
-            exact = self._without_committed(exact, inventory)
+            exact, inventory.references = self._split_committed(exact)
         for found in sorted(exact, key=_bytes):
             self._place(found, inventory, may_link=spare >= 0)
         self._add_inexact(inventory, {found.path for found in exact})
@@ -143,16 +142,15 @@ class Selection:
     def _exact_files(self, inventory: Inventory) -> list[Found]:
         by_path: dict[str, Found] = {}
         exact = (loss for loss in self.targets if loss.is_exact)
-        for loss in sorted(exact, key=lambda loss: _BY_SEVERITY.index(loss.damage)):
+        for loss in sorted(exact, key=_severity):
             exclusions = self.exclusions
             exclusions.left_out.clear()
             exclusions.unreadable.clear()
-            for found in islice(self._with_companion(loss), limits.MOST_FILES + 1):
+            for found in islice(self._with_write_ahead_log(loss), limits.MOST_FILES + 1):
                 by_path[found.path] = found
             if len(by_path) > limits.MOST_FILES:
-                inventory.problems.append(
-                    Problem(loss.path, f"there are more than {limits.MOST_FILES:,} files")
-                )
+                why = f"there are more than {limits.MOST_FILES:,} files"
+                inventory.problems.append(Problem(loss.path, why))
                 break
             inventory.problems += (Problem(path, UNREADABLE) for path in exclusions.unreadable)
             for path, volume in exclusions.left_out:
@@ -161,7 +159,7 @@ class Selection:
                     inventory.problems.append(Problem(path, _ON_VOLUME[volume]))
         return list(by_path.values())
 
-    def _with_companion(self, loss: FileLoss) -> Iterator[Found]:
+    def _with_write_ahead_log(self, loss: FileLoss) -> Iterator[Found]:
         yield from self.exclusions.walk(loss.path, str(loss.damage))
         if loss.damage is Damage.EDITED:
             yield from self.exclusions.walk(loss.path + WRITE_AHEAD_LOG, str(loss.damage))
@@ -173,27 +171,23 @@ class Selection:
         if volume is Volume.MEMORY and not self.exclusions.kinds.in_project(loss.path):
             return False
         status = items.status_of(loss.path)
-        return bool(status and self._without_committed([Found(loss.path, status)], Inventory()))
+        return bool(status and self._split_committed([Found(loss.path, status)])[0])
 
     def _place(self, found: Found, inventory: Inventory, may_link: bool) -> None:
         size = _bytes(found)
-        if found.damage == Damage.SHREDDED:
+        if found.damage == Damage.SHREDDED or self.store_folder is None:
             if size:
-                inventory.problems.append(Problem(found.path, _SHREDDED))
-        elif self.store_folder is None:
-            if size:
-                inventory.problems.append(Problem(found.path, NO_STORE))
+                why = _SHREDDED if found.damage == Damage.SHREDDED else _NO_STORE
+                inventory.problems.append(Problem(found.path, why))
         elif size <= inventory.spare_bytes:
             inventory.spare_bytes -= size
             inventory.copies.append(found)
-        elif (
-            may_link
-            and found.damage in _SURVIVES_AS_LINK
-            and found.status.st_dev == self.exclusions.store_device
-        ):
+        elif not may_link:
+            inventory.problems.append(Problem(found.path, "the disk is almost full"))
+        elif found.damage in _SURVIVES_AS_LINK and found.status.st_dev == self.exclusions.store_device:
             inventory.links.append(found)
         else:
-            why = too_large(size) if may_link else "the disk is almost full"
+            why = f"at {humanize.naturalsize(size, binary=True)} it does not fit"
             inventory.problems.append(Problem(found.path, why))
 
     def _add_inexact(self, inventory: Inventory, taken: set[str]) -> None:
@@ -210,30 +204,24 @@ class Selection:
                     inventory.spare_bytes -= _bytes(found)
                     inventory.copies.append(found)
 
-    def _without_committed(self, files: list[Found], inventory: Inventory) -> list[Found]:
-        committed, rest = self.committed(loss.path for loss in self.targets), []
+    def _split_committed(self, files: list[Found]) -> tuple[list[Found], list[Item]]:
+        """Those that git does not have, and references to git's copies of the others."""
+        committed, rest, references = self.committed(), [], []
         for found in files:
             in_git = committed.get(found.path)
             if in_git and stat.S_ISREG(found.status.st_mode):
-                item = items.described(*found, in_git.digest)._replace(repository=in_git.repository)
+                item = items.from_status(*found, in_git.digest, repository=in_git.repository)
                 if item.size == in_git.size and items.starts_with(item):
                     if found.damage != Damage.SHREDDED:
-                        inventory.references.append(item)
+                        references.append(item)
                     continue
             rest.append(found)
-        return rest
+        return rest, references
 
-    def committed(self, at_or_below: Iterable[str]) -> dict[str, Committed]:
-        """From the repositories that the line leaves in place."""
-        by_root: dict[str, list[str]] = {}
-        for path in at_or_below:
-            if root := self.workspace.git_root(path.rpartition("/")[0] or "/"):
-                by_root.setdefault(root, []).append(path)
-        found: dict[str, Committed] = {}
-        for root, named in by_root.items():
-            if not self.damages_repository(root):
-                found |= Git(root, self.workspace.environment).committed(named)
-        return found
+    def committed(self) -> dict[str, Committed]:
+        """The targets' files in HEAD, from the repositories that the line leaves in place."""
+        named = (loss.path for loss in self.targets)
+        return committed_files(self.workspace, named, skips=self.damages_repository)
 
     def damages_repository(self, root: str) -> bool:
         history = f"{root}/.git"
@@ -241,8 +229,23 @@ class Selection:
         return any(paths.is_within(history, path) or paths.is_within(path, history) for path in exact)
 
 
-def too_large(size: int) -> str:
-    return f"at {humanize.naturalsize(size, binary=True)} it does not fit"
+def committed_files(
+    workspace: Workspace, at_or_below: Iterable[str], skips: Callable[[str], bool] | None = None
+) -> dict[str, Committed]:
+    """The files in HEAD of each path's repository, unless it `skips` that one's root."""
+    by_root: dict[str, list[str]] = {}
+    for path in at_or_below:
+        if root := workspace.git_root(path.rpartition("/")[0] or "/"):
+            by_root.setdefault(root, []).append(path)
+    found: dict[str, Committed] = {}
+    for root, named in by_root.items():
+        if not (skips and skips(root)):
+            found |= Git(root, workspace.environment).committed(named)
+    return found
+
+
+def _severity(loss: FileLoss) -> int:
+    return _BY_SEVERITY.index(loss.damage)
 
 
 def is_git_folder(folder: str) -> bool:

@@ -29,17 +29,19 @@ _GIT_FILES = ("index", "HEAD", "logs/HEAD")
 _SHARED_GIT_FILES = ("packed-refs", "reftable/tables.list", "logs/refs/stash", "info/exclude")
 
 
-def pass_on_all(store: Store, snapshot: Entry, suspects: list[Item], environment: Mapping[str, str]) -> None:
+def record_losses(
+    store: Store, snapshot: Entry, candidates: list[Item], environment: Mapping[str, str]
+) -> None:
     """Takes those that are out of date from the snapshot, and gives the running line those that are lost."""
-    _pass_on_files(store, snapshot, [item for item in suspects if not item.is_in_git])
-    _pass_on_git(store, snapshot, [item for item in suspects if item.is_in_git], environment)
+    _record_lost_files(store, snapshot, candidates)
+    _record_lost_git(store, snapshot, candidates, environment)
 
 
-def _pass_on_files(
-    store: Store, snapshot: Entry, suspects: list[Item], arrivals: Callable[[], list[Found]] = list
+def _record_lost_files(
+    store: Store, snapshot: Entry, candidates: list[Item], new_files: Callable[[], list[Found]] = list
 ) -> list[Item]:
-    """Returns those that were out of date. A missing one may have been renamed to one of the `arrivals`."""
-    now = {item: items.status_of(item.path) for item in suspects}
+    """Returns those that were out of date. A missing one may have been renamed to one of the `new_files`."""
+    now = {item: items.status_of(item.path) for item in candidates if not item.is_in_git}
     stale = [item for item, status in now.items() if not items.is_untouched(item, status)]
     if not stale:
         return []
@@ -48,27 +50,28 @@ def _pass_on_files(
     ]
     if any(now[item] is None for item in lost):
         replaced = {item.path for item in lost}  # after `mv a b`, both are to come back
-        landed = {
-            (one.status.st_ino, one.status.st_mtime_ns) for one in arrivals() if one.path not in replaced
-        }
-        lost = [item for item in lost if now[item] or (item.inode, item.modified) not in landed]
+        statuses = (one.status for one in new_files() if one.path not in replaced)
+        renamed = {(items.inode_of(status), status.st_mtime_ns) for status in statuses}
+        lost = [item for item in lost if now[item] or (item.inode, item.modified) not in renamed]
+    _move_to_running_line(store, snapshot, lost, stale)
+    return stale
+
+
+def _record_lost_git(
+    store: Store, snapshot: Entry, candidates: list[Item], environment: Mapping[str, str]
+) -> None:
+    in_git = [item for item in candidates if item.is_in_git]
+    lost = git.gone_from_git(in_git, environment) if in_git and store.running_in(snapshot) else []
+    if lost and (running := _move_to_running_line(store, snapshot, lost, lost)):
+        git.pack_exactly(store, running, lost, environment, only_copies.MOST_BYTES)
+
+
+def _move_to_running_line(store: Store, snapshot: Entry, lost: list[Item], stale: list[Item]) -> Entry | None:
     with store.writing():
         if running := store.running_in(snapshot):
             store.add_items(running, lost)
         store.remove_items(snapshot, stale)
-    return stale
-
-
-def _pass_on_git(store: Store, snapshot: Entry, suspects: list[Item], environment: Mapping[str, str]) -> None:
-    lost = git.gone_from_git(suspects, environment) if suspects and store.running_in(snapshot) else []
-    if not lost:
-        return
-    with store.writing():
-        if running := store.running_in(snapshot):
-            store.add_items(running, lost)
-        store.remove_items(snapshot, lost)
-    if running:
-        git.pack_exactly(store, running, lost, environment, only_copies.MOST_BYTES)
+    return running
 
 
 def _has_only_grown(item: Item, status: os.stat_result | None) -> bool:
@@ -76,7 +79,7 @@ def _has_only_grown(item: Item, status: os.stat_result | None) -> bool:
 
 
 @dataclass
-class Changes:
+class LineChanges:
     """What a snapshot has seen since a line began."""
 
     began: int = field(default_factory=lambda: time.time_ns() - stamps.TICK_NS)
@@ -91,6 +94,7 @@ class Snapshot:
         self.store, self.root, self.config = store, root, config
         self.lock = threading.RLock()
         self._workspace = workspace.renewed(root)
+        self._environment = workspace.environment
         self._entry: Entry | None = None
         self._moment: int | None = None
         self._uncopied: set[str] | None = None  # changed since they were copied; None: anything may have
@@ -100,24 +104,24 @@ class Snapshot:
         self._files_left = self._bytes_left = 0
         self._kinds: PathKinds | None = None  # for the watcher; dropped after use, as it goes stale
         self._may_watch = True
-        self._is_whole = False  # no only copy was left out for want of room
-        self._line_changes: Changes | None = None
+        self._is_complete = False  # no only copy was left out for want of room
+        self._line_changes: LineChanges | None = None
 
-    def follow_line(self, *, is_wanted: bool) -> Changes | None:
+    def follow_line(self, *, is_wanted: bool) -> LineChanges | None:
         """Starts to note what changes, until another line begins. None if a file might be taken for new."""
-        self._line_changes = Changes() if is_wanted and self._is_whole else None
+        self._line_changes = LineChanges() if is_wanted and self._is_complete else None
         return self._line_changes
 
-    def written_by_line(self, changes: Changes, leaving_out: Collection[str]) -> dict[str, str | None]:
+    def written_by_line(self, changes: LineChanges, leaving_out: Collection[str]) -> dict[str, str | None]:
         """Each file that was written, with git's id for what it held before; None if it is new."""
         with self.lock:
             self.update(leaving_out)
-            if changes is not self._line_changes or not self._is_whole:
+            if changes is not self._line_changes or not self._is_complete:
                 return {}
             self._line_changes = None
         earlier, others = changes.earlier, changes.written - changes.earlier.keys()
         if others and self._git_files:
-            committed = Git(self.root, self._workspace.environment).committed(others)
+            committed = Git(self.root, self._environment).committed(others)
             earlier = {path: file.digest for path, file in committed.items()} | earlier
         files = (path for path in changes.written if earlier.get(path) != b"")  # a link has no digest
         return {path: earlier[path].hex() if path in earlier else None for path in files}
@@ -125,43 +129,38 @@ class Snapshot:
     def update(self, leaving_out: Collection[str] = ()) -> Entry:
         """Copies all that has changed. The snapshot's entry is returned."""
         with self.lock:
-            entry = self.pass_on_files()
-            self.pass_on_git()
+            entry = self.record_lost_files()
+            self.record_lost_git()
             uncopied, self._uncopied = self._uncopied, None  # so that a failure leads to a rescan
             if uncopied is None or not self._copy(entry, uncopied, leaving_out):
                 self._rescan(entry, leaving_out)
             self._uncopied = set()
             return entry
 
-    def pass_on_files(self) -> Entry:
+    def record_lost_files(self) -> Entry:
         """Gives the running line the files that it has destroyed so far. Quick, as nothing is copied."""
         with self.lock:
             entry, changed, stale = self._current_entry(), self._changes(), []
             if changed is None or len(changed) > _MOST_CHANGES:
                 self._uncopied = None
-                stale = _pass_on_files(
-                    self.store, entry, [item for item in self.store.items(entry) if not item.is_in_git]
-                )
+                stale = _record_lost_files(self.store, entry, self.store.items(entry))
             elif changed:
                 if self._uncopied is not None:
                     self._uncopied |= changed
-                held = [
-                    item for path in changed for item in self.store.items(entry, path) if not item.is_in_git
-                ]
-                stale = _pass_on_files(self.store, entry, held, lambda: self._among(changed) or [])
+                held = [item for path in changed for item in self.store.items(entry, path)]
+                stale = _record_lost_files(self.store, entry, held, lambda: self._among(changed) or [])
             if changes := self._line_changes:
                 for item in (item for item in stale if item.path not in changes.written):
                     changes.earlier.setdefault(item.path, item.digest)
             return entry
 
-    def pass_on_git(self) -> None:
+    def record_lost_git(self) -> None:
         """Likewise for staged content and commits."""
         with self.lock:
             git_state = list(map(stamps.stamp, self._git_files))
             if git_state != self._git_state:
                 entry, self._uncopied = self._current_entry(), None
-                held = [item for item in self.store.items(entry) if item.is_in_git]
-                _pass_on_git(self.store, entry, held, self._workspace.environment)
+                _record_lost_git(self.store, entry, self.store.items(entry), self._environment)
                 self._git_state = git_state
 
     def watch(self) -> None:
@@ -186,9 +185,8 @@ class Snapshot:
         """Another process may have made it, and it may have expired or been forgotten."""
         if self._entry is None or not self.store.entry_named(self._entry.id):
             with self.store.writing():
-                self._entry = self.store.snapshot_of(self.root) or self.store.add_entry(
-                    State.SNAPSHOT, "", self.root
-                )
+                existing = self.store.snapshot_of(self.root)
+                self._entry = existing or self.store.add_entry(State.SNAPSHOT, "", self.root)
             self._uncopied = None
         return self._entry
 
@@ -230,31 +228,28 @@ class Snapshot:
 
     def _rescan(self, entry: Entry, leaving_out: Collection[str]) -> None:
         self._git_files = _git_files(self.root)
-        repository = Git(self.root, self._workspace.environment) if self._git_files else None
+        repository = Git(self.root, self._environment) if self._git_files else None
         exclusions, most_bytes = self._exclusions(), self._most_bytes
         found = only_copies.find(self.root, exclusions, repository)
         files = only_copies.within_budget(found.files, only_copies.MOST_FILES, most_bytes)
-        self._is_whole = len(files) == len(found.files) < only_copies.MOST_FILES
+        self._is_complete = len(files) == len(found.files) < only_copies.MOST_FILES
         staged = [
-            item for item in found.staged[: only_copies.MOST_FILES] if exclusions.admits_name(item.path)
+            item for item in found.staged[: only_copies.MOST_FILES] if exclusions.allows_name(item.path)
         ]
         wanted = {(one.path, "") for one in files} | {_key(item) for item in (*staged, *found.commits)}
         held = self.store.items(entry)
         surplus = [item for item in held if _key(item) not in wanted]
         # A line may be running, and have destroyed one since the last look.
-        pass_on_all(self.store, entry, surplus, self._workspace.environment)
+        record_losses(self.store, entry, surplus, self._environment)
         present = set(map(_key, held))
         with self.store.writing():
             self.store.remove_items(entry, surplus)
             self.store.add_items(entry, found.commits)
         self._capture(entry, [one for one in files if (one.path, "") not in present], leaving_out)
         unsaved = [item for item in staged if _key(item) not in present and item.path not in leaving_out]
-        for root in {item.repository for item in unsaved}:
+        for root, in_root in git.by_repository(unsaved).items():
             with suppress(GitUnreadable):
-                in_root = [item for item in unsaved if item.repository == root]
-                git.save_staged(
-                    self.store, entry, Git(root, self._workspace.environment), in_root, most_bytes
-                )
+                git.save_staged(self.store, entry, Git(root, self._environment), in_root, most_bytes)
         self._found = only_copies.OnlyCopies(ignored=found.ignored, huge_folders=found.huge_folders)
         # As much again may be copied before the next rescan, or a full snapshot would rescan at each change.
         self._files_left, self._bytes_left = only_copies.MOST_FILES, most_bytes

@@ -55,7 +55,7 @@ _SCHEMA = (
     f"PRAGMA user_version = {FORMAT_VERSION}",
 )
 _ONE_ITEM = "entry = ? AND path = ? AND kind = ? AND name = ?"
-_AT_OR_BELOW = "(path = :path OR path > :below AND path < :past)"
+_AT_OR_BELOW = "path >= :path AND path < :past AND (path = :path OR path > :below)"
 
 
 class StoreError(UserError):
@@ -80,13 +80,13 @@ class Entry(NamedTuple):
 
 
 class Store:
-    """Changes go inside `with store.writing():`."""
+    """LineChanges go inside `with store.writing():`."""
 
     def __init__(self, folder: str) -> None:
         self.folder = folder
         self._path = f"{folder}/index.sqlite3"
         self._lock = threading.RLock()
-        with self._naming_errors():
+        with self._access():
             location.prepare(folder)
             self._release_reserve()
             # Closing a descriptor would drop this process's SQLite locks, so only a new file is opened.
@@ -129,7 +129,7 @@ class Store:
 
     @contextmanager
     def writing(self) -> Iterator[None]:
-        with self._lock, self._naming_errors():
+        with self._access():
             if self._db.in_transaction:
                 yield
                 return
@@ -138,15 +138,17 @@ class Store:
                 yield
 
     @contextmanager
-    def _naming_errors(self) -> Iterator[None]:
+    def _access(self) -> Iterator[None]:
+        """Holds the lock, and turns a failure into a StoreError."""
         try:
-            yield
+            with self._lock:
+                yield
         except (OSError, sqlite3.Error) as error:
             self._release_reserve()
             raise StoreError(f"{self.folder}: {getattr(error, 'strerror', None) or error}") from error
 
     def _rows(self, query: str, values: Any = ()) -> list[Any]:
-        with self._lock, self._naming_errors():
+        with self._access():
             return self._db.execute(query, values).fetchall()
 
     def _value(self, query: str, *values: object) -> Any:
@@ -169,10 +171,13 @@ class Store:
         return self._entries("state != 'snapshot' ORDER BY number DESC")
 
     def entry_named(self, entry_id: str) -> Entry | None:
-        return next(iter(self._entries("id = ?", entry_id)), None)
+        return self._entry("id = ?", entry_id)
 
     def snapshot_of(self, root: str) -> Entry | None:
-        return next(iter(self._entries("state = 'snapshot' AND cwd = ?", os.fsencode(root))), None)
+        return self._entry("state = 'snapshot' AND cwd = ?", os.fsencode(root))
+
+    def _entry(self, condition: str, *values: object) -> Entry | None:
+        return next(iter(self._entries(condition, *values)), None)
 
     def _entries(self, condition: str, *values: object) -> list[Entry]:
         rows = self._rows(f"SELECT * FROM entries WHERE {condition}", values)
@@ -180,11 +185,13 @@ class Store:
 
     def end(self, entry: Entry) -> None:
         """An entry that holds nothing is removed."""
-        self._db.execute("DELETE FROM running WHERE entry = ?", (entry.number,))
-        if self._value("SELECT 1 FROM items WHERE entry = ? LIMIT 1", entry.number):
-            self._db.execute("UPDATE entries SET state = 'ended' WHERE number = ?", (entry.number,))
-        else:
-            self.remove_entry(entry)
+        self._stop_running(entry.number)
+        self._db.execute("UPDATE entries SET state = 'ended' WHERE number = ?", (entry.number,))
+
+    def _stop_running(self, number: int) -> None:
+        self._db.execute("DELETE FROM running WHERE entry = ?", (number,))
+        if not self._value("SELECT 1 FROM items WHERE entry = ? LIMIT 1", number):
+            self._db.execute("DELETE FROM entries WHERE number = ?", (number,))
 
     def remove_entry(self, entry: Entry) -> None:
         self._db.execute("DELETE FROM entries WHERE number = ?", (entry.number,))
@@ -193,12 +200,7 @@ class Store:
         """`others` are the numbers of the entries that are known to be running still."""
         for (number,) in self._rows("SELECT entry FROM running WHERE snapshot = ?", (snapshot.number,)):
             if number not in others and number != entry.number:
-                self._db.execute("DELETE FROM running WHERE entry = ?", (number,))
-                self._db.execute(
-                    "DELETE FROM entries WHERE number = ? "
-                    "AND NOT EXISTS (SELECT 1 FROM items WHERE entry = ?)",
-                    (number, number),
-                )
+                self._stop_running(number)
         self._db.execute(
             "INSERT OR IGNORE INTO running SELECT number, ? FROM entries WHERE number = ?",
             (entry.number, snapshot.number),
@@ -207,8 +209,7 @@ class Store:
 
     def running_in(self, snapshot: Entry) -> Entry | None:
         """The line that started last."""
-        latest = "number = (SELECT max(entry) FROM running WHERE snapshot = ?)"
-        return next(iter(self._entries(latest, snapshot.number)), None)
+        return self._entry("number = (SELECT max(entry) FROM running WHERE snapshot = ?)", snapshot.number)
 
     def snapshots_in_use(self) -> list[Entry]:
         return self._entries("number IN (SELECT snapshot FROM running)")
@@ -219,11 +220,8 @@ class Store:
         """In the order of their paths."""
         if not at_or_below:
             return list(map(_item, self._rows("SELECT * FROM items WHERE entry = ?", (entry.number,))))
-        values = {"entry": entry.number, **_range(at_or_below)}
-        query = (
-            f"SELECT * FROM items WHERE entry = :entry AND path >= :path AND path < :past AND {_AT_OR_BELOW}"
-        )
-        return list(map(_item, self._rows(query, values)))
+        query = f"SELECT * FROM items WHERE entry = :entry AND {_AT_OR_BELOW}"
+        return list(map(_item, self._rows(query, {"entry": entry.number, **_range(at_or_below)})))
 
     def add_items(self, entry: Entry, added: Iterable[Item]) -> None:
         """Where the entry already has a version, that one stays."""
@@ -256,15 +254,15 @@ class Store:
     # Contents. Each is removed with the last item that names it.
 
     def add_contents(self, by_digest: dict[bytes, bytes]) -> None:
-        inline = [
-            (digest, len(data), data) for digest, data in by_digest.items() if len(data) <= LARGEST_INLINE
-        ]
-        self._db.executemany("INSERT OR IGNORE INTO contents VALUES (?, ?, NULL, ?)", inline)
+        inline = []
         for digest, data in by_digest.items():
-            if len(data) > LARGEST_INLINE:
+            if len(data) <= LARGEST_INLINE:
+                inline.append((digest, len(data), data))
+            else:
                 with self._draft() as draft:
                     draft.write(data)
                 self._keep_draft(digest, len(data))
+        self._db.executemany("INSERT OR IGNORE INTO contents VALUES (?, ?, NULL, ?)", inline)
 
     def add_copy(self, path: str, size: int) -> bytes:
         """For a large file. Returns its digest."""
@@ -294,13 +292,9 @@ class Store:
     def content_path(self, digest: bytes) -> str:
         return f"{self.folder}/objects/{digest.hex()}"
 
-    def inline_content(self, digest: bytes) -> bytes | None:
-        data: bytes | None = self._value("SELECT data FROM contents WHERE digest = ?", digest)
-        return data
-
     def open_content(self, digest: bytes) -> BinaryIO:
         """Raises FileNotFoundError."""
-        data = self.inline_content(digest)
+        data = self._value("SELECT data FROM contents WHERE digest = ?", digest)
         return open(self.content_path(digest), "rb") if data is None else io.BytesIO(data)
 
     # Space
@@ -332,7 +326,7 @@ class Store:
                     if entry.number not in keep and self.size() > most_bytes:
                         self.remove_entry(entry)
         self._remove_stray_files()
-        with self._lock, self._naming_errors():
+        with self._access():
             free = self._value("PRAGMA freelist_count") * self._value("PRAGMA page_size")
             if free + os.path.getsize(f"{self._path}-wal") > most_slack:
                 self.compact()
@@ -340,7 +334,7 @@ class Store:
     def compact(self) -> None:
         """Gives free pages back, and leaves nothing of what was removed in any file."""
         self._remove_stray_files()
-        with self._lock, self._naming_errors():
+        with self._access():
             self._db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
             while self._value("PRAGMA freelist_count"):
                 # Each page that moves passes through the log, which must fit on the disk.
@@ -360,10 +354,8 @@ class Store:
 
     def _remove_stray_files(self) -> None:
         with self.writing():
-            named = {
-                digest.hex() for (digest,) in self._rows("SELECT digest FROM contents WHERE data IS NULL")
-            }
-            for name in set(os.listdir(f"{self.folder}/objects")) - named:
+            rows = self._rows("SELECT digest FROM contents WHERE data IS NULL")
+            for name in set(os.listdir(f"{self.folder}/objects")) - {digest.hex() for (digest,) in rows}:
                 os.unlink(f"{self.folder}/objects/{name}")
 
 

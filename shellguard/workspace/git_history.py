@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable
 from msgspec import Struct
 from propcache import cached_property
 
-from shellguard.workspace.git_process import GitProcess, GitUnreadable, records
+from shellguard.workspace.git_process import GitProcess, GitUnreadable, Quota, records
 
 # Each starts a process. Past these, the history counts as unreadable.
 MOST_HISTORY_QUESTIONS = 64
@@ -32,13 +32,11 @@ class Stash(Struct, frozen=True):
 class History:
     def __init__(self, git: GitProcess) -> None:
         self._git = git
-        self._questions: set[tuple[str, ...]] = set()
+        self._questions = Quota(MOST_HISTORY_QUESTIONS)
 
     def ask(self, *arguments: str, stdin: str = "") -> str:
         """For questions about a revision, of which a line may name any number."""
-        if len(self._questions) < MOST_HISTORY_QUESTIONS:
-            self._questions.add((*arguments, stdin))
-        if (*arguments, stdin) not in self._questions:
+        if not self._questions.covers((*arguments, stdin)):
             raise GitUnreadable("the line raises too many questions about history")
         return self._git.read(*arguments, stdin=stdin)
 

@@ -3,7 +3,7 @@
 import os
 import shutil
 import subprocess
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from functools import cache
 
 from propcache import cached_property
@@ -23,6 +23,19 @@ _USER_CONFIG_VARIABLES = ("HOME", "XDG_CONFIG_HOME")
 
 class GitUnreadable(Exception):
     """Git is missing, failed or took too long, so what it would have said is not known."""
+
+
+class Quota:
+    """Limits how many different questions of one kind a request may put to git."""
+
+    def __init__(self, limit: int) -> None:
+        self._limit = limit
+        self._granted: set[Hashable] = set()
+
+    def covers(self, question: Hashable) -> bool:
+        if len(self._granted) < self._limit:
+            self._granted.add(question)
+        return question in self._granted
 
 
 @cache

@@ -75,8 +75,8 @@ class PathKinds:
     def _kept_below(self, path: str) -> list[str]:
         if not self._disk.is_real_folder(path):
             return []
-        is_given_up = self.is_temp(path) or self.is_disposable_to_user(path)
-        strays = () if is_given_up else self._regenerable.strays_below(path)
+        is_discarded_whole = self.is_temp(path) or self.is_disposable_to_user(path)
+        strays = () if is_discarded_whole else self._regenerable.strays_below(path)
         return [*self._protection.chosen_below(path), *strays]
 
     def is_disposable(self, path: str) -> bool:
@@ -92,7 +92,7 @@ class PathKinds:
         return folder in self._regenerable or self.is_disposable_to_user(folder)
 
     def is_in_disposable(self, path: str) -> bool:
-        """Whether the path is temp, regenerable or given up by the user, whatever lies below it."""
+        """Whether the path is temp, regenerable or disposable to the user, whatever lies below it."""
         if path in self._roots_and_above or self._protection.is_chosen(path):
             return False
         return self.is_temp(path) or self.is_disposable_to_user(path) or self._lies_in_regenerable(path)

@@ -15,16 +15,16 @@ _SYNTAX = {"**": ".*", "*": "[^/]*", "?": "[^/]", "{": "(?:", ",": "|", "}": ")"
 _TOKEN = re.compile(r"\*\*|\[[^]]+]|.", re.DOTALL)
 _CHOICE = re.compile(r"\{([^{}]*)}")
 # `id_*` is aimed at keys, while `*` and `.*` are aimed at nothing in particular.
-_has_telling_start = re.compile(f"[^{marks.WILDCARDS}{marks.OPAQUE}]{{3}}").match
+_has_literal_start = re.compile(f"[^{marks.WILDCARDS}{marks.OPAQUE}]{{3}}").match
 _WITHOUT_STARS = str.maketrans("", "", marks.STAR + marks.TESTED)
 
 
-def _spelled_out(pattern: str) -> list[str]:
+def _expand_braces(pattern: str) -> list[str]:
     choice = _CHOICE.search(pattern)
     if not choice:
         return [pattern]
     start, end = pattern[: choice.start()], pattern[choice.end() :]
-    return [whole for option in choice[1].split(",") for whole in _spelled_out(start + option + end)]
+    return [whole for option in choice[1].split(",") for whole in _expand_braces(start + option + end)]
 
 
 def _translate(pattern: str) -> str:
@@ -52,19 +52,19 @@ class Names:
     @cached_property
     def _expressions(self) -> tuple[re.Pattern[str], re.Pattern[str]]:
         """For whole paths and for endings. Apart, a search for an ending skips from slash to slash."""
-        whole = [pattern for pattern in self.patterns if _spelled_out(pattern)[0].startswith("/")]
+        whole = [pattern for pattern in self.patterns if _expand_braces(pattern)[0].startswith("/")]
         return _any_of("", whole), _any_of("/", (each for each in self.patterns if each not in whole))
 
     @cached_property
     def _plain(self) -> list[str]:
         """The entries that have no wildcard."""
-        return [name for pattern in self.patterns for name in _spelled_out(pattern) if "*" not in name]
+        return [name for pattern in self.patterns for name in _expand_braces(pattern) if "*" not in name]
 
-    def aimed_at_by(self, path: str) -> bool:
+    def is_targeted_by(self, path: str) -> bool:
         """Whether a path with wildcards singles out an entry, as `.env*` and `/etc/shad*` do."""
         if path in self or path.translate(_WITHOUT_STARS) in self:
             return True
-        if not _has_telling_start(path.rpartition("/")[2]):
+        if not _has_literal_start(path.rpartition("/")[2]):
             return False
         parts = marks.as_pattern(path).split("/")
         return any(fnmatchcase(name, "/".join(parts[-1 - name.count("/") :])) for name in self._plain)
@@ -84,7 +84,7 @@ def listed(name: str) -> Names:
 def build_folders() -> dict[str, list[str]]:
     """Each everyday name that builds use too, with the files that show a folder of that name to be one."""
     table = _lists()["build_folders"].items()
-    return {name: [path for each in signs for path in _spelled_out(each)] for name, signs in table}
+    return {name: [path for each in markers for path in _expand_braces(each)] for name, markers in table}
 
 
 def is_named_like_build(folder: str) -> bool:
@@ -93,7 +93,7 @@ def is_named_like_build(folder: str) -> bool:
 
 def is_secret(path: str) -> bool:
     secrets = listed("secrets")
-    named = secrets.aimed_at_by(path) if marks.has_wildcard(path) else path in secrets
+    named = secrets.is_targeted_by(path) if marks.has_wildcard(path) else path in secrets
     return named and path not in listed("not_secrets")
 
 

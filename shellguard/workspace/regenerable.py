@@ -35,13 +35,13 @@ class Regenerable:
             return False
         if folder in listed("regenerable"):
             return True
-        signs = places.build_folders().get(name)
+        markers = places.build_folders().get(name)
         if not self._disk.is_folder(folder):  # there is only the name to go by
-            return signs is not None and not self._disk.has_entry(folder)
-        wanted = (*listed("regenerable_markers").patterns, *(signs or ()))
-        if any(self._disk.exists(f"{folder}/{sign}") for sign in wanted):
+            return markers is not None and not self._disk.has_entry(folder)
+        wanted = (*listed("regenerable_markers").patterns, *(markers or ()))
+        if any(self._disk.exists(f"{folder}/{marker}") for marker in wanted):
             return True
-        repository = None if signs is None else self._workspace.repository(parent)
+        repository = None if markers is None else self._workspace.repository(parent)
         return repository is not None and repository.ignores(folder)
 
     def _holds_tracked(self, path: str) -> bool:

@@ -10,19 +10,10 @@ from contextlib import suppress
 from propcache import cached_property
 
 from shellguard import marks
-from shellguard.workspace import git_index, paths
+from shellguard.workspace import git_index, git_status, paths
 from shellguard.workspace.git_history import History, Stash
-from shellguard.workspace.git_process import GitProcess, GitUnreadable, records
-from shellguard.workspace.git_status import (
-    Changes,
-    Status,
-    Unchecked,
-    absolute,
-    has_blob,
-    lossy_filters,
-    read_status,
-    unchecked_files,
-)
+from shellguard.workspace.git_process import GitProcess, GitUnreadable, Quota, records
+from shellguard.workspace.git_status import Changes, Status, Unchecked, has_blob, read_status
 from shellguard.workspace.scope import MOST_PATHSPECS, Scope
 from shellguard.workspace.status_cache import watched_status
 from shellguard.workspace.watcher import WATCHERS, Watcher
@@ -53,22 +44,20 @@ class Repository:
         self.everything = Scope(root)
         self.started_at = time.time_ns()
         self._environment = environment
-        self._looked_at: set[str] = set()
-        self._unspelled: dict[str, bool] = {}
-        self._narrow: set[Scope] = set()
+        self._quick_looks = Quota(_MOST_QUICK_LOOKS)
+        self._not_in_index: dict[str, bool] = {}
+        self._narrow_scopes = Quota(NARROW_QUESTIONS)
         self._around: dict[str, Scope] = {}
         self._changes: dict[Scope, Changes] = {}
         self._tracked: dict[Scope, frozenset[str]] = {}
         self._listings: dict[tuple[Scope, tuple[str, ...]], frozenset[str]] = {}
 
-    def _admits(self, scope: Scope) -> bool:
+    def _may_ask_alone(self, scope: Scope) -> bool:
         """Whether git is to be asked about just this scope."""
-        if len(self._narrow) < NARROW_QUESTIONS and 0 < len(scope.pathspecs) <= MOST_PATHSPECS:
-            self._narrow.add(scope)
-        return scope in self._narrow
+        return 0 < len(scope.pathspecs) <= MOST_PATHSPECS and self._narrow_scopes.covers(scope)
 
     def _needs_own_question(self, scope: Scope) -> bool:
-        return scope == self.everything or not scope.is_plain or self._admits(scope)
+        return scope == self.everything or not scope.is_plain or self._may_ask_alone(scope)
 
     def around(self, path: str) -> Scope:
         """A scope that holds at least this path."""
@@ -77,7 +66,7 @@ class Repository:
                 return self._around[above]
         name = path[len(self.root) :].lstrip("/")
         scope = Scope(self.root, (f":(literal){name}",))
-        if not (name and self._admits(scope)):
+        if not (name and self._may_ask_alone(scope)):
             return self.everything
         self._around[path] = scope
         return scope
@@ -87,7 +76,7 @@ class Repository:
         return WATCHERS.get(self.root) if self.is_found_from_root else None
 
     def is_watched(self, scope: Scope) -> bool:
-        """Whether the scope is the whole work tree, and `status` has that at hand."""
+        """Whether the scope is the whole work tree, and `status` has that cached."""
         return self._is_whole(scope) and self._watcher is not None
 
     def _is_whole(self, scope: Scope) -> bool:
@@ -120,28 +109,27 @@ class Repository:
     @cached_property
     def may_hide_edits(self) -> bool:
         object_format = self.git.config.get("extensions.objectformat", "sha1")
-        return bool(lossy_filters(self.git)) or not git_index.lacks_marks(self.git_folder, object_format)
+        return bool(git_status.lossy_filters(self.git)) or not git_index.lacks_flagged_files(
+            self.git_folder, object_format
+        )
 
     def unchecked(self, scope: Scope) -> dict[str, Unchecked]:
-        return unchecked_files(self.git, self.root, self._index(scope)) if self.may_hide_edits else {}
+        if not self.may_hide_edits:
+            return {}
+        return git_status.unchecked_files(self.git, self.root, self._index(scope))
 
     def is_plainly_untracked(self, path: str) -> bool:
-        """Whether the index does not spell out the path, which is told without starting git."""
-        if path not in self._unspelled and self._admits_quick_look(path):
-            self._unspelled[path] = git_index.lacks_path(self.git_folder, path[len(self.root) + 1 :])
-        return self._unspelled.get(path, False)
+        """Whether the path is nowhere in the index file, which is told without starting git."""
+        if path not in self._not_in_index and self._quick_looks.covers(path):
+            self._not_in_index[path] = git_index.lacks_path(self.git_folder, path[len(self.root) + 1 :])
+        return self._not_in_index.get(path, False)
 
     def is_plainly_committed(self, file: str) -> bool:
         """Whether the last commit has just the file's bytes, which git tells without loading the index."""
-        if "\n" in file or not self._admits_quick_look(file):
+        if "\n" in file or not self._quick_looks.covers(file):
             return False
         blob = self.history.resolve(f"HEAD:{file[len(self.root) + 1 :]}")
         return blob is not None and has_blob(file, blob)
-
-    def _admits_quick_look(self, path: str) -> bool:
-        if len(self._looked_at) < _MOST_QUICK_LOOKS:
-            self._looked_at.add(path)
-        return path in self._looked_at
 
     def _index(self, scope: Scope) -> str:
         """The index's entries, each after a NUL."""
@@ -161,7 +149,7 @@ class Repository:
         if not rest:
             return not self.is_plainly_untracked(path) and path in self.tracked(self.around(path))
         below = Scope(base, (f":(glob){marks.as_pattern('/'.join(rest))}/**",))
-        if self._admits(below):
+        if self._may_ask_alone(below):
             return bool(self._ls_files(below))
         return bool(fnmatch.filter(self.tracked(self.everything), paths.loose_pattern(path)))
 
@@ -224,17 +212,8 @@ class Repository:
 
     def replaced_blobs(self, commit: str) -> dict[str, str]:
         """For each file that the commit adds or changes, the id of its content in the first parent."""
-        options = (
-            "--no-walk",
-            "--raw",
-            "--format=",
-            "-z",
-            "--no-abbrev",
-            "--no-renames",
-            "--diff-filter=d",
-            "--root",
-        )
-        listing = self.git.read("log", *options, "-m", "--first-parent", commit, "--")
+        layout = ("--raw", "--format=", "-z", "--no-abbrev", "--no-renames", "--diff-filter=d")
+        listing = self.git.read("log", "--no-walk", *layout, "--root", "-m", "--first-parent", commit, "--")
         return {path: fields[2] for path, fields in self._raw_diff(listing)}
 
     def _raw_diff(self, listing: str) -> Iterator[tuple[str, list[str]]]:
@@ -263,4 +242,4 @@ class Repository:
         return self.git.read(*command, "--", *(scope.pathspecs or (":/",)))
 
     def _absolute(self, name: str) -> str:
-        return absolute(self.root, name)
+        return git_status.absolute(self.root, name)

@@ -2,9 +2,9 @@
 
 import os
 from collections.abc import Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, field, replace
 from io import BufferedReader
 from itertools import islice
-from typing import Final
 
 from propcache import cached_property
 
@@ -19,27 +19,19 @@ from shellguard.workspace.walk import Budget, Walk
 MAX_TEXT_BYTES = 512 * 1024
 
 
+@dataclass(frozen=True, eq=False, repr=False)
 class Workspace:
     """Read-only facts, each found on first use. A relative path starts from `cwd`."""
 
-    def __init__(
-        self,
-        cwd: str,
-        environment: Mapping[str, str],
-        *,
-        cwd_is_certain: bool = True,
-        disk: Disk | None = None,
-        protected: Sequence[str] = (),
-        disposable: Sequence[str] = (),
-    ) -> None:
-        self.cwd: Final = cwd
-        self.environment: Final = environment
-        self.cwd_is_certain: Final = cwd_is_certain
-        self.disk: Final = disk or Disk()
-        self.protected: Final = protected
-        self.disposable: Final = disposable
-        self._git_roots: dict[str, str | None] = {}
-        self._repositories: dict[str, Repository] = {}
+    cwd: str
+    environment: Mapping[str, str]
+    _: KW_ONLY
+    cwd_is_certain: bool = True
+    disk: Disk = field(default_factory=Disk)
+    protected: Sequence[str] = ()
+    disposable: Sequence[str] = ()
+    _git_roots: dict[str, str | None] = field(default_factory=dict, init=False)
+    _repositories: dict[str, Repository] = field(default_factory=dict, init=False)
 
     @classmethod
     def of_names(cls, cwd: str, environment: Mapping[str, str]) -> "Workspace":
@@ -48,22 +40,11 @@ class Workspace:
 
     def with_paths(self, protected: Sequence[str], disposable: Sequence[str]) -> "Workspace":
         """With the user's own globs, which are known only once the project's config has been found."""
-        if not (protected or disposable):
-            return self
-        return Workspace(
-            self.cwd,
-            self.environment,
-            cwd_is_certain=self.cwd_is_certain,
-            disk=self.disk,
-            protected=protected,
-            disposable=disposable,
-        )
+        return replace(self, protected=protected, disposable=disposable) if protected or disposable else self
 
     def renewed(self, cwd: str | None = None) -> "Workspace":
         """One with the same settings that remembers nothing."""
-        return Workspace(
-            cwd or self.cwd, self.environment, protected=self.protected, disposable=self.disposable
-        )
+        return replace(self, cwd=cwd or self.cwd, cwd_is_certain=True, disk=Disk())
 
     @cached_property
     def protection(self) -> Protection:

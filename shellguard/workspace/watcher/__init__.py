@@ -44,7 +44,7 @@ class Watcher:
     def __init__(self, events: Events) -> None:
         self.is_open = True
         self._events = events
-        self._lock = threading.Lock()
+        self._lock = threading.RLock()
         self._changed_at: dict[str, int] = {}  # oldest first
         self._complete_from = self._now = next(_moments)
 
@@ -67,13 +67,15 @@ class Watcher:
 
     def close(self) -> None:
         with self._lock:
-            self._close()
+            if self.is_open:
+                self.is_open = False
+                self._events.close()
 
     def _read(self) -> set[str] | None:
         try:
             return self._events.read() if self.is_open else None
         except OSError:
-            self._close()
+            self.close()
             return None
 
     def _record(self, changed: set[str] | None) -> None:
@@ -87,11 +89,6 @@ class Watcher:
         for path in changed:
             self._changed_at.pop(path, None)
             self._changed_at[path] = self._now
-
-    def _close(self) -> None:
-        if self.is_open:
-            self.is_open = False
-            self._events.close()
 
 
 class Watchers:
