@@ -29,6 +29,7 @@ class OnlyCopies:
     files: list[Found] = field(default_factory=list)  # the most valuable first
     staged: list[Item] = field(default_factory=list)
     commits: list[Item] = field(default_factory=list)
+    submodules: list[str] = field(default_factory=list)  # those that are checked out, at any depth
     ignored: set[str] = field(default_factory=set)  # files, and folders with all in them
     huge_folders: set[str] = field(default_factory=set)  # ignored, and not looked into
 
@@ -102,5 +103,6 @@ def _ask_git(git: Git, found: OnlyCopies) -> list[str]:
     tops = [*status.changes.files, *sorted(status.untracked, key=lambda path: path.count("/"))]
     for submodule in repository.submodules:
         if os.path.exists(f"{submodule}/.git"):
+            found.submodules.append(submodule)
             tops += _ask_git(Git(submodule, git.environment), found)
     return tops

@@ -231,6 +231,7 @@ class Snapshot:
         repository = Git(self.root, self._environment) if self._git_files else None
         exclusions, most_bytes = self._exclusions(), self._most_bytes
         found = only_copies.find(self.root, exclusions, repository)
+        self._git_files += (file for submodule in found.submodules for file in _git_files(submodule))
         files = only_copies.within_budget(found.files, only_copies.MOST_FILES, most_bytes)
         self._is_complete = len(files) == len(found.files) < only_copies.MOST_FILES
         staged = [

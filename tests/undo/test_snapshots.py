@@ -137,3 +137,19 @@ def test_a_branch_with_a_slash_in_its_name_comes_back(project, branch):
     project.run("wreck")
     project.undo("--yes")
     assert project.unguarded(f"git log -1 --format=%s {branch}") == "Work\n"
+
+
+def test_staged_content_and_branches_of_a_submodule_come_back(project):
+    project.unguarded(
+        "git init -q ../up; (cd ../up; echo u > u; git add u; git commit -qm U);"
+        "git -c protocol.file.allow=always submodule -q add ../up lib; git commit -qm Lib"
+    )
+    project.run("idle")
+    project.unguarded(
+        "cd lib; git branch topic $(git commit-tree -m Work -p HEAD HEAD^{tree});"
+        "echo staged > u; git add u; echo edited > u"
+    )
+    project.program("wreck", "cd lib; git reset -q; git branch -D topic")
+    project.run("wreck")
+    project.undo("--yes")
+    assert project.unguarded("cd lib; git show :u; git log -1 --format=%s topic") == "staged\nWork\n"
