@@ -75,15 +75,15 @@ class Harm:
             return None
         found, stake = self.destruction, Stake(self._impact, self.location.index, self._files)
         for piece in found.destroyed:
-            if not self._is_fair_game(piece):
+            if not self._is_worthless(piece):
                 stake.add(*piece)
         for piece in found.updated:
             stake.add_updated(*piece)
         stake.walk.complete &= found.is_complete or places.is_junk(self._target.path)
-        stake.unseen = self._doubt() if found.finds_nothing else ""
+        stake.unseen = self._why_unsure() if found.finds_nothing else ""
         return stake
 
-    def _is_fair_game(self, piece: Piece) -> bool:
+    def _is_worthless(self, piece: Piece) -> bool:
         """Junk, and the leftovers that a wildcard such as `*.log` takes."""
         if self._effect.action in TRANSFERS or self._impact.disk.is_real_folder(piece.origin):
             return False
@@ -91,7 +91,7 @@ class Harm:
         is_leftover = is_glob and piece.place in listed("leftovers")
         return (is_leftover or places.is_junk(piece.origin)) and not self._protection.is_chosen(piece.origin)
 
-    def _doubt(self) -> str:
+    def _why_unsure(self) -> str:
         """Why a recursive delete of what is missing now may still take something."""
         kinds, whole = self._impact.kinds, self._target.whole
         if not self.location.is_recursive() or marks.FRESH in whole or places.is_junk(whole):

@@ -78,8 +78,11 @@ def with_unknown_effects(impact: "Impact", acting: Iterable[int]) -> Losses:
 def _may_do_more(call: Call) -> bool:
     if call.host == "remote" or call.inert or call.transparent or call.contains is not None:
         return False
-    acts_by_script = any(not statement.endswith(":read") for statement in call.statements)
-    return acts_by_script or call.invocation.program not in _FULLY_DESCRIBED
+    return has_changing_statement(call) or call.invocation.program not in _FULLY_DESCRIBED
+
+
+def has_changing_statement(call: Call) -> bool:
+    return any(not statement.endswith(":read") for statement in call.statements)
 
 
 def _working_folder(impact: "Impact", call: Call) -> str:
@@ -162,9 +165,8 @@ class _Listing:
             return
         if not any(files.contents(folder)):
             return
-        archive = locate(files, joined(call.cwd, archives.archive_word(call.invocation) or marks.UNKNOWN))[
-            0
-        ].path
+        word = archives.archive_word(call.invocation) or marks.UNKNOWN
+        archive = locate(files, joined(call.cwd, word))[0].path
         is_readable = self._impact.disk.is_file(archive) and not files.is_changed(archive)
         members = archives.members(call.invocation, archive) if is_readable else None
         if members is None or len(call.invocation.options.get("--directory", ())) > 1:
@@ -182,9 +184,8 @@ class _Listing:
         files = self._impact.files.before(index)
         for word in call.invocation.operands:
             for target in locate(files, joined(call.cwd, word), follows=False):
-                for folder in filter(
-                    self._impact.disk.is_empty_folder, files.select(target.path, self._impact.walk())
-                ):
+                matches = files.select(target.path, self._impact.walk())
+                for folder in filter(self._impact.disk.is_empty_folder, matches):
                     yield from self._impact.kinds.worth_keeping(folder)
 
 
@@ -193,5 +194,4 @@ def _origins(pieces: Iterable[Piece]) -> Iterator[str]:
 
 
 def _may_change_database(call: Call) -> bool:
-    is_read_only = "-readonly" in call.invocation.options
-    return not is_read_only and any(not statement.endswith(":read") for statement in call.statements)
+    return "-readonly" not in call.invocation.options and has_changing_statement(call)

@@ -65,14 +65,8 @@ def review(
         if finding.call.guessed_in is not None and finding.status is Status.STOPPED:
             findings[index] = _as_guess(finding, findings[finding.call.guessed_in])
     is_cut_short = any(finding.status is Status.UNREVIEWED for finding in findings)
-    return Review(
-        request,
-        mode,
-        impact,
-        findings,
-        exceptions,
-        impact.plan.problem or (_TOO_SLOW if is_cut_short else None),
-    )
+    problem = impact.plan.problem or (_TOO_SLOW if is_cut_short else None)
+    return Review(request, mode, impact, findings, exceptions, problem)
 
 
 def _as_guess(finding: Finding, parent: Finding) -> Finding:

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from shellguard import marks
 from shellguard.analysis.calls import Call
+from shellguard.impact.losses import Losses
 from shellguard.policy.approvals import fingerprint, is_approved
 from shellguard.policy.builtin_rules import CANNOT_SAVE, SAVED
 from shellguard.policy.decision import Decision, Finding, Status
@@ -48,12 +49,14 @@ def is_only_about_saved_losses(finding: Finding, index: int, selection: Selectio
     rules = {exception.rule for exception in finding.exceptions}
     if finding.outcome is not Outcome.ASK or not rules or not rules <= _about_local_loss(finding.call):
         return False
-    is_listed = any(loss.call == index for loss in losses.files) or any(
-        loss.call == index for loss in losses.git
-    )
-    return (
-        is_listed and index not in losses.incomplete and finding.call.host == "here" and selection.is_complete
-    )
+    is_listed = index not in losses.incomplete and any(call == index for _, call in _places(losses))
+    return is_listed and finding.call.host == "here" and selection.is_complete
+
+
+def _places(losses: Losses) -> list[tuple[str, int]]:
+    """Each file or repository that loses something, with the call that does it."""
+    in_git = [(loss.repository, loss.call) for loss in losses.git]
+    return [(loss.path, loss.call) for loss in losses.files] + in_git
 
 
 def _about_local_loss(call: Call) -> frozenset[str]:
@@ -64,9 +67,8 @@ def _about_local_loss(call: Call) -> frozenset[str]:
 
 def without_saved_asks(review: Review, config: UndoConfig) -> Review:
     """For the user who has chosen to let fully saved losses run."""
-    if not (
-        config.enabled and config.allow_saved and any(one.outcome is Outcome.ASK for one in review.findings)
-    ):
+    is_chosen = config.enabled and config.allow_saved
+    if not (is_chosen and any(one.outcome is Outcome.ASK for one in review.findings)):
         return review
     selection = Selection(review.impact.losses, review.impact.workspace, config)
     findings = [
@@ -85,23 +87,14 @@ def _asking(decision: Decision, problems: Sequence[Problem]) -> Decision:
     """An allowed line becomes an ask, unless a person has agreed to each command that has a problem."""
     if not problems or decision.selection is None or decision.outcome is not Outcome.ALLOW:
         return decision
-    losses = decision.selection.losses
-    places = [(loss.path, loss.call) for loss in losses.files] + [
-        (loss.repository, loss.call) for loss in losses.git
-    ]
+    places, approval = _places(decision.selection.losses), decision.request.approval
     for path, why in problems:
-        calls = [call for place, call in places if paths.is_within(path, place)] or [
-            call for _, call in places
-        ]
-        findings = (decision.findings[call] for call in calls)
-        if finding := next(
-            (one for one in findings if not is_approved(one.call, None, decision.request.approval)), None
-        ):
+        holding = [(place, index) for place, index in places if paths.is_within(path, place)]
+        calls = (decision.findings[index].call for _, index in holding or places)
+        if call := next((one for one in calls if not is_approved(one, None, approval)), None):
             shown = path.removeprefix(f"{decision.request.cwd.rstrip('/')}/")
             reason = f"It destroys the only copy of {shown}, which cannot be saved: {why}."
             verdict = Verdict(Outcome.ASK, Stage.RULE, CANNOT_SAVE.id, reason, saves=decision.verdict.saves)
             commands = frozenset(fingerprint(one.call) for one in decision.findings)
-            return replace(
-                decision, verdict=verdict, part=marks.shown(finding.call.source), commands=commands
-            )
+            return replace(decision, verdict=verdict, part=marks.shown(call.source), commands=commands)
     return decision

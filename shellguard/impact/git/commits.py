@@ -27,7 +27,8 @@ def branch(command: GitCommand) -> Discards:
 
 def tag(command: GitCommand) -> Discards:
     """A tag has no reflog, so it is a loss even where its commit stays."""
-    names = command.operands if command.has("--delete") else command.operands[: command.has("--force")]
+    replaced = command.operands[:1] if command.has("--force") else ()
+    names = command.operands if command.has("--delete") else replaced
     held = command.repository.history.refs if names else {}
     return Discards(refs=tuple((TAGS + name, held[TAGS + name]) for name in names if TAGS + name in held))
 
