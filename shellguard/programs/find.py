@@ -138,6 +138,11 @@ class _Expression:
         return tuple(command)
 
 
+def starting_points(word: str) -> tuple[str, ...]:
+    """With an unset variable in place of its folder, GNU find and fd start here, and never at `/`."""
+    return (f"./{word}", marks.UNKNOWN) if word and not word.strip(marks.UNSET) else (word,)
+
+
 def read_find(argv: tuple[str, ...]) -> list[FindAction]:
     start = 1
     while start < len(argv) and (_LEADING_OPTIONS.fullmatch(argv[start]) or argv[start] == "--"):
@@ -145,7 +150,8 @@ def read_find(argv: tuple[str, ...]) -> list[FindAction]:
     end = start
     while end < len(argv) and not argv[end].startswith("-") and argv[end] not in ("(", "!"):
         end += 1
-    roots = argv[start:end] or (marks.UNKNOWN if "-files0-from" in argv else ".",)
+    given = argv[start:end] or (marks.UNKNOWN if "-files0-from" in argv else ".",)
+    roots = [root for word in given for root in starting_points(word)]
     expression = _Expression(argv[end:], reads_tests=_CHANGING_TESTS.isdisjoint(argv))
     between = "/" if expression.one_level else f"/{marks.DESCEND}/"
     actions = []

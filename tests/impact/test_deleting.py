@@ -1,5 +1,7 @@
 import os
 
+import pytest
+
 from shellguard import marks
 from shellguard.workspace import walk
 from tests.conftest import git, write_files
@@ -65,8 +67,18 @@ def test_find_is_judged_by_what_it_selects(project, misjudged):
         "find ~ -maxdepth 1 -mtime -7 -exec rm -rf {} +": TREE,
         "find /srv/logs -name '*.gz' -delete": TREE,
         "find . -type f -delete": PROJECT,
+        "find $NOT_SET -type f -delete": PROJECT,
+        "find $NOT_SET/ -type f -delete": "files.delete-root",
         "find . -name .git -exec rm -rf {} +": PROJECT,
     })  # fmt: skip
+
+
+@pytest.mark.parametrize("line", ["find $NOT_SET -name '*.csv' -delete", "fd -e csv . $NOT_SET -x rm"])
+def test_a_search_with_an_unset_folder_starts_here_and_not_at_the_root(project, verdict_of, line):
+    write_files(project, {"results/a.csv": "x"})
+    verdict = verdict_of(line)
+    assert verdict.rule == "files.delete-unknown"
+    assert verdict.reason.endswith("1 exists nowhere else: results/a.csv.")
 
 
 def test_find_counts_only_the_files_that_pass_its_tests(project, home, misjudged, verdict_of):

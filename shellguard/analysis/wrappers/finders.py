@@ -10,7 +10,7 @@ from shellguard.analysis.context.scope import Scope
 from shellguard.analysis.context.state import CWD, State
 from shellguard.analysis.context.values import joined
 from shellguard.analysis.wrappers.templates import capped, filled, substituted, wrapped_scope
-from shellguard.programs.find import FindAction, read_find
+from shellguard.programs.find import FindAction, read_find, starting_points
 from shellguard.programs.invocation import Invocation
 from shellguard.programs.schema import Action
 from shellguard.programs.selectors import select
@@ -76,4 +76,5 @@ def _found_by_fd(search: Invocation) -> list[str]:
     else:
         takes_all = pattern in ("", ".") and search.options.keys() <= _FD_WIDENING_OPTIONS
         names = [marks.STAR if takes_all else marks.SOME]
-    return [f"{root.rstrip('/')}/{marks.DESCEND}/{name}" for root in roots or ["."] for name in names]
+    folders = [folder.rstrip("/") for root in roots or ["."] for folder in starting_points(root)]
+    return [f"{folder}/{marks.DESCEND}/{name}" for folder in folders for name in names]
