@@ -75,7 +75,10 @@ class Destruction:
 
     def _find_matched(self, pattern: str) -> None:
         search = self._impact.walk(self._is_not_worth_searching)
-        if tests := self._impact.files.find_tests.get(self._location.effect.path):
+        tests = (
+            self._impact.files.find_tests.get(self._location.effect.path) if marks.TESTED in pattern else None
+        )
+        if tests:
             search.accepts = lambda path: may_pass_any(tests, path) or self._files.was_touched(path)
         if self._needs_no_search(pattern):
             found = sorted(set(self._files.select_added(pattern, search)))

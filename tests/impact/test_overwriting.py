@@ -163,3 +163,15 @@ def test_slips_ask_over_an_untracked_file(project, misjudged):
         "cc -o new.c heat.c; sed -i -n s/a/b/p a.txt; : > b.txt": None,
         "mv takes/*; mv *.c": None,
     })  # fmt: skip
+
+
+def test_a_copy_onto_what_find_selects_replaces_only_the_files_that_pass_its_tests(project, misjudged):
+    write_files(project, {"app/.env": "KEY=1", "notice.txt": "x"})
+    assert not misjudged({
+        "find app -type d -exec cp notice.txt {} ';'": None,
+        "find app -empty -exec cp notice.txt {} ';'": None,
+        "find app -mtime +30 -exec cp notice.txt {} ';'": None,
+        "find app -type f -exec cp notice.txt {} ';'": "files.lose-protected",
+        "find app -type d; find app -exec cp notice.txt {} ';'": "files.lose-protected",
+        "find app -type d; fd -u . app -x cp notice.txt": "files.lose-protected",
+    })  # fmt: skip

@@ -130,7 +130,8 @@ class FileTracker:
     def transfers(self, view: View, index: int, effect: Effect, target: Target) -> list[Transfer]:
         key = index, effect, target
         if key not in self._transfers:
-            self._transfers[key] = plan_transfers(view, self._budget, self._calls[index], effect, target)
+            call, tests = self._calls[index], self.find_tests.get(effect.path, [()])
+            self._transfers[key] = plan_transfers(view, self._budget, call, effect, target, tests)
         return self._transfers[key]
 
     @cached_property

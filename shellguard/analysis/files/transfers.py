@@ -9,6 +9,7 @@ from msgspec import Struct
 from shellguard import marks
 from shellguard.analysis.calls import Call, Effect
 from shellguard.analysis.files.targets import Target, follows_link, locate, sources_of
+from shellguard.programs.find_tests import FileTest, may_pass_any
 from shellguard.programs.schema import Action
 from shellguard.workspace.overlay import View
 from shellguard.workspace.walk import Budget, Walk
@@ -31,8 +32,10 @@ class Transfer(Struct, frozen=True):
     replaces: bool  # what is already at the landing is lost
 
 
-def plan_transfers(view: View, budget: Budget, call: Call, effect: Effect, target: Target) -> list[Transfer]:
-    """`target` is one place that the effect's own path can mean."""
+def plan_transfers(
+    view: View, budget: Budget, call: Call, effect: Effect, target: Target, tests: list[tuple[FileTest, ...]]
+) -> list[Transfer]:
+    """`target` is one place that the effect's own path can mean, and `tests` are those of a `find` for it."""
     walk = Walk(view.disk, budget)
     sources = []
     for source in sources_of(view, call, effect):
@@ -42,9 +45,10 @@ def plan_transfers(view: View, budget: Budget, call: Call, effect: Effect, targe
     if target.is_on_disk and marks.has_wildcard(target.path):
         if len(call.invocation.operands) == 1 and effect.source == effect.path:
             *sources, destinations[0] = sources  # in `mv x*`, the last match is the destination
-        elif not marks.has_wildcard(effect.source or ""):
+        elif not (marks.has_wildcard(effect.source or "") or target.path.endswith(marks.EMPTY)):
             # In `mv "$f" "$f.old"` each match has a destination of its own, which is not worked out.
-            destinations = view.select(target.path, walk)
+            matches = view.select(target.path, walk)
+            destinations = [path for path in matches if may_pass_any(tests, path) or view.was_touched(path)]
     is_seen = target.is_on_disk
     return [one for path in destinations for one in _transfers(view, call, effect, sources, path, is_seen)]
 

@@ -24,7 +24,7 @@ def run_find(call: Call, state: State, scope: Scope) -> bool:
     for action in read_find(call.invocation.argv):
         name, arguments, paths, tests = action
         for path, own in zip(paths, tests, strict=True):
-            if marks.TESTED in path:
+            if marks.TESTED in path or marks.DESCEND in path:
                 scope.trace.files.find_tests[joined(call.cwd, path)].append(own)
         if name == "-delete":
             call.effects += [make_effect(Action.DELETE, path, call, scope) for path in paths]
@@ -57,6 +57,8 @@ def run_fd(call: Call, state: State, scope: Scope) -> bool:
     # The command takes every word after --exec, whether or not it looks like an option.
     exec_at = next((at for at, word in enumerate(argv) if at and _is_fd_exec(word)), None)
     paths = _found_by_fd(scope.trace.programs.read(argv[:exec_at]))
+    for path in paths:  # an earlier `find` may have tested the same pattern
+        scope.trace.files.find_tests[joined(call.cwd, path)].append(())
     words = argv[exec_at + 1 :] if exec_at else tuple(select(invocation, "-x -X"))
     if not words:
         scope.write(_listing(paths, ends_in_nul=not invocation.options.keys().isdisjoint(_FD_NUL)), call)
