@@ -5,7 +5,6 @@ import stat
 import time
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
-from typing import NamedTuple
 
 from msgspec import Struct
 
@@ -15,19 +14,12 @@ from shellguard.workspace import paths
 from shellguard.workspace.git_process import GitUnreadable
 from shellguard.workspace.git_status import blob_id
 from shellguard.workspace.repository import Repository
+from shellguard.workspace.stamps import Stamp
 
 OWN_SECONDS = 30 * 60
 NO_FILE = ""
 _LARGEST_HASHED = 1 << 20
 _SHA1_DIGITS = 40
-
-
-class Stamp(NamedTuple):
-    """Any write to a file changes it."""
-
-    changed: int  # in nanoseconds
-    inode: int
-    size: int
 
 
 def stamp_of(path: str) -> Stamp | None:

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from shellguard import marks
 from shellguard.analysis.calls import Call
 from shellguard.impact import Impact
-from shellguard.impact.own_work import NO_FILE, Origin, OwnFile, Stamp, content_id, stamp_of
+from shellguard.impact.own_work import NO_FILE, Origin, OwnFile, content_id, stamp_of
 from shellguard.impact.products import Product
 from shellguard.programs.conditions import fits
 from shellguard.programs.schema import Action, Condition
@@ -19,7 +19,7 @@ from shellguard.workspace import paths
 from shellguard.workspace.git_process import GitUnreadable
 from shellguard.workspace.kinds import PathKinds
 from shellguard.workspace.repository import Repository
-from shellguard.workspace.stamps import TICK_NS
+from shellguard.workspace.stamps import TICK_NS, Stamp
 
 MOST_FILES = 5_000  # that a session remembers
 _MOST_SOURCES = 50
