@@ -413,3 +413,13 @@ def test_safer_commands_take_just_what_would_be_lost(topic, home, verdict_of):
     git(topic, "stash", "-qu")
     git(topic, "switch", "-q", "topic")
     assert verdict_of("git reset --hard main").safer == f"{keep} && git reset --keep main"
+
+
+def test_git_in_a_loop_over_folders_is_judged_in_each_of_them(project, misjudged):
+    assert not misjudged({
+        'for d in ../*/; do git -C "$d" checkout .; done': DISCARD,
+        'for d in ../*/; do (cd "$d" && git checkout -- src); done': DISCARD,
+        'for d in ../*/; do git -C "$d" checkout -- README.md; done': None,
+        'for d in ../*/; do (cd "$d" && git stash && git pull); done': None,
+        "find .. -name .git -execdir git clean -fd ';'": CLEAN,
+    })  # fmt: skip

@@ -102,3 +102,13 @@ def test_a_repository_is_never_mixed_with_one_that_took_its_place(nested):
     nested.undo("--yes")
     assert nested.unguarded("cd in; git symbolic-ref HEAD; git for-each-ref") == "refs/heads/other\n"
     assert nested.unguarded(f"git --git-dir in/.git.undo-{entry.id} log --format=%s") == "Own\n"
+
+
+def test_what_a_loop_over_repositories_discards_comes_back(repo):
+    repo.unguarded("echo staged > src/a; git add src/a; echo new > draft")
+    before = repo.state()
+    repo.run('for d in ../her*/; do git -C "$d" checkout -f; git -C "$d" clean -fd; done')
+    assert not (repo / "draft").exists()
+    repo.undo("--yes")
+    assert repo.state() == before
+    assert repo.unguarded("git show :src/a") == "staged\n"

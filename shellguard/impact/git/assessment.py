@@ -2,25 +2,31 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
+from functools import reduce
+from operator import or_
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 from propcache import cached_property
 
+from shellguard import marks
 from shellguard.impact.git import commits, tracked, untracked
 from shellguard.impact.git.command import GitCommand, NoRepository
 from shellguard.impact.git.discards import NOTHING, UNKNOWN, Discards
 from shellguard.impact.git.states import GitStates
 from shellguard.impact.losses import Damage, FileLoss, GitLoss
+from shellguard.workspace import paths
 from shellguard.workspace.git_process import GitProcess, GitUnreadable
 from shellguard.workspace.repository import Repository
 
 if TYPE_CHECKING:
     from shellguard.impact.impact import Impact
 
-_FINDERS: dict[str, tuple[Callable[[GitCommand], Discards], ...]] = {
+_MOST_FOLDERS = 30
+_Finder = Callable[[GitCommand], Discards]
+_FINDERS: dict[str, tuple[_Finder, ...]] = {
     "git checkout": (tracked.checkout, commits.recreated_branch),
     "git switch": (tracked.switch, commits.recreated_branch),
     "git restore": (tracked.restore,),
@@ -51,7 +57,7 @@ class GitAssessment:
     def __init__(self, impact: "Impact") -> None:
         self._impact = impact
         self._states: dict[Repository, GitStates] = {}
-        self._discards: dict[int, Discards] = {}
+        self._discards: dict[int, dict[GitCommand, Discards]] = {}
         self._located: dict[tuple[str, ...], Repository] = {}
 
     def located(self, folder: str, location: dict[str, str]) -> Repository:
@@ -82,16 +88,29 @@ class GitAssessment:
         return indexes
 
     def discards(self, index: int) -> Discards:
+        each = self._by_folder(index).values()
+        return reduce(or_, each) if each else NOTHING
+
+    def _by_folder(self, index: int) -> dict[GitCommand, Discards]:
         if index not in self._discards:
-            self._discards[index] = self._find(index)
+            call = self._impact.calls[index]
+            finders = () if call.inert else _FINDERS.get(" ".join(call.invocation.path), ())
+            commands = self._in_each_folder(index) if finders else []
+            self._discards[index] = {command: self._find(command, finders) for command in commands}
         return self._discards[index]
 
-    def _find(self, index: int) -> Discards:
-        call = self._impact.calls[index]
-        finders = _FINDERS.get(" ".join(call.invocation.path))
-        if finders is None or call.inert:
-            return NOTHING
-        found, command = NOTHING, GitCommand(self._impact, index)
+    def _in_each_folder(self, index: int) -> list[GitCommand]:
+        """`for d in */; do git -C "$d" …` is one call. Folders that cannot be listed stay unknown."""
+        impact, pattern = self._impact, self._impact.calls[index].cwd
+        if marks.has_wildcard(pattern) and not (marks.has_opaque(pattern) or marks.DESCEND in pattern):
+            walk = impact.walk()
+            folders = list(filter(impact.disk.is_folder, walk.select(paths.normalise(pattern))))
+            if walk.complete and 0 < len(folders) <= _MOST_FOLDERS:
+                return [GitCommand(impact, index, folder) for folder in folders]
+        return [GitCommand(impact, index)]
+
+    def _find(self, command: GitCommand, finders: Iterable[_Finder]) -> Discards:
+        found = NOTHING
         for find in finders:
             try:
                 found |= find(command)
@@ -99,7 +118,7 @@ class GitAssessment:
                 break
             except GitUnreadable:
                 found |= UNKNOWN
-        return self._not_kept_elsewhere(index, found) if found.edited or found.removed else found
+        return self._not_kept_elsewhere(command.index, found) if found.edited or found.removed else found
 
     def _not_kept_elsewhere(self, index: int, found: Discards) -> Discards:
         """Leaves out what the line has moved away or copied, and what is not worth keeping."""
@@ -115,15 +134,14 @@ class GitAssessment:
         )
 
     def losses(self, index: int) -> Iterator[FileLoss | GitLoss]:
-        found = self.discards(index)
-        # Git deletes a file before it writes its new content.
-        for path in filter(self._impact.disk.has_entry, sorted(found.edited | found.removed)):
-            yield FileLoss(index, path, Damage.UNLINKED)
-        if found.staged or found.refs:
-            yield from self._git_losses(index, found)
+        for command, found in self._by_folder(index).items():
+            # Git deletes a file before it writes its new content.
+            for path in filter(self._impact.disk.has_entry, sorted(found.edited | found.removed)):
+                yield FileLoss(index, path, Damage.UNLINKED)
+            if found.staged or found.refs:
+                yield from self._git_losses(index, command.repository, found)
 
-    def _git_losses(self, index: int, found: Discards) -> Iterator[GitLoss]:
-        own = GitCommand(self._impact, index).repository
+    def _git_losses(self, index: int, own: Repository, found: Discards) -> Iterator[GitLoss]:
         staged: dict[Repository, list[str]] = {own: []}
         for file in sorted(found.staged):
             # What the line itself stages is in the work tree now.

@@ -4,6 +4,7 @@ import os
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from msgspec.structs import replace
 from propcache import cached_property
 
 from shellguard import marks
@@ -31,10 +32,11 @@ class NoRepository(Exception):
 
 
 class GitCommand:
-    def __init__(self, impact: "Impact", index: int) -> None:
+    def __init__(self, impact: "Impact", index: int, folder: str | None = None) -> None:
+        """`folder` is one of those that a wildcard in the call's own stands for."""
         self.impact = impact
         self.index = index
-        self.call = impact.calls[index]
+        self.call = replace(impact.calls[index], cwd=folder) if folder else impact.calls[index]
         self.invocation = self.call.invocation
         self.options = self.invocation.options
         self.operands = self.invocation.operands
@@ -48,7 +50,8 @@ class GitCommand:
         """Raises NoRepository, or GitUnreadable where the disk does not show which it is."""
         call, workspace = self.call, self.impact.workspace
         is_elsewhere = call.host != "here" or workspace.disk.is_blind or "git submodule foreach" in call.via
-        if is_elsewhere or marks.has_opaque(call.cwd) or "GIT_INDEX_FILE" in call.assignments:
+        is_vague = marks.has_opaque(call.cwd) or marks.has_wildcard(call.cwd)
+        if is_elsewhere or is_vague or "GIT_INDEX_FILE" in call.assignments:
             raise GitUnreadable("its repository is not to be seen from here")
         if location := self._location():
             return self.impact.git_assessment.located(call.cwd, location)
