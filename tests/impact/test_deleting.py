@@ -335,3 +335,13 @@ def test_unpushed_history_is_named_apart_from_files(project, verdict_of):
     git(project, "clone", "-q", ".", "clone")
     commit(project / "clone", {"new.py": "x"})
     assert verdict_of("rm -rf clone").reason.endswith("; the history in clone/.git is not all pushed.")
+
+
+def test_a_mkdir_that_will_fail_leaves_the_line_where_it_was(project, misjudged):
+    write_files(project, {"results.csv": "x", "old/a": "x"})
+    table = {"old": True, "results.csv": True, "-p results.csv": True, "no/new": True}
+    table |= {"new": False, "-p old": False, "-p no/new": False, "no no/new": False}
+    assert not misjudged({
+        f"mkdir {words} && cd {words.split()[-1]}; rm *.csv": "files.delete-wildcard" if fails else None
+        for words, fails in table.items()
+    })  # fmt: skip

@@ -1,5 +1,7 @@
 """Starting a builtin or a program: records the call, then follows what it runs, does and prints."""
 
+import os
+
 from shellguard import marks
 from shellguard.analysis.builtins.table import BUILTINS, run_builtin
 from shellguard.analysis.calls import Call, Effect
@@ -19,8 +21,9 @@ from shellguard.programs.conditions import is_dry_run
 from shellguard.programs.help import asks_for_help
 from shellguard.programs.schema import Action, Description
 from shellguard.programs.selectors import select
+from shellguard.workspace import paths
 
-_SURE_TO_SUCCEED = frozenset({"mkdir", "true", ":"})
+_SURE_TO_SUCCEED = frozenset({"true", ":"})
 _READS_STDIN = Effect(Action.READ, STANDARD_STREAM, STANDARD_STREAM)
 _PRODUCING = (Action.WRITE, Action.CREATE, Action.APPEND)
 
@@ -97,9 +100,26 @@ def _run_program(call: Call, state: State, scope: Scope) -> bool:
         follow_guesses(call, state, scope)
     modelled = MODELS[program](call, state, scope) if is_installed and program in MODELS else None
     output, file = (modelled, None) if modelled is not None else described_output(call, state, scope)
+    is_sure = program in _SURE_TO_SUCCEED or (program == "mkdir" and _can_make_folders(call, scope))
     if not _note_effects(call, output, scope):
         scope.write(output, call, file)
-    return modelled is not None or program in _SURE_TO_SUCCEED
+    return modelled is not None or is_sure
+
+
+def _can_make_folders(call: Call, scope: Scope) -> bool:
+    """False if the disk shows that `mkdir` may fail, which skips the `cd` in `mkdir a && cd a`."""
+    files, workspace = scope.trace.files, scope.trace.workspace
+    if call.host != "here" or workspace.disk.is_blind:
+        return True
+    made = {paths.normalise(effect.path) for effect in call.effects if not marks.has_mark(effect.path)}
+    for path in made:
+        if workspace.disk.is_file(path):
+            return False
+        parent = os.path.dirname(path)
+        is_new = not files.is_folder(path) and (parent in made or files.is_folder(parent))
+        if not (is_new or "--parents" in call.invocation.options):
+            return False
+    return True
 
 
 def _find_own_effects(description: Description, call: Call, state: State, scope: Scope) -> State:
