@@ -133,6 +133,9 @@ class _Listing:
             self._add_unknown(location)
             if location.effect.action is not Action.MOVE:
                 return
+        if location.is_wildcard() and "xargs" in location.call.via:
+            # It splits `thesis copy.tmp` into two other names.
+            self.at_risk[_working_folder(self._impact, location.call)] = None
         found = harm.destruction
         self._add(location.index, damage, _origins(found.destroyed + found.updated))
         self._add(location.index, Damage.MOVED, _origins(found.moved))

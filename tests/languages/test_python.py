@@ -39,6 +39,11 @@ def test_a_deleted_tree_resolves(expression, path):
         ("os.remove('.env'); pathlib.Path('a').unlink()", ["rm -- .env", "rm -- a"]),
         ("for d in ['a', 'b']: shutil.rmtree(d)", ["rm -r -- a", "rm -r -- b"]),
         ("[shutil.rmtree(d) for d in glob.glob('/srv/*')]", ["rm -r -- /srv/*"]),
+        ("[shutil.rmtree(d.path) for d in sorted(os.scandir('/srv'))]", ["rm -r -- /srv/*"]),
+        (
+            "import pathlib\n[shutil.rmtree(d) for d in pathlib.Path('/srv').rglob('a*')]",
+            ["rm -r -- /srv/**/a*"],
+        ),
         ("def wipe(): shutil.rmtree(ROOT)\nROOT = '/srv'\nwipe()", ["rm -r -- /srv"]),
         ("os.chdir('/srv'); shutil.rmtree('a')", ["rm -r -- /srv/a"]),
         ("shutil.rmtree(os.getenv('OUT', 'dist') + '/a b')", ["$ rm -r -- \"${OUT:-dist}\"'/a b'"]),

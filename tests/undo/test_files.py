@@ -211,3 +211,17 @@ def test_unpacking_an_unseen_archive_in_a_temp_folder_saves_none_of_it(here, mon
     (temp / "other").write_text("another program's")
     monkeypatch.setenv("TMPDIR", str(temp))
     assert here.decide('cd "$TMPDIR" && tar xzf missing.tgz').verdict.saves == ()
+
+
+@pytest.mark.parametrize("line", ["zip -FS all.zip new", "zip -d all.zip old", "tar --delete -f all.zip old"])
+def test_an_archive_is_saved_before_members_leave_it(here, line):
+    here.write_all({"all.zip": "members", "new": "x"})
+    assert str(here / "all.zip") in here.decide(line).verdict.saves
+
+
+def test_what_xargs_deletes_by_splitting_a_name_comes_back(here):
+    here.write_all({"thesis/one.tex": "mine", "thesis copy.tmp": "junk"})
+    here.run("find . -name '*.tmp' | xargs rm -rf")
+    assert not (here / "thesis").exists()
+    here.undo("--yes")
+    assert (here / "thesis/one.tex").read_text() == "mine"

@@ -48,7 +48,8 @@ _CONSTANTS = by_name(
 _PATH_BUILDERS = {"os.path.join", "pathlib.Path", "pathlib.PosixPath", "pathlib.PurePath"}
 _UNCHANGED_BY_FUNCTION = {"str", "compile", "os.fspath", "os.path.abspath", "os.path.normpath"}
 _UNCHANGED_BY_FUNCTION |= {"os.path.realpath", "shlex.quote", "textwrap.dedent", "sqlalchemy.text"}
-_UNCHANGED_BY_MEMBER = {"resolve", "absolute", "as_posix", "strip", "rstrip", "encode", "decode"}
+_UNCHANGED_BY_MEMBER = {"resolve", "absolute", "as_posix", "strip", "rstrip", "encode", "decode", "path"}
+_REORDERING = {"list", "tuple", "set", "sorted", "reversed"}
 _READING_MEMBERS = {"read", "readline", "readlines", "splitlines", "buffer", "text", "content", "json"}
 _CONVERTERS = {"json.load", "json.loads", "json.dumps", "yaml.safe_load", "tomllib.load", "dict", "repr"}
 _SHELL_VARIABLE = re.compile(r"\$(\w+)|\$\{(\w+)\}")
@@ -93,7 +94,8 @@ class Values:
             "os.path.expandvars": self._expand_variables,
             "dotenv.dotenv_values": recorder.content_of,
             "os.path.dirname": parent_of,
-            "glob.glob": lambda pattern: [marks.from_pattern(pattern)],
+            **dict.fromkeys(("glob.glob", "glob.iglob"), lambda pattern: [marks.from_pattern(pattern)]),
+            "os.scandir": lambda folder: [join_paths([folder, marks.STAR])],
             "os.listdir": lambda _: [marks.STAR],
             "os.walk": lambda folder: [join_paths([folder, marks.DESCEND])],
             "shlex.split": _split,
@@ -214,6 +216,8 @@ class Values:
             return join_paths(arguments or ["."])
         if arguments and name in _UNCHANGED_BY_FUNCTION:
             return arguments[0]
+        if arguments and name in _REORDERING and isinstance(arguments[0], list) and len(arguments[0]) == 1:
+            return arguments[0]  # one pattern, as `glob` gives
         if arguments and name in self._of_first_argument:
             return self._of_first_argument[name](as_text(arguments[0]))
         if arguments and name in ("os.getenv", "os.environ.get"):
@@ -238,6 +242,8 @@ class Values:
                 return [join_paths([owner, marks.STAR])]
             case "glob", [str(pattern)]:
                 return [join_paths([owner, marks.from_pattern(pattern)])]
+            case "rglob", [str(pattern)]:
+                return [join_paths([owner, marks.DESCEND, marks.from_pattern(pattern)])]
             case "split", [] if is_spelled_out(owner):
                 return owner.split()
             case "join", [list(items)]:
