@@ -8,7 +8,17 @@ from shellguard.programs.invocation import Invocation
 
 LARGEST_TAR_LISTED = 2_000_000  # bytes; its members are known only once all of it has been decompressed
 MOST_MEMBERS = 2000
-_RENAMING = ("--transform", "--one-top-level", "--absolute-names", "-P", "-s", "-j", "-L")
+# With these, the members' names do not tell what is replaced.
+_UNLISTED = (
+    "--recursive-unlink",
+    "--transform",
+    "--one-top-level",
+    "--absolute-names",
+    "-P",
+    "-s",
+    "-j",
+    "-L",
+)
 
 
 def archive_word(invocation: Invocation) -> str:
@@ -18,7 +28,7 @@ def archive_word(invocation: Invocation) -> str:
 
 def members(invocation: Invocation, archive: str) -> list[str] | None:
     """Their paths from the folder that is unpacked into. None if they cannot be known quickly."""
-    if not invocation.options.keys().isdisjoint(_RENAMING):
+    if not invocation.options.keys().isdisjoint(_UNLISTED):
         return None
     try:
         stripped = int(invocation.options.get("--strip-components", ["0"])[-1])

@@ -109,7 +109,8 @@ class Destruction:
         return list(filter(search.accepts, [start])) if is_named else []
 
     def _followed(self, matches: list[str]) -> list[str]:
-        follows = follows_link(self._location.call, self._location.effect)
+        effect = self._location.effect
+        follows = follows_link(self._location.call, effect) or effect.path.endswith("/")
         return [target.path for path in matches for target in locate(self._files, path, follows)]
 
     def _is_not_worth_searching(self, folder: str) -> bool:
@@ -121,7 +122,7 @@ class Destruction:
         kinds = self._kinds
         if pattern.endswith(marks.EMPTY):
             return True
-        if self._impact.workspace.protection.may_reach_chosen(pattern):
+        if self._impact.workspace.protection.may_reach_chosen(pattern) or self._may_cross_link(pattern):
             return False
         if kinds.is_temp(pattern):
             return not kinds.may_reach_root(pattern)
@@ -129,6 +130,11 @@ class Destruction:
             return True
         is_cache = pattern in listed("regenerable") and kinds.is_in_disposable(pattern)
         return marks.DESCEND in pattern and (is_cache or places.is_junk(pattern))
+
+    def _may_cross_link(self, pattern: str) -> bool:
+        """`node_modules/*/src` goes into a linked package. `find` follows no link."""
+        goes_on = len(paths.split_at_marks(pattern)[1]) > 1 or self._location.effect.path.endswith("/")
+        return goes_on and marks.DESCEND not in pattern
 
     def _find_overwritten(self) -> None:
         landed: dict[str, list[Piece]] = {}  # a wildcard in a loop moves each match in turn

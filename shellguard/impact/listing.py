@@ -62,16 +62,13 @@ def with_unknown_effects(impact: "Impact", acting: Iterable[int]) -> Losses:
     """`acting` are the calls that are not known to be read-only."""
     losses = impact.losses
     unknown = [index for index in acting if _may_do_more(impact.calls[index])]
-    if not unknown:
+    if not (unknown or losses.incomplete):
         return losses
     folders = (*losses.at_risk, *(_working_folder(impact, impact.calls[index]) for index in unknown))
     # git may run a hook, but its own losses are listed in full unless `losses` says otherwise.
     incomplete = losses.incomplete.union(at for at in unknown if impact.calls[at].invocation.program != "git")
-    named = (
-        FileLoss(at, path, Damage.EDITED, False)
-        for at in unknown
-        for path in candidates.among_arguments(impact, impact.calls[at])
-    )
+    vague = sorted(losses.incomplete.union(unknown))
+    named = (FileLoss(vague[0], path, Damage.EDITED, False) for path in candidates.named_by(impact, vague))
     return Losses((*losses.files, *named), losses.git, tuple(dict.fromkeys(folders)), incomplete)
 
 

@@ -67,7 +67,8 @@ def join_paths(parts: Sequence[Value]) -> str:
 
 
 def parent_of(path: str) -> str:
-    return posixpath.normpath(posixpath.join(path, "..")) if is_spelled_out(path) else marks.UNKNOWN
+    is_known = is_spelled_out(path.replace(marks.STAR, ""))
+    return posixpath.normpath(posixpath.join(path, "..")) if is_known else marks.UNKNOWN
 
 
 def with_public_marks(text: str) -> str:

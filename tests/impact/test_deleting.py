@@ -345,3 +345,14 @@ def test_a_mkdir_that_will_fail_leaves_the_line_where_it_was(project, misjudged)
         f"mkdir {words} && cd {words.split()[-1]}; rm *.csv": "files.delete-wildcard" if fails else None
         for words, fails in table.items()
     })  # fmt: skip
+
+
+def test_a_wildcard_that_goes_on_through_a_link_reaches_what_is_behind_it(project, home, misjudged):
+    write_files(home, {"kit/src/button.js": "x"})
+    (project / "node_modules/kit").symlink_to(home / "kit")
+    assert not misjudged({
+        "rm -rf node_modules/*/src": TREE,
+        "rm -rf node_modules/*/": TREE,
+        "rm -rf node_modules/*": None,
+        "rm -rf node_modules/*/test": None,
+    })  # fmt: skip

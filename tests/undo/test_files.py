@@ -225,3 +225,27 @@ def test_what_xargs_deletes_by_splitting_a_name_comes_back(here):
     assert not (here / "thesis").exists()
     here.undo("--yes")
     assert (here / "thesis/one.tex").read_text() == "mine"
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        'for f in $(ls ../up/*.txt | sort -r); do rm "$f"; done',
+        "grep -l mine ../up/* | xargs -n1 dirname | xargs rm -r",
+        "find ../up -name '*.txt' | xargs wreck",
+        'for d in ../u*/; do (cd "$d" && wreck a.txt); done',
+        'wreck "../up/$(echo a.txt | rev | rev)"',
+        "python3 -c \"import os; [getattr(os, 'remove')('../up/' + f) for f in os.listdir('../up')]\"",
+        "python3 tidy.py",
+        "tar --recursive-unlink -xf up.tar -C ..",
+    ],
+)
+def test_a_small_folder_that_the_line_or_its_code_names_comes_back(here, line):
+    code = "import os\nf = os.path.expanduser('~/up/%s' % 'txt.a'[::-1])\nos.remove(f)"
+    here.write_all({"../up/other": "x", "tidy.py": code})
+    here.unguarded("tar -cf up.tar -C .. up; echo mine > ../up/a.txt")
+    here.program("wreck", 'rm "$1"')
+    here.run(line)
+    assert not (here / "../up/a.txt").exists()
+    assert here.undo("--yes").exit_code == 0
+    assert (here / "../up/a.txt").read_text() == "mine\n"

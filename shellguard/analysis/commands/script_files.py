@@ -21,7 +21,10 @@ def open_scripts(word: str, call: Call, scope: Scope, host: Host | None = None) 
     """What a file that the call runs may hold, unless that is a download or is already being read."""
     texts = _possible_texts(word, call, scope, host or call.host)
     whole = filter(None, (in_full(text, scope) for text in texts))
-    return [text for text in whole if text.is_from_line or not _is_autotools(text.content, 0, _HEAD_BYTES)]
+    scripts = [text for text in whole if text.is_from_line or not _is_autotools(text.content, 0, _HEAD_BYTES)]
+    if call.host == "here":
+        scope.trace.files.scripts |= {script.content: call.cwd for script in scripts}
+    return scripts
 
 
 def open_sql(word: str, call: Call, scope: Scope, host: Host) -> list[Text]:

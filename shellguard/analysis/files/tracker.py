@@ -68,6 +68,9 @@ class FileTracker:
         self._downloads: set[str] = set()
         self.marked: set[str] = set()  # files that earlier lines made from a secret
         self.read: set[str] = set()  # the paths on this machine whose content the line takes in
+        self.scripts: dict[
+            str, str
+        ] = {}  # the text of each that the line runs, with the folder that it runs in
         self.run_downloads: set[str] = set()  # the paths by which the line runs an earlier line's download
         # For each pattern that a `find` has given out, the tests of each branch that leads to it.
         self.find_tests: dict[str, list[tuple[FileTest, ...]]] = defaultdict(list)
