@@ -44,6 +44,7 @@ def test_a_deleted_tree_resolves(expression, path):
             "import pathlib\n[shutil.rmtree(d) for d in pathlib.Path('/srv').rglob('a*')]",
             ["rm -r -- /srv/**/a*"],
         ),
+        ("[shutil.rmtree(os.path.dirname(f)) for f in glob.glob('/srv/*/a')]", ["rm -r -- /srv/*"]),
         ("def wipe(): shutil.rmtree(ROOT)\nROOT = '/srv'\nwipe()", ["rm -r -- /srv"]),
         ("os.chdir('/srv'); shutil.rmtree('a')", ["rm -r -- /srv/a"]),
         ("shutil.rmtree(os.getenv('OUT', 'dist') + '/a b')", ["$ rm -r -- \"${OUT:-dist}\"'/a b'"]),
