@@ -59,7 +59,7 @@ class Restorer:
     # Planning
 
     def plan(self, taken: list[Item]) -> list[Step]:
-        """Leaves out what is back already. LineChanges nothing."""
+        """Leaves out what is back already. Changes nothing."""
         files = sorted((item for item in taken if not item.is_in_git), key=lambda item: item.path)
         for item in files:
             # Mixing two repositories' files would corrupt the one that is there, and move its HEAD.

@@ -80,7 +80,7 @@ class Entry(NamedTuple):
 
 
 class Store:
-    """LineChanges go inside `with store.writing():`."""
+    """Changes go inside `with store.writing():`."""
 
     def __init__(self, folder: str) -> None:
         self.folder = folder
