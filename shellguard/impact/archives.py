@@ -10,14 +10,8 @@ LARGEST_TAR_LISTED = 2_000_000  # bytes; its members are known only once all of 
 MOST_MEMBERS = 2000
 # With these, the members' names do not tell what is replaced.
 _UNLISTED = (
-    "--recursive-unlink",
-    "--transform",
-    "--one-top-level",
-    "--absolute-names",
-    "-P",
-    "-s",
-    "-j",
-    "-L",
+    *("--transform", "--one-top-level", "--absolute-names", "-P", "-s", "-j", "-L"),
+    *("--recursive-unlink", "--listed-incremental", "--incremental", "-G"),
 )
 
 

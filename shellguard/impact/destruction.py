@@ -155,7 +155,8 @@ class Destruction:
                 replaced = [*self._files_at(landing), *landed.get(landing, ())]
                 self.displaces |= landing in landed or any(place != origin for place, origin in replaced)
                 self.destroyed += replaced
-            if is_vague or landing in landed or self._files.exists(landing):
+            # Undo puts back what was at the landing before the line, even if that was first moved away.
+            if is_vague or landing in landed or self._files.exists(landing) or self._disk.has_entry(landing):
                 self.moved += taken
             if is_move:
                 landed[landing] = taken

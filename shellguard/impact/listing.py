@@ -75,7 +75,17 @@ def with_unknown_effects(impact: "Impact", acting: Iterable[int]) -> Losses:
 def _may_do_more(call: Call) -> bool:
     if call.host == "remote" or call.inert or call.transparent or call.contains is not None:
         return False
-    return has_changing_statement(call) or call.invocation.program not in _FULLY_DESCRIBED
+    is_described = call.invocation.program in _FULLY_DESCRIBED
+    return not is_described or has_changing_statement(call) or _may_get_split_names(call)
+
+
+def _may_get_split_names(call: Call) -> bool:
+    """`xargs` and `$(find …)` split `thesis copy.tmp` into two other names."""
+    words = call.invocation.argv
+    if "xargs" in call.via:
+        return any(map(marks.has_wildcard, words))
+    is_run_by_finder = any(step.startswith(("find ", "fd ")) for step in call.via)
+    return not is_run_by_finder and any(marks.DESCEND in word for word in words)
 
 
 def has_changing_statement(call: Call) -> bool:
@@ -130,9 +140,6 @@ class _Listing:
             self._add_unknown(location)
             if location.effect.action is not Action.MOVE:
                 return
-        if location.is_wildcard() and "xargs" in location.call.via:
-            # It splits `thesis copy.tmp` into two other names.
-            self.at_risk[_working_folder(self._impact, location.call)] = None
         found = harm.destruction
         self._add(location.index, damage, _origins(found.destroyed + found.updated))
         self._add(location.index, Damage.MOVED, _origins(found.moved))

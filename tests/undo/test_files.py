@@ -238,14 +238,29 @@ def test_what_xargs_deletes_by_splitting_a_name_comes_back(here):
         "python3 -c \"import os; [getattr(os, 'remove')('../up/' + f) for f in os.listdir('../up')]\"",
         "python3 tidy.py",
         "tar --recursive-unlink -xf up.tar -C ..",
+        "for f in $(find ../up -name '*.tmp'); do rm -f \"$f\"; done",
     ],
 )
 def test_a_small_folder_that_the_line_or_its_code_names_comes_back(here, line):
     code = "import os\nf = os.path.expanduser('~/up/%s' % 'txt.a'[::-1])\nos.remove(f)"
-    here.write_all({"../up/other": "x", "tidy.py": code})
+    here.write_all({"../up/a.txt old.tmp": "x", "tidy.py": code})
     here.unguarded("tar -cf up.tar -C .. up; echo mine > ../up/a.txt")
     here.program("wreck", 'rm "$1"')
     here.run(line)
     assert not (here / "../up/a.txt").exists()
     assert here.undo("--yes").exit_code == 0
     assert (here / "../up/a.txt").read_text() == "mine\n"
+
+
+def test_a_swap_that_goes_wrong_comes_back_whole(here):
+    here.write(a="first", b="second")
+    before = here.state()
+    here.run("mv a swap; mv b a; mv mistyped b; rm swap")
+    here.undo("--yes")
+    assert here.state() == before
+
+
+@pytest.mark.parametrize("line", ["cp --parents css/*.css ../theme", "rsync -R css/site.css ../theme/"])
+def test_a_copy_that_keeps_its_path_saves_what_it_replaces_there(here, line):
+    here.write_all({"css/site.css": "new", "../theme/css/site.css": "mine", "../theme/site.css": "other"})
+    assert here.decide(line).verdict.saves == (str(here.path.parent / "theme/css/site.css"),)

@@ -112,3 +112,12 @@ def test_what_a_loop_over_repositories_discards_comes_back(repo):
     repo.undo("--yes")
     assert repo.state() == before
     assert repo.unguarded("git show :src/a") == "staged\n"
+
+
+def test_a_tag_that_a_fetch_prunes_comes_back(repo):
+    repo.unguarded(f"git init -q --bare ../hub; git remote add origin ../hub; {TOPIC}")
+    commit = repo.unguarded("git tag spike topic; git branch -qD topic; git rev-parse spike")
+    repo.run("git fetch --prune --prune-tags origin")
+    assert repo.unguarded("git tag") == ""
+    repo.undo("--yes")
+    assert repo.unguarded("git rev-parse spike") == commit

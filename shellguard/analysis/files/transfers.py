@@ -19,6 +19,7 @@ TRANSFERS = (Action.COPY, Action.MOVE, Action.MIRROR)
 _ARCHIVERS = ("tar", "zip")  # an archive counts as a folder that holds its members
 _MAKING_NO_FULL_COPY = ("ln", "dd")
 _RECURSING = ("--recursive", "--archive")
+_KEEPING_PATH = {"cp": "--parents", "rsync": "--relative"}
 _SPARING = ("--no-clobber", "--interactive", "--backup", "-b", "--ignore-existing")
 _FILTERING = ("--exclude", "--exclude-from", "--include", "--filter", "--update")
 _INEXACT = (*_FILTERING, "--directory", "--symbolic-link")
@@ -81,7 +82,10 @@ def _transfers(
         landings = [path]
         if goes_inside:
             named = source if marks.has_wildcard(written) else written.rstrip("/").rpartition(":")[2]
-            inside = f"{path}/{os.path.basename(named) if keeps_name else ''}"
+            name = os.path.basename(named) if keeps_name else ""
+            if _KEEPING_PATH.get(program) in options:
+                name = named.removeprefix(f"{call.cwd}/").removeprefix(f"{view.disk.resolved(call.cwd)}/")
+            inside = f"{path}/{name}"
             landings = [target.path for target in locate(view, inside, follows_link(call, effect))]
             if may_be_file:
                 landings.append(path)

@@ -42,6 +42,7 @@ _FINDERS: dict[str, tuple[_Finder, ...]] = {
     **dict.fromkeys(("git stash drop", "git stash clear"), (commits.drop_stash,)),
     "git branch": (commits.branch,),
     "git tag": (commits.tag,),
+    "git fetch": (commits.pruned_tags,),
     "git update-ref": (commits.update_ref,),
     "git worktree add": (commits.recreated_branch,),
     "git worktree remove": (untracked.remove_worktree, commits.remove_worktree),

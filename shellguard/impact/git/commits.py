@@ -33,6 +33,13 @@ def tag(command: GitCommand) -> Discards:
     return Discards(refs=tuple((TAGS + name, held[TAGS + name]) for name in names if TAGS + name in held))
 
 
+def pruned_tags(command: GitCommand) -> Discards:
+    """Which tags the remote lacks is not known, so all count that alone keep a commit."""
+    if not command.has("--prune-tags", "-P"):
+        return NOTHING
+    return _dropped(command, [ref for ref in command.repository.history.refs if ref.startswith(TAGS)])
+
+
 def recreated_branch(command: GitCommand) -> Discards:
     """`checkout -B`, `switch -C` and `worktree add -B`."""
     names = command.options.get("-B") or command.options.get("-C")
