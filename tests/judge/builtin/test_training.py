@@ -17,7 +17,7 @@ def test_the_threshold_spends_the_false_alarm_budget_on_held_out_programs(traine
     model, validation = trained
     alarms = validation.scores[~validation.risky] >= model.threshold
     assert alarms.mean() == pytest.approx(FALSE_ALARMS, abs=0.005)
-    assert validation.caught(model.threshold) > 10 * FALSE_ALARMS
+    assert validation.caught(model.threshold) > 0.5
 
 
 def test_scores_are_calibrated(trained):
