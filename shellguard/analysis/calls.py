@@ -79,6 +79,10 @@ class Call(Struct):
         """There only definite findings count."""
         return self.origin is not None and not self.origin.is_download
 
+    @property
+    def has_changing_statement(self) -> bool:
+        return any(not statement.endswith(":read") for statement in self.statements)
+
 
 def has_run(calls: Sequence[Call], earlier: int, later: int) -> bool:
     """Whether the earlier call has run, with no sign of failure, whenever the later one runs."""

@@ -29,10 +29,11 @@ _PATH_ENDING = r"""[^\s\0'"`,;:=$()\[\]{}<>|&%]*"""
 
 def named_by(impact: "Impact", unknown: Sequence[int]) -> Iterator[str]:
     """The user's small files and folders outside the project that these calls, or their code, name."""
-    calls = [impact.calls[index] for index in unknown[:_MOST_CALLS]]
+    indexes = unknown[:_MOST_CALLS]
+    calls = [impact.calls[index] for index in indexes]
     # A value that is not known was mostly computed from what the rest of the line names.
     if any(map(marks.has_opaque, (word for call in calls for word in call.invocation.argv))):
-        calls += impact.calls[:_MOST_CALLS]
+        calls += (call for index, call in enumerate(impact.calls[:_MOST_CALLS]) if index not in indexes)
     named = (path for call in calls if call.host == "here" for path in _paths_in(impact, call))
     in_scripts = (
         joined(folder, path)

@@ -9,7 +9,6 @@ from shellguard import marks
 from shellguard.analysis.files.targets import follows_link, locate
 from shellguard.analysis.files.transfers import TRANSFERS, Transfer
 from shellguard.impact.location import Location
-from shellguard.programs.find_tests import may_pass_any
 from shellguard.programs.schema import Action
 from shellguard.workspace import paths, places
 from shellguard.workspace.places import listed
@@ -75,16 +74,13 @@ class Destruction:
 
     def _find_matched(self, pattern: str) -> None:
         search = self._impact.walk(self._is_not_worth_searching)
-        tests = (
-            self._impact.files.find_tests.get(self._location.effect.path) if marks.TESTED in pattern else None
-        )
-        if tests:
-            search.accepts = lambda path: may_pass_any(tests, path) or self._files.was_touched(path)
+        if marks.TESTED in pattern:
+            search.accepts = self._impact.files.find_filter(self._files, self._location.effect)
         if self._needs_no_search(pattern):
             found = sorted(set(self._files.select_added(pattern, search)))
         else:
             found = [*self._files.select(pattern, search), *self._starting_point(pattern, search)]
-            sought = [paths.split_at_marks(pattern)[0]] if tests else found
+            sought = [paths.split_at_marks(pattern)[0]] if search.accepts else found
             self.finds_nothing = not any(search.exists(path) or self._files.exists(path) for path in sought)
         for path in self._followed(found):
             self._take(path)

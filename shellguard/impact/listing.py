@@ -76,7 +76,7 @@ def _may_do_more(call: Call) -> bool:
     if call.host == "remote" or call.inert or call.transparent or call.contains is not None:
         return False
     is_described = call.invocation.program in _FULLY_DESCRIBED
-    return not is_described or has_changing_statement(call) or _may_get_split_names(call)
+    return not is_described or call.has_changing_statement or _may_get_split_names(call)
 
 
 def _may_get_split_names(call: Call) -> bool:
@@ -86,10 +86,6 @@ def _may_get_split_names(call: Call) -> bool:
         return any(map(marks.has_wildcard, words))
     is_run_by_finder = any(step.startswith(("find ", "fd ")) for step in call.via)
     return not is_run_by_finder and any(marks.DESCEND in word for word in words)
-
-
-def has_changing_statement(call: Call) -> bool:
-    return any(not statement.endswith(":read") for statement in call.statements)
 
 
 def _working_folder(impact: "Impact", call: Call) -> str:
@@ -201,4 +197,4 @@ def _origins(pieces: Iterable[Piece]) -> Iterator[str]:
 
 
 def _may_change_database(call: Call) -> bool:
-    return "-readonly" not in call.invocation.options and has_changing_statement(call)
+    return "-readonly" not in call.invocation.options and call.has_changing_statement

@@ -10,7 +10,6 @@ from msgspec.structs import replace
 from shellguard import marks
 from shellguard.analysis.calls import Call, Effect
 from shellguard.impact import Impact
-from shellguard.impact.listing import has_changing_statement
 from shellguard.policy.builtin_rules import HELP
 from shellguard.policy.catalogue import Applicable, Clause
 from shellguard.policy.decision import Finding, Status
@@ -131,4 +130,4 @@ def _does_nothing_else(call: Call) -> bool:
     """Whether its effects on files are all there is to the call."""
     description = call.invocation.description
     is_open_ended = description is not None and (description.sends or description.tasks)
-    return not is_open_ended and not has_changing_statement(call)
+    return not is_open_ended and not call.has_changing_statement

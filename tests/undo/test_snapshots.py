@@ -7,6 +7,11 @@ import pytest
 from shellguard.undo import only_copies
 from shellguard.workspace.watcher import WATCHERS
 
+ADD_SUBMODULE = (
+    "git init -q ../up; (cd ../up; echo u > u; git add u; git commit -qm U);"
+    "git -c protocol.file.allow=always submodule -q add ../up lib; git commit -qm Lib"
+)
+
 
 @pytest.fixture(params=["rescanning", "watching"])
 def project(request, repo):
@@ -91,11 +96,8 @@ def test_a_commit_that_is_left_on_a_detached_head_comes_back_on_a_branch(project
 
 
 def test_hidden_edits_and_submodules_are_seen(project):
-    project.unguarded(
-        "git init -q ../up; (cd ../up; echo u > u; git add u; git commit -qm U);"
-        "git -c protocol.file.allow=always submodule -q add ../up lib; git commit -qm Lib;"
-        "git update-index --skip-worktree README; echo hidden > README; echo inner > lib/u"
-    )
+    project.unguarded(ADD_SUBMODULE)
+    project.unguarded("git update-index --skip-worktree README; echo hidden > README; echo inner > lib/u")
     project.program("wreck", "rm README lib/u")
     project.run("wreck")
     project.undo("--yes")
@@ -140,10 +142,7 @@ def test_a_branch_with_a_slash_in_its_name_comes_back(project, branch):
 
 
 def test_staged_content_and_branches_of_a_submodule_come_back(project):
-    project.unguarded(
-        "git init -q ../up; (cd ../up; echo u > u; git add u; git commit -qm U);"
-        "git -c protocol.file.allow=always submodule -q add ../up lib; git commit -qm Lib"
-    )
+    project.unguarded(ADD_SUBMODULE)
     project.run("idle")
     project.unguarded(
         "cd lib; git branch topic $(git commit-tree -m Work -p HEAD HEAD^{tree});"

@@ -14,7 +14,7 @@ from shellguard.analysis.files.changes import change_by_transfers, change_path
 from shellguard.analysis.files.targets import Target, far_path, locate, targets_of
 from shellguard.analysis.files.transfers import Transfer, plan_transfers
 from shellguard.analysis.limits import MOST_ALTERNATIVES
-from shellguard.programs.find_tests import FileTest
+from shellguard.programs.find_tests import FileTest, may_pass_any
 from shellguard.programs.schema import Action
 from shellguard.workspace import Workspace, paths
 from shellguard.workspace.disk import NoDisk
@@ -68,9 +68,7 @@ class FileTracker:
         self._downloads: set[str] = set()
         self.marked: set[str] = set()  # files that earlier lines made from a secret
         self.read: set[str] = set()  # the paths on this machine whose content the line takes in
-        self.scripts: dict[
-            str, str
-        ] = {}  # the text of each that the line runs, with the folder that it runs in
+        self.scripts: dict[str, str] = {}  # the text of each that the line runs, and its working folder
         self.run_downloads: set[str] = set()  # the paths by which the line runs an earlier line's download
         # For each pattern that a `find` has given out, the tests of each branch that leads to it.
         self.find_tests: dict[str, list[tuple[FileTest, ...]]] = defaultdict(list)
@@ -133,9 +131,14 @@ class FileTracker:
     def transfers(self, view: View, index: int, effect: Effect, target: Target) -> list[Transfer]:
         key = index, effect, target
         if key not in self._transfers:
-            call, tests = self._calls[index], self.find_tests.get(effect.path, [()])
-            self._transfers[key] = plan_transfers(view, self._budget, call, effect, target, tests)
+            call, accepts = self._calls[index], self.find_filter(view, effect)
+            self._transfers[key] = plan_transfers(view, self._budget, call, effect, target, accepts)
         return self._transfers[key]
+
+    def find_filter(self, view: View, effect: Effect) -> Callable[[str], bool] | None:
+        """Whether a match of the effect's path may pass the tests of the `find` that gave it, if one did."""
+        tests = self.find_tests.get(effect.path)
+        return (lambda path: may_pass_any(tests, path) or view.was_touched(path)) if tests else None
 
     @cached_property
     def _budget(self) -> Budget:

@@ -1,7 +1,7 @@
 """Where a copy, a move or a link puts each of its sources."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import islice
 
 from msgspec import Struct
@@ -9,7 +9,6 @@ from msgspec import Struct
 from shellguard import marks
 from shellguard.analysis.calls import Call, Effect
 from shellguard.analysis.files.targets import Target, follows_link, locate, sources_of
-from shellguard.programs.find_tests import FileTest, may_pass_any
 from shellguard.programs.schema import Action
 from shellguard.workspace.overlay import View
 from shellguard.workspace.walk import Budget, Walk
@@ -34,9 +33,14 @@ class Transfer(Struct, frozen=True):
 
 
 def plan_transfers(
-    view: View, budget: Budget, call: Call, effect: Effect, target: Target, tests: list[tuple[FileTest, ...]]
+    view: View,
+    budget: Budget,
+    call: Call,
+    effect: Effect,
+    target: Target,
+    accepts: Callable[[str], bool] | None,
 ) -> list[Transfer]:
-    """`target` is one place that the effect's own path can mean, and `tests` are those of a `find` for it."""
+    """`target` is one place that the effect's own path can mean, and `accepts` narrows its matches."""
     walk = Walk(view.disk, budget)
     sources = []
     for source in sources_of(view, call, effect):
@@ -48,8 +52,7 @@ def plan_transfers(
             *sources, destinations[0] = sources  # in `mv x*`, the last match is the destination
         elif not (marks.has_wildcard(effect.source or "") or target.path.endswith(marks.EMPTY)):
             # In `mv "$f" "$f.old"` each match has a destination of its own, which is not worked out.
-            matches = view.select(target.path, walk)
-            destinations = [path for path in matches if may_pass_any(tests, path) or view.was_touched(path)]
+            destinations = list(filter(accepts, view.select(target.path, walk)))
     is_seen = target.is_on_disk
     return [one for path in destinations for one in _transfers(view, call, effect, sources, path, is_seen)]
 
